@@ -1,0 +1,33 @@
+/* Keeps a rank's log in a file that its node shares, so that it outlives a kill. No call communicates. */
+#ifndef MINISCF_JOURNAL_H
+#define MINISCF_JOURNAL_H
+
+#include "diag/probe/log.h"
+
+#include <stdbool.h>
+
+/* A multiple of every page size in use. */
+enum { JOURNAL_SLOT = 65536 };
+#define JOURNAL_PATTERN "node-*.bin"
+
+/* Stamps the log and moves it into the node's file under `folder`. On failure (errno says why) the run goes on
+ * with its log in memory. The log's host name must be set. */
+bool journal_open(const char *folder, int64_t run_id, int rank);
+
+/* Pushes the log out to the file system, for readers on other nodes. */
+void journal_flush(void);
+
+/* Removes the node's file, once the finished record holds its contents. */
+void journal_remove(void);
+
+/* Writes the log without its unused entries into `packed`, of sizeof(RankLog) bytes; returns the length. */
+int64_t journal_pack(const RankLog *log, void *packed);
+
+/* Seconds since 1970. Safe in a signal handler. */
+double journal_time(void);
+
+/* Whether the process behind a stored head is still running: certain on its own machine, and judged by the
+ * heartbeat elsewhere. */
+bool journal_alive(const RankHead *head);
+
+#endif

@@ -1,0 +1,168 @@
+/* Nested phases with their time and resident peak, and one memory sample a step. */
+#include "diag/probe/growth.h"
+#include "diag/probe/memory.h"
+#include "diag/probe/probe.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { PHASE_DEPTH = 12 };
+
+static RankLog private_log;
+Probe probe = {.log = &private_log};
+
+static struct {
+    int64_t entry;
+    double since;
+} open_phases[PHASE_DEPTH];
+static int open_count;
+static int64_t traced_use[USE_KINDS];
+
+double phase_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void probe_start(void) {
+    probe.log->head.phase = probe.log->head.call = LOG_NONE;
+    probe.log->head.peaks_sampled = !memory_open();
+    probe.started = phase_clock();
+    probe.on = true;
+}
+
+static void raise_to(int64_t *mark, int64_t value) {
+    if (value > *mark)
+        *mark = value;
+}
+
+/* Charges what happened to memory since the last boundary to the open phases, and returns the time. The kernel
+ * keeps one mark a process, so it goes into every open phase before it is reset. */
+static double phase_boundary(void) {
+    static double last_reading;
+    static int64_t peak;
+    RankLog *log = probe.log;
+    double now = phase_clock();
+    if (now - last_reading > 2e-6) {
+        peak = memory_peak();
+        now = last_reading = phase_clock();
+    } else {
+        peak = 0; /* one phase follows another directly: its own end will read what it starts with */
+    }
+    raise_to(&log->head.peak_bytes, peak);
+    for (int i = 0; i < open_count; i++)
+        raise_to(&log->phases[open_phases[i].entry].peak_bytes, peak);
+    if (probe.tracing && open_count > 0) {
+        int64_t use[USE_KINDS];
+        memory_use(probe.own_bytes, use);
+        for (int kind = 0; kind < USE_KINDS; kind++)
+            log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
+        memcpy(traced_use, use, sizeof use);
+    }
+    return now;
+}
+
+static int64_t phase_entry(const char *name) {
+    RankLog *log = probe.log;
+    const int64_t parent = log->head.phase;
+    char path[sizeof log->phases[0].name] = "";
+    const size_t prefix = parent == LOG_NONE ? 0 : strlen(log->phases[parent].name) + 1;
+    for (int64_t i = parent + 1; i < log->head.phase_count; i++)
+        if (log->phases[i].parent == parent && strcmp(log->phases[i].name + prefix, name) == 0)
+            return i;
+    if (log->head.phase_count == LOG_PHASES ||
+        snprintf(path, sizeof path, "%s%s%s", phase_current(), prefix ? "/" : "", name) >= (int)sizeof path)
+        phase_fatal("crash", "the probe has no room for the phase %s", name);
+    PhaseEntry *entry = &log->phases[log->head.phase_count];
+    memcpy(entry->name, path, sizeof path);
+    entry->parent = parent;
+    return log->head.phase_count++;
+}
+
+void phase_begin(const char *name) {
+    if (!probe.on)
+        return;
+    if (open_count == PHASE_DEPTH)
+        phase_fatal("crash", "the phase %s is nested too deeply", name);
+    const int64_t index = phase_entry(name);
+    open_phases[open_count].since = phase_boundary();
+    open_phases[open_count++].entry = probe.log->head.phase = index;
+    probe.log->phases[index].calls++;
+    raise_to(&probe.log->phases[index].own_bytes, probe.own_bytes);
+}
+
+void phase_end(void) {
+    if (!probe.on)
+        return;
+    PhaseEntry *entry = &probe.log->phases[probe.log->head.phase];
+    const double seconds = phase_boundary() - open_phases[open_count - 1].since;
+    if (entry->peak_bytes == 0)
+        entry->peak_bytes = memory_peak();
+    entry->seconds += seconds;
+    if (entry->calls == 1)
+        entry->first_seconds = seconds;
+    if (seconds > entry->longest_seconds)
+        entry->longest_seconds = seconds;
+    open_count--;
+    probe.log->head.phase = entry->parent;
+}
+
+void phase_unwind(int depth) {
+    while (probe.on && open_count > depth)
+        phase_end();
+}
+
+const char *phase_current(void) {
+    return probe.on && open_count > 0 ? probe.log->phases[probe.log->head.phase].name : "";
+}
+
+void phase_note_own(void) {
+    raise_to(&probe.log->head.own_peak_bytes, probe.own_bytes);
+    for (int i = 0; i < open_count; i++)
+        raise_to(&probe.log->phases[open_phases[i].entry].own_bytes, probe.own_bytes);
+}
+
+/* A full table drops every other sample and samples half as often, so any number of steps fits. */
+void phase_step(int64_t step) {
+    static int64_t stride = 1;
+    RankLog *log = probe.log;
+    log->head.step = step;
+    log->head.traced_steps += probe.tracing;
+    if (!probe.on)
+        return;
+    if (probe.tracing)
+        phase_boundary();
+    probe.tracing = false;
+    if (step % stride != 0)
+        return;
+    StepSample *sample = &log->samples[log->head.sample_count];
+    *sample = (StepSample){.step = step, .seconds = phase_clock() - probe.started, .own = probe.own_bytes};
+    sample->resident = memory_use(probe.own_bytes, sample->use);
+    memcpy(sample->handles, probe.handles, sizeof probe.handles);
+    memcpy(traced_use, sample->use, sizeof traced_use);
+    if (++log->head.sample_count == LOG_SAMPLES) {
+        log->head.sample_count = LOG_SAMPLES / 2;
+        for (int i = 0; i < LOG_SAMPLES / 2; i++)
+            log->samples[i] = log->samples[2 * i + 1];
+        stride *= 2;
+    }
+    /* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth. */
+    probe.tracing = growth_suspected(log->samples, log->head.sample_count);
+}
+
+_Noreturn void phase_fatal(const char *id, const char *format, ...) {
+    Ending *ending = &probe.log->head.ending;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(ending->message, sizeof ending->message, format, arguments);
+    va_end(arguments);
+    snprintf(ending->id, sizeof ending->id, "%s", id);
+    ending->state = RANK_FATAL;
+    if (probe.at_fatal)
+        probe.at_fatal();
+    fprintf(stderr, "%s: %s\n", id, ending->message);
+    _Exit(1); /* a launcher ends the other ranks when one leaves without MPI_Finalize */
+}
