@@ -1,0 +1,40 @@
+#include "kernels/grid.h"
+
+#include "kernels/failure.h"
+#include "kernels/scalapack.h"
+
+#include <mpi.h>
+
+Grid grid_create(int rows, int cols) {
+    Grid grid = {.context = 0};
+    Cblacs_pinfo(&grid.rank, &grid.ranks);
+    Cblacs_get(-1, 0, &grid.context);
+    Cblacs_gridinit(&grid.context, "Row", rows, cols);
+    Cblacs_gridinfo(grid.context, &grid.rows, &grid.cols, &grid.row, &grid.col);
+    return grid;
+}
+
+void grid_destroy(const Grid *grid) {
+    Cblacs_gridexit(grid->context);
+}
+
+int grid_default_rows(int ranks) {
+    int best = 1;
+    for (int rows = 2; rows <= ranks / rows; rows++)
+        if (ranks % rows == 0)
+            best = rows;
+    return best;
+}
+
+int64_t grid_share(int64_t n, int64_t block, int64_t place, int64_t places) {
+    const int64_t blocks = n / block, extra = blocks % places;
+    return blocks / places * block + (place < extra ? block : place == extra ? n % block : 0);
+}
+
+void grid_sum(double *values, int64_t count) {
+    MUST(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD));
+}
+
+void grid_max(double *values, int64_t count) {
+    MUST(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
+}

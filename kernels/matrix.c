@@ -1,0 +1,72 @@
+#include "kernels/matrix.h"
+
+#include "diag/probe/phase.h"
+#include "kernels/random.h"
+
+#include <math.h>
+
+Matrix matrix_shape(const Layout *layout, int m, int n) {
+    const Grid *grid = &layout->grid;
+    const int64_t rows = grid_share(m, layout->block, grid->row, grid->rows);
+    const int64_t cols = grid_share(n, layout->block, grid->col, grid->cols);
+    return (Matrix){.layout = *layout,
+                    .m = m,
+                    .n = n,
+                    .rows = rows,
+                    .cols = cols,
+                    .desc = {1, grid->context, m, n, layout->block, layout->block, 0, 0, rows ? (int)rows : 1}};
+}
+
+Matrix matrix_new(const Layout *layout, int m, int n) {
+    Matrix a = matrix_shape(layout, m, n);
+    /* The descriptor promises a leading dimension of 1 even to a rank with no rows. */
+    a.data = own_array(a.desc[8] * (a.cols ? a.cols : 1), layout->scalar->bytes);
+    return a;
+}
+
+void matrix_free(Matrix *a) {
+    own_free(a->data);
+    a->data = NULL;
+}
+
+Matrix matrix_copy(const Matrix *a, const Layout *layout) {
+    Matrix copy = matrix_new(layout, a->m, a->n);
+    if (layout->grid.rows == a->layout.grid.rows && layout->block == a->layout.block)
+        memcpy(copy.data, a->data, (size_t)(a->rows * a->cols) * layout->scalar->bytes);
+    else
+        layout->scalar->gemr2d(&a->m, &a->n, WHOLE(a), WHOLE(&copy), &layout->grid.context);
+    return copy;
+}
+
+/* Blocks shrink where ranks would otherwise be left without a column. */
+int64_t matrix_column_block(int64_t n, int64_t block, int64_t ranks) {
+    const int64_t even = (n + ranks - 1) / ranks;
+    return even < block ? even : block;
+}
+
+Layout matrix_column_layout(const Layout *layout, int n) {
+    if (layout->grid.rows == 1)
+        return *layout;
+    const int ranks = layout->grid.ranks;
+    phase_begin("grid");
+    const Grid grid = grid_create(1, ranks);
+    phase_end();
+    return (Layout){grid, (int)matrix_column_block(n, layout->block, ranks), layout->scalar};
+}
+
+void matrix_rotate_phases(Matrix *a) {
+    if (a->layout.scalar->width == 1)
+        return;
+    double complex *turn = own_array(a->n, sizeof *turn);
+    for (int i = 0; i < a->n; i++)
+        turn[i] = cexp(2 * M_PI * random_at(-1, i) * I);
+    for (int64_t j = 0; j < a->cols; j++) {
+        const int64_t col = matrix_col(a, j);
+        for (int64_t i = 0; i < a->rows; i++) {
+            const int64_t row = matrix_row(a, i);
+            if (row != col)
+                matrix_set(a, i, j, matrix_get(a, i, j) * (turn[row] * conj(turn[col])));
+        }
+    }
+    own_free(turn);
+}

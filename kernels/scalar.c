@@ -1,0 +1,36 @@
+#include "kernels/scalar.h"
+
+const int FIRST = 1;
+const double ONE[2] = {1, 0}, ZERO[2] = {0, 0};
+
+const Scalar scalar_real = {
+    .width = 1,
+    .bytes = sizeof(double),
+    .adjoint = "T",
+    .gemr2d = pdgemr2d_,
+    .gemm = pdgemm_,
+    .herk = pdsyrk_,
+    .trsm = pdtrsm_,
+    .potrf = pdpotrf_,
+    .hengst = pdsyngst_,
+    .gemr2d_name = "pdgemr2d",
+    .herk_name = "pdsyrk",
+    .potrf_name = "pdpotrf",
+    .hengst_name = "pdsyngst",
+};
+
+const Scalar scalar_complex = {
+    .width = 2,
+    .bytes = 2 * sizeof(double),
+    .adjoint = "C",
+    .gemr2d = pzgemr2d_,
+    .gemm = pzgemm_,
+    .herk = pzherk_,
+    .trsm = pztrsm_,
+    .potrf = pzpotrf_,
+    .hengst = pzhengst_,
+    .gemr2d_name = "pzgemr2d",
+    .herk_name = "pzherk",
+    .potrf_name = "pzpotrf",
+    .hengst_name = "pzhengst",
+};

@@ -1,0 +1,49 @@
+#include "kernels/solvers/solver.h"
+
+#include "diag/probe/phase.h"
+
+#include <limits.h>
+#include <math.h>
+
+/* p?ormtr needs (rows + cols + block) x block entries and p?lasrt rows x (block + cols), or 2 x block integers,
+ * behind what the driver has used. Neither is part of the drivers' answer to a query. */
+double solver_margin(double n, double block, double rows, double cols) {
+    return 8 * n + 2 * block * (rows + cols + 2 * block);
+}
+
+static int workspace_length(double asked) {
+    return (int)fmin(fmax(ceil(asked), 1), INT_MAX);
+}
+
+int solver_call(SolverCall *call, const Eigenproblem *problem, int64_t extra) {
+    const Matrix *a = problem->a;
+    const Layout *layout = &a->layout;
+    /* Some routines write more than the first entry during a query. */
+    double work[16] = {0}, rwork[16] = {0};
+    int iwork[16] = {0};
+    Workspace space = {work, rwork, iwork, -1, -1, -1};
+    int info = call(problem, &space);
+    if (info != 0)
+        return info;
+
+    double margin = 0, real_margin = 0, integer_margin = 0;
+    if (!problem->queried) {
+        margin =
+            solver_margin(a->n, layout->block, (double)grid_share(a->n, layout->block, 0, layout->grid.rows),
+                          (double)grid_share(a->n, layout->block, 0, layout->grid.cols));
+        real_margin = margin + (double)extra;
+        integer_margin = 8.0 * (a->n + layout->block + layout->grid.ranks);
+    }
+    const bool real = layout->scalar->width == 1;
+    space.lwork = workspace_length(work[0] + (real ? real_margin : margin));
+    space.lrwork = workspace_length(real ? 0 : rwork[0] + real_margin);
+    space.liwork = workspace_length(iwork[0] + integer_margin);
+    space.work = own_workspace(space.lwork, layout->scalar->bytes);
+    space.rwork = own_workspace(space.lrwork, sizeof(double));
+    space.iwork = own_workspace(space.liwork, sizeof(int));
+    info = call(problem, &space);
+    own_free(space.iwork);
+    own_free(space.rwork);
+    own_free(space.work);
+    return info;
+}

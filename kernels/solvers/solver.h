@@ -1,0 +1,63 @@
+/* What every eigensolver looks like, and the workspace that ScaLAPACK's share. */
+#ifndef MINISCF_SOLVER_H
+#define MINISCF_SOLVER_H
+
+#include "kernels/matrix.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    Matrix *a;        /* destroyed */
+    Matrix *b;        /* the overlap, for a generalized solver alone; destroyed */
+    Matrix *z;        /* n x n; its first `wanted` columns get the vectors */
+    double *values;   /* n */
+    int wanted;       /* the lowest so many; a solver without `subset` finds all */
+    const char *uplo; /* "L" or "U" */
+    bool queried;     /* pass exactly the workspace that the library asks for */
+} Eigenproblem;
+
+/* The sizes from which a solver's workspace can be foreseen: order, block, vectors wanted, ranks, the largest
+ * local rows and columns, and 1 or 2 for real or complex. */
+typedef struct {
+    double n, block, wanted, ranks, rows, cols, width;
+} SolverSizes;
+
+typedef struct {
+    double longest; /* entries of the longest workspace array, which a 32-bit integer must count */
+    double touched; /* doubles that become resident, the library's own allocations included */
+} SolverNeed;
+
+typedef struct {
+    const char *name;
+    const char *routines[2]; /* real, complex */
+    bool generalized;        /* factors and reduces by itself */
+    bool subset;
+    double slack;                              /* see Eigenpairs */
+    int (*solve)(const Eigenproblem *problem); /* collective; returns an agreed failure */
+    SolverNeed (*need)(const SolverSizes *sizes);
+} Solver;
+
+extern const Solver solver_evd;
+
+typedef struct {
+    void *work;
+    double *rwork;
+    int *iwork;
+    int lwork, lrwork, liwork;
+} Workspace;
+
+/* One ScaLAPACK call; returns its info. */
+typedef int SolverCall(const Eigenproblem *problem, Workspace *space);
+
+/* Queries the workspace, allocates it, calls and frees it, as Siesta does in every step. Unless the problem
+ * asks for the queried sizes, each array gets a margin, and the real one `extra` entries more. Returns info. */
+int solver_call(SolverCall *call, const Eigenproblem *problem, int64_t extra);
+
+/* The margin: the queries leave out what the routines' own helpers need at small sizes. */
+double solver_margin(double n, double block, double rows, double cols);
+
+static inline const char *solver_routine(const Solver *solver, const Matrix *a) {
+    return solver->routines[a->layout.scalar->width - 1];
+}
+
+#endif
