@@ -1,0 +1,121 @@
+# Settings come from the command line, the environment or config.mk; `make info` shows the outcome.
+-include config.mk
+
+VERSION := 0.1.0
+BUILD   ?= build
+CFLAGS  ?= -O3 -g
+ifeq ($(origin CC),default)
+CC := mpicc
+endif
+
+# `make setup demo` must look for the stack after setup has installed it, so the other goals get a fresh make.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+LATER := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: setup $(LATER)
+setup:
+	scripts/setup
+	$(if $(LATER),$(MAKE) --no-print-directory $(LATER))
+$(LATER): setup
+	@:
+else
+
+HASH := \#
+from_mpi_h = $(shell echo '$(HASH)include <mpi.h>' | $(CC) $(CPPFLAGS) -x c -dM -E /dev/stdin 2>/dev/null | grep -c 'define $(1) ')
+# The first of the named libraries that the compiler can find, as a -l flag.
+first_library = $(firstword $(foreach name,$(1),$(if $(filter /%,$(shell \
+    $(CC) $(LDFLAGS) -print-file-name=lib$(name).so 2>/dev/null)),-l$(name))) -l$(lastword $(1)))
+package = $(shell pkg-config $(1) 2>/dev/null)
+
+MPI_FAMILY     ?= $(if $(filter 1,$(call from_mpi_h,OPEN_MPI)),openmpi,mpich)
+BLAS_LIBS      ?= $(call first_library,openblas)
+SCALAPACK_LIBS ?= $(call first_library,scalapack-$(MPI_FAMILY) scalapack)
+TOOL_CFLAGS    ?= $(call package,--cflags jansson hwloc)
+TOOL_LIBS      ?= $(or $(call package,--libs jansson hwloc),-ljansson -lhwloc)
+CMOCKA_LIBS    ?= $(or $(call package,--libs cmocka),-lcmocka)
+# Expand each search once.
+$(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS,$(eval $(name) := $$($(name))))
+
+# No fused multiply-add in our own loops: results must not depend on the compiler's target.
+ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
+    -fno-math-errno -pthread $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+NUMERIC_LIBS := $(SCALAPACK_LIBS) $(BLAS_LIBS)
+ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
+
+SOURCES := $(sort $(shell find app kernels diag -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
+FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c))
+
+.PHONY: all demo test test-programs check-data bench lint format info clean FORCE
+all: $(BUILD)/miniscf
+
+# -rdynamic gives backtraces their names.
+$(BUILD)/miniscf: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $(OBJECTS) $(ALL_LIBS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# These two are rewritten only when their text changes, so that new settings rebuild and nothing else does.
+shell_word = '$(subst ','\'',$(1))'
+c_string = "$(subst ",\",$(subst \,\\,$(strip $(1))))"
+update = mkdir -p $(@D) && printf '%s\n' $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+define_as = $(call shell_word,$(HASH)define $(1) $(call c_string,$(2)))
+$(BUILD)/flags: FORCE
+	@$(call update,$(call shell_word,$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(ALL_LIBS)))
+$(BUILD)/build_info.h: FORCE
+	@$(call update,$(call define_as,BUILD_VERSION,$(VERSION)) \
+	    $(call define_as,BUILD_COMMIT,$(shell test -e .git && git describe --always --dirty 2>/dev/null)) \
+	    $(call define_as,BUILD_CC,$(CC)) $(call define_as,BUILD_CFLAGS,$(CFLAGS)) \
+	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
+
+$(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
+
+$(BUILD)/tests/faults/%.so: tests/faults/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -MMD -MP -fPIC -shared -o $@ $< -ldl
+
+export MINISCF_BUILD := $(abspath $(BUILD))
+export MPIRUN
+
+demo: all
+	scripts/demo
+
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(FAULTS)
+
+test: test-programs
+	@tests/run $(UNIT_TESTS)
+
+check-data: all
+	@tests/check-data $(call shell_word,$(DATA))
+
+bench: all
+	@scripts/bench/run $(ONLY)
+
+C_FILES = $(shell find app kernels diag tests -name '*.[ch]')
+SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' scripts tests)
+lint: $(BUILD)/build_info.h
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- \
+	    $(ALL_CFLAGS) $(patsubst -I%,-isystem%,$(filter -I%,$(shell $(CC) -show)))
+
+format:
+	clang-format -i $(C_FILES)
+
+info:
+	@printf '%-15s %s\n' $(foreach name,BUILD CC MPI_FAMILY CFLAGS LDFLAGS SCALAPACK_LIBS BLAS_LIBS TOOL_LIBS,\
+	    $(name) $(call shell_word,$($(name))))
+
+clean:
+	rm -f $(BUILD)/miniscf $(BUILD)/flags $(BUILD)/build_info.h
+	rm -rf $(addprefix $(BUILD)/,app kernels diag tests)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(FAULTS:.so=.d)
+endif

@@ -1,0 +1,185 @@
+/* The order of a run: MPI_Init, one broadcast, the first grid, the workload, and only then anything that could
+ * disturb it. */
+#include "app/catalogue.h"
+#include "app/command.h"
+#include "app/outcome.h"
+#include "app/resolve.h"
+#include "diag/probe/journal.h"
+#include "diag/probe/probe.h"
+#include "diag/report/report.h"
+#include "diag/stack/stack.h"
+#include "kernels/failure.h"
+
+#include <errno.h>
+#include <mpi.h>
+#include <sys/resource.h>
+
+/* All that the other ranks need from rank 0 before the first grid. */
+typedef struct {
+    bool refused;
+    int64_t run_id;
+    char folder[CASE_PATH];
+    Case c;
+} Launch;
+
+static Launch launch;
+
+static int refuse_beyond_memory(const Case *c, const Estimate *estimate) {
+    const Place *place = &probe.log->head.place;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        TRY(resolve_memory(c, estimate, 1, (double)limit.rlim_cur, "the address space limit (ulimit -v)"));
+    return place->memory_room > 0 &&
+           resolve_memory(c, estimate, stack_ranks_on_node(), (double)place->memory_room,
+                          place->room_is_cgroup ? "the job's cgroup" : "this node");
+}
+
+/* Rank 0 alone: reads the input, and claims the record's folder. */
+static int prepare(int count, char **words, int ranks, Resolved *resolved, Record *record) {
+    json_t *command = outcome_command("run", count, words);
+    const char *folder = NULL;
+    Deck deck;
+    if (command_options(&count, words, (Option[]){{"-o", &folder, NULL}, {0}}) ||
+        command_deck(count, words, &deck) || resolve_case(&deck, ranks, resolved) ||
+        resolve_index_limits(&deck.c, &resolved->estimate) ||
+        refuse_beyond_memory(&deck.c, &resolved->estimate)) {
+        json_decref(command);
+        return 1;
+    }
+    json_t *manifest = json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o}", "command", command, "title",
+                                 text_json(resolved->title), "ranks", ranks, "deck", deck_json(&deck), "given",
+                                 deck_given_json(&deck), "build", stack_build(), "stack", stack_describe());
+    Text error = {0};
+    if (!record_create(folder, manifest, record, &error))
+        failure_set(BAD_INPUT, NULL, "%s", error.data);
+    else if (snprintf(launch.folder, sizeof launch.folder, "%s", record->folder) >= CASE_PATH)
+        failure_set(BAD_INPUT, NULL, "the output folder's path must be under %d characters", CASE_PATH);
+    text_free(&error);
+    launch.run_id = record->run_id;
+    launch.c = deck.c;
+    return failure.id[0] != '\0';
+}
+
+static void print_progress(const char *line) {
+    puts(line);
+    fflush(stdout);
+}
+
+/* Steps take about equally long, so the run ends before the one that would cross the limit. */
+static int wish_to_stop(void) {
+    static double previous;
+    const double now = phase_clock() - probe.started, step = previous > 0 ? now - previous : 0;
+    previous = now;
+    return launch.c.time_limit > 0 && now + step >= launch.c.time_limit ? STOP_TIME : 0;
+}
+
+static double run_workload(Job *job) {
+    const Workload *workload = catalogue_workload(job->c->workload);
+    job->progress = print_progress;
+    job->wish_to_stop = wish_to_stop;
+    job_start(job, is(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
+    phase_begin(workload->name);
+    workload->run(job);
+    phase_unwind(0);
+    probe.log->head.share = job->share;
+    return phase_clock() - job->started;
+}
+
+/* Rank 0 alone. The report comes from memory, so a full disk does not lose the result. */
+static int conclude(Record *record, bool *saved) {
+    Text error = {0};
+    *saved = record_save(record, &error);
+    json_t *report = report_build(record);
+    putchar('\n');
+    report_print_text(report, false, stdout);
+    fflush(stdout);
+    if (!*saved)
+        fprintf(stderr, "miniscf: %s; the report above is complete, but the record is not\n", error.data);
+    const int status = report_exit_status(report);
+    json_decref(report);
+    text_free(&error);
+    return status;
+}
+
+static int run_case(int rank, const Geometry *geometry, Record *record) {
+    if (!launch.c.probe) {
+        probe.on = false;
+        probe.log->head.phase_count = probe.log->head.call_count = 0;
+    }
+    if (!(record_make_folder(launch.folder) && journal_open(launch.folder, launch.run_id, rank)) && rank == 0)
+        fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", launch.folder,
+                strerror(errno));
+    Job job = catalogue_job(&launch.c);
+    job.geometry = *geometry;
+    const double seconds = run_workload(&job);
+    probe.on = false;
+
+    struct {
+        int status, spent; /* spent: the journals hold nothing that is still needed */
+    } end = {EXIT_BAD_INPUT, true};
+    if (!failure_is(BAD_INPUT)) {
+        record_gather(record, probe.log);
+        if (rank == 0) {
+            bool saved;
+            outcome_store(&job, seconds, record->manifest);
+            end.status = conclude(record, &saved);
+            end.spent = saved;
+        }
+        MUST(MPI_Bcast(&end, 2, MPI_INT, 0, MPI_COMM_WORLD));
+    }
+    if (end.spent)
+        journal_remove();
+    if (end.status == EXIT_BAD_INPUT && rank == 0) {
+        command_refuse();
+        record_discard(record);
+    }
+    own_free(job.table.values);
+    grid_destroy(&job.layout.grid);
+    return end.status;
+}
+
+static int run_main(int count, char **words) {
+    int rank, ranks;
+    probe_start();
+    stack_default_to_one_thread();
+    stack_locate("", &probe.log->head.place);
+    phase_begin("mpi_init");
+    MUST(MPI_Init(NULL, NULL));
+    phase_end();
+    stack_read_binding(&probe.log->head.place);
+    MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+
+    Resolved resolved = {.title = ""};
+    Record record = {.manifest = NULL};
+    if (rank == 0) {
+        launch.refused = prepare(count, words, ranks, &resolved, &record);
+        if (launch.refused)
+            command_refuse();
+        else
+            printf("miniscf: %s; record in %s\n", resolved.title, launch.folder);
+        fflush(stdout);
+    }
+    phase_begin("handshake");
+    MUST(MPI_Bcast(&launch, sizeof launch, MPI_BYTE, 0, MPI_COMM_WORLD));
+    phase_end();
+
+    const int status = launch.refused ? EXIT_BAD_INPUT : run_case(rank, &resolved.geometry, &record);
+    probe.on = false;
+    record_free(&record);
+    own_free(resolved.geometry.atoms);
+    MUST(MPI_Finalize());
+    return status;
+}
+
+const Command command_run = {
+    .name = "run",
+    .run = run_main,
+    .usage = "mpirun -np 4 miniscf run [DECK] [key=value ...] [-o DIR]",
+    .summary = "run a case, print its report, keep its record",
+    .help = "Runs a case under a launcher, or bare as one rank. A deck holds key = value lines and # comments; "
+            "the\n"
+            "command line wins over it.\n\n"
+            "  -o DIR   the record's folder, which must be new or empty; by default miniscf-DATE-TIME",
+    .takes_keys = true,
+};

@@ -1,0 +1,102 @@
+#include "app/keys.h"
+
+#include "diag/record/text.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#define FIELD(name) #name, offsetof(Case, name)
+#define SOLVES .workloads = "scf eigen"
+#define YEAR 31536000.0
+
+const Key keys[] = {
+    {FIELD(workload), KEY_CHOICE, "scf", "what to run", .choices = "scf"},
+    {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it", 1, 10000000},
+    {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 4096},
+    {FIELD(grid), KEY_GRID, NULL, "process grid, as PxQ; by default the most nearly square with P <= Q", 1,
+     1e7},
+    {FIELD(steps), KEY_INTEGER, NULL,
+     "run exactly this many steps or rounds; by default scf stops at convergence", 0, 1e12},
+    {FIELD(seed), KEY_INTEGER, "1", "seed of generated systems and matrices", 0, 1e9},
+    {FIELD(scalar), KEY_CHOICE, "real", "number type", .choices = "real complex",
+     .workloads = "scf eigen linear setup"},
+
+    {FIELD(geometry), KEY_PATH, "", "an XYZ file; without one, a gapped system of order n is generated",
+     .workloads = "scf"},
+    {FIELD(temperature), KEY_REAL, "300", "electronic temperature in kelvin", 1, 100000, .workloads = "scf"},
+    {FIELD(tolerance), KEY_REAL, "1e-8", "converged when no shell charge changes by this much", 1e-14, 1,
+     .workloads = "scf"},
+    {FIELD(max_steps), KEY_INTEGER, "200", "give up with not-converged after this many steps", 1, 1e6,
+     .workloads = "scf"},
+
+    {FIELD(solver), KEY_CHOICE, "evd", "eigensolver", .choices = "evd", .workloads = "scf eigen linear"},
+    {FIELD(workspace), KEY_CHOICE, "safe",
+     "safe adds a margin to the workspace that the library asks for; queried passes exactly that",
+     .choices = "safe queried", SOLVES},
+    {FIELD(triangle), KEY_CHOICE, "lower", "the triangle that the solver reads", .choices = "lower upper",
+     SOLVES},
+    {FIELD(vectors), KEY_INTEGER, NULL,
+     "how many of the lowest eigenvectors to ask for; by default all. An scf raises it if the occupations need "
+     "more",
+     1, 10000000, SOLVES},
+    {FIELD(redistribute), KEY_SWITCH, NULL,
+     "keep H and S on a 1 x P grid and move them with p?gemr2d for each solve, as Siesta does; by default on "
+     "for scf",
+     SOLVES},
+    {FIELD(regrid), KEY_SWITCH, "off", "make and free a BLACS grid around every solve", SOLVES},
+    {FIELD(keep_factor), KEY_SWITCH, "off", "factor the overlap once, not in every step", SOLVES},
+
+    {FIELD(time_limit), KEY_TIME, "0", "stop cleanly before a step would end later than this; 0 for no limit",
+     0, YEAR},
+    {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults",
+     .choices = "slow-rank mixed-nodes oversubscribed blas-kernel slow-setup setting-ignored not-reproducible "
+                "scaling-cliff"},
+    {FIELD(probe), KEY_SWITCH, "on", "off does the same work with nothing measured, to price the measuring"},
+};
+
+const int key_count = sizeof keys / sizeof keys[0];
+_Static_assert(sizeof keys / sizeof keys[0] <= MOST_KEYS, "raise MOST_KEYS");
+
+const Key *key_find(const char *name) {
+    for (int i = 0; i < key_count; i++)
+        if (strcasecmp(keys[i].name, name) == 0)
+            return &keys[i];
+    return NULL;
+}
+
+const Key *key_nearest(const char *name) {
+    const Key *nearest = keys;
+    for (int i = 1; i < key_count; i++)
+        if (text_distance(name, keys[i].name) < text_distance(name, nearest->name))
+            nearest = &keys[i];
+    return nearest;
+}
+
+bool key_listed(const char *list, const char *word) {
+    const size_t length = strlen(word);
+    for (; *list; list += strspn(list, " ,")) {
+        const size_t span = strcspn(list, " ,");
+        if (span == length && strncmp(list, word, length) == 0)
+            return true;
+        list += span;
+    }
+    return false;
+}
+
+void key_print_help(const Key *key, FILE *out) {
+    Text text = {0};
+    text_add(&text, "%s.", key->help);
+    text.data[0] = (char)toupper(text.data[0]);
+    if (key->choices)
+        text_add(&text, " %s: %s.", key->type == KEY_LIST ? "Any of" : "One of", key->choices);
+    if (key->type == KEY_SWITCH)
+        text_add(&text, " Either on or off.");
+    if (key->type == KEY_INTEGER || key->type == KEY_REAL)
+        text_add(&text, " From %.10g to %.10g.", key->least, key->most);
+    if (key->fallback && key->fallback[0])
+        text_add(&text, " Default %s.", key->fallback);
+    if (key->workloads)
+        text_add(&text, " [%s]", key->workloads);
+    text_print_wrapped(out, key->name, 18, text.data);
+    text_free(&text);
+}

@@ -1,0 +1,86 @@
+#include "app/command.h"
+#include "diag/record/text.h"
+#include "diag/stack/stack.h"
+#include "kernels/failure.h"
+
+static const Command *const commands[] = {&command_run, &command_report, NULL};
+
+static const Command *find_command(const char *name) {
+    const Command *const *command = commands;
+    while (*command && !is((*command)->name, name))
+        command++;
+    return *command;
+}
+
+static void print_overview(FILE *out) {
+    fputs("miniscf: a mini-app that finds leaks, stalls and wrong results in an MPI, ScaLAPACK and BLAS "
+          "stack\n\n",
+          out);
+    for (const Command *const *command = commands; *command; command++)
+        fprintf(out, "  %s\n      %s\n", (*command)->usage, (*command)->summary);
+    fputs("\nMore: miniscf COMMAND --help, miniscf help keys, miniscf help KEY, miniscf --version\n"
+          "Exit status: 2 bad input; 1 a fault; 3 stopped early, still running or inconclusive; else 0\n",
+          out);
+}
+
+static void print_keys(void) {
+    for (int i = 0; i < key_count; i++)
+        key_print_help(&keys[i], stdout);
+}
+
+static int print_help(const char *topic) {
+    const Command *command = find_command(topic);
+    if (command) {
+        printf("usage: %s\n\n%s\n%s", command->usage, command->help, command->takes_keys ? "\nKeys:\n" : "");
+        if (command->takes_keys)
+            print_keys();
+    } else if (is(topic, "keys")) {
+        print_keys();
+    } else if (key_find(topic)) {
+        key_print_help(key_find(topic), stdout);
+    } else {
+        failure_set(BAD_INPUT, NULL, "no command or key is called '%.80s'; the nearest key is '%s'", topic,
+                    key_nearest(topic)->name);
+        return command_refuse();
+    }
+    return 0;
+}
+
+static bool asks_for_help(const char *word) {
+    return is(word, "--help") || is(word, "-h");
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (is(argv[1], "help") || asks_for_help(argv[1])) {
+        if (argc > 2)
+            return print_help(argv[2]);
+        print_overview(stdout);
+        return 0;
+    }
+    if (is(argv[1], "--version"))
+        return printf("miniscf %s\n", stack_version) < 0;
+    const Command *command = find_command(argv[1]);
+    if (!command) {
+        failure_set(BAD_INPUT, NULL, "unknown command '%.80s' (miniscf --help lists them)", argv[1]);
+        return command_refuse();
+    }
+    for (int i = 2; i < argc && !is(argv[i], "--"); i++)
+        if (asks_for_help(argv[i]))
+            return print_help(command->name);
+    return command->run(argc - 2, argv + 2);
+}
+
+int main(int argc, char **argv) {
+    json_set_alloc_funcs(text_malloc, free);
+    const int status = dispatch(argc, argv);
+    /* A run's verdict stands in its record, but a report that was not written out is no report. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !is(argv[1], "run")) {
+        perror("miniscf: cannot write the output");
+        return EXIT_BAD_INPUT;
+    }
+    return status;
+}

@@ -1,0 +1,18 @@
+/* What a run did, in the record's terms. */
+#ifndef MINISCF_OUTCOME_H
+#define MINISCF_OUTCOME_H
+
+#include "app/workloads/job.h"
+
+#include <jansson.h>
+
+/* Why a run may end early, in rising order of weight. */
+enum { STOP_TIME = 1, STOP_SIGNAL, STOP_MEMORY };
+
+/* A new reference: the words of a miniscf command. */
+json_t *outcome_command(const char *name, int count, char **words);
+
+/* Adds the job's results, time, early stop and failure to the manifest. */
+void outcome_store(const Job *job, double seconds, json_t *manifest);
+
+#endif

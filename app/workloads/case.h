@@ -1,0 +1,39 @@
+/* A case with every value resolved: plain data, one field for each deck key (app/keys.c says what they mean).
+ * Times are in seconds and sizes in bytes; named values are in lower case. */
+#ifndef MINISCF_CASE_H
+#define MINISCF_CASE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { CASE_WORD = 16, CASE_PATH = 1024, CASE_LIST = 160 };
+
+typedef struct {
+    int64_t rows, cols;
+} GridShape;
+
+typedef struct {
+    char workload[CASE_WORD];
+    int64_t n, block, steps, seed;
+    GridShape grid;
+    char scalar[CASE_WORD];
+
+    char geometry[CASE_PATH];
+    double temperature, tolerance;
+    int64_t max_steps;
+
+    char solver[CASE_WORD], workspace[CASE_WORD], triangle[CASE_WORD];
+    int64_t vectors;
+    bool redistribute, regrid, keep_factor;
+
+    double time_limit;
+    char fail_on[CASE_LIST];
+    bool probe;
+} Case;
+
+static inline bool is(const char *value, const char *name) {
+    return strcmp(value, name) == 0;
+}
+
+#endif

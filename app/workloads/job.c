@@ -1,0 +1,119 @@
+#include "app/workloads/job.h"
+
+#include "diag/probe/phase.h"
+#include "kernels/failure.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void job_start(Job *job, const Scalar *scalar) {
+    job->started = phase_clock();
+    phase_begin("grid");
+    job->layout =
+        (Layout){grid_create((int)job->c->grid.rows, (int)job->c->grid.cols), (int)job->c->block, scalar};
+    phase_end();
+}
+
+/* Long runs of short steps get a line a second. */
+static bool progress_due(const Job *job, bool last) {
+    static double printed;
+    const double now = phase_clock();
+    if (!job->progress || job->layout.grid.rank != 0 || (job->c->steps > 200 && !last && now - printed < 1))
+        return false;
+    printed = now;
+    return true;
+}
+
+bool job_step(Job *job, bool done, const char *format, ...) {
+    static uint64_t first_digest;
+    if (++job->step == 1)
+        first_digest = job->digest;
+    const int64_t digest = (int64_t)(job->digest >> 1);
+    int64_t votes[5] = {job->wish_to_stop ? job->wish_to_stop() : 0, !done, digest, -digest,
+                        job->steps_repeat && job->digest != first_digest};
+    phase_begin("agree");
+    MUST(MPI_Allreduce(MPI_IN_PLACE, votes, 5, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD));
+    phase_end();
+    if (votes[2] != -votes[3] && !job->ranks_differ)
+        job->ranks_differ = job->step;
+    if (votes[4] && !job->steps_differ)
+        job->steps_differ = job->step;
+    const bool complete = job->c->steps ? job->step == job->c->steps : !votes[1];
+    job->stopped = complete ? 0 : (int)votes[0];
+
+    if (progress_due(job, complete || job->stopped)) {
+        char line[200];
+        const int length = snprintf(line, sizeof line, "step %3lld %8.2f s  ", (long long)job->step,
+                                    phase_clock() - job->started);
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(line + length, sizeof line - (size_t)length, format, arguments);
+        va_end(arguments);
+        job->progress(line);
+    }
+    phase_step(job->step);
+    return !complete && !job->stopped;
+}
+
+void job_result(Job *job, Result result) {
+    int i = 0;
+    while (i < job->result_count && !is(job->results[i].name, result.name))
+        i++;
+    if (i == JOB_RESULTS)
+        phase_fatal("crash", "no room for the result %s", result.name);
+    job->results[i] = result;
+    job->result_count += i == job->result_count;
+}
+
+Diagonaliser job_route(const Job *job, int wanted, Layout *home) {
+    const Case *c = job->c;
+    *home = c->redistribute ? matrix_column_layout(&job->layout, (int)c->n) : job->layout;
+    return (Diagonaliser){.solver = job->solver,
+                          .layout = job->layout,
+                          .uplo = is(c->triangle, "upper") ? "U" : "L",
+                          .wanted = wanted,
+                          .queried = is(c->workspace, "queried"),
+                          .keep_factor = c->keep_factor,
+                          .regrid = c->regrid};
+}
+
+SolverSizes job_sizes(const Case *c, Estimate *estimate) {
+    const int64_t blocks = (c->n + c->block - 1) / c->block, ranks = c->grid.rows * c->grid.cols;
+    const SolverSizes sizes = {.n = (double)c->n,
+                               .block = (double)c->block,
+                               .wanted = (double)c->vectors,
+                               .ranks = (double)ranks,
+                               .rows = (double)grid_share(c->n, c->block, 0, c->grid.rows),
+                               .cols = (double)grid_share(c->n, c->block, 0, c->grid.cols),
+                               .width = is(c->scalar, "complex") ? 2 : 1};
+    /* The BLAS packs a panel of each operand, a few hundred entries deep, into buffers that it keeps. */
+    *estimate = (Estimate){.bytes = 4 * 1048576.0 +
+                                    8 * sizes.width * fmin(sizes.n, 256) * (sizes.rows + sizes.cols) / 2,
+                           .longest = sizes.rows * sizes.cols,
+                           .idle = ranks - (blocks < c->grid.rows ? blocks : c->grid.rows) *
+                                               (blocks < c->grid.cols ? blocks : c->grid.cols)};
+    return sizes;
+}
+
+Estimate job_estimate_solve(const Case *c, const Solver *solver, bool generalized, double held, double *home) {
+    Estimate estimate;
+    const SolverSizes sizes = job_sizes(c, &estimate);
+    const SolverNeed need = solver->need(&sizes);
+    const double local = 8 * sizes.width * sizes.rows * sizes.cols;
+    *home = local;
+    if (c->redistribute && c->grid.rows > 1) {
+        const int64_t ranks = c->grid.rows * c->grid.cols;
+        *home = 8 * sizes.width * sizes.n *
+                (double)grid_share(c->n, matrix_column_block(c->n, c->block, ranks), 0, ranks);
+        estimate.redistributed = fmax(*home, local);
+    }
+    /* Either A, B and Z with the workspace, or A and B while H travels through two buffers. */
+    const double solving = (2 + generalized) * local + 8 * need.touched;
+    const double travelling = estimate.redistributed > 0 ? (2 + generalized) * local + 2 * *home : 0;
+    estimate.bytes += held + fmax(solving, travelling);
+    estimate.longest =
+        fmax(estimate.longest, need.longest + solver_margin(sizes.n, sizes.block, sizes.rows, sizes.cols));
+    return estimate;
+}

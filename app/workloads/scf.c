@@ -1,0 +1,190 @@
+/* Siesta's loop: build H from the charges, solve, make the density, take new charges from it, mix. */
+#include "app/workloads/workloads.h"
+#include "diag/probe/phase.h"
+#include "kernels/density.h"
+#include "kernels/failure.h"
+#include "kernels/mixer.h"
+#include "kernels/model/model.h"
+#include "kernels/random.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+
+typedef struct {
+    Geometry geometry;
+    Model model;
+    Layout home;
+    Diagonaliser route;
+    Eigenpairs pairs;
+    Mixer mixer;
+    double *occupations, *charges, *new_charges;
+    Filling filling;
+    Accuracy accuracy;
+    double energy, change;
+} Scf;
+
+static Geometry share_geometry(const Job *job) {
+    if (!job->c->geometry[0])
+        return geometry_generate((int)job->c->n, job->c->seed);
+    Geometry geometry = job->geometry;
+    MUST(MPI_Bcast(&geometry.count, 1, MPI_INT, 0, MPI_COMM_WORLD));
+    geometry.atoms = own_array(geometry.count, sizeof(Atom));
+    if (job->geometry.atoms)
+        memcpy(geometry.atoms, job->geometry.atoms, (size_t)geometry.count * sizeof(Atom));
+    MUST(MPI_Bcast(geometry.atoms, geometry.count * (int)sizeof(Atom), MPI_BYTE, 0, MPI_COMM_WORLD));
+    return geometry;
+}
+
+static void scf_create(Job *job, Scf *scf) {
+    scf->route = job_route(job, (int)job->c->vectors, &scf->home);
+    phase_begin("integrals");
+    scf->geometry = share_geometry(job);
+    scf->model = model_create(&scf->geometry, &scf->home);
+    phase_end();
+    scf->pairs.values = own_array(scf->model.n, sizeof(double));
+    scf->occupations = own_array(scf->model.n, sizeof(double));
+    scf->charges = own_array(scf->model.shell_count, sizeof(double));
+    scf->new_charges = own_array(scf->model.shell_count, sizeof(double));
+    scf->mixer = mixer_create(scf->model.shell_count);
+    const Matrix shape = matrix_shape(&job->layout, scf->model.n, scf->model.n);
+    job->share = shape.rows * shape.cols;
+}
+
+static void scf_free(const Job *job, Scf *scf) {
+    mixer_free(&scf->mixer);
+    own_free(scf->new_charges);
+    own_free(scf->charges);
+    own_free(scf->occupations);
+    own_free(scf->pairs.values);
+    matrix_free(&scf->pairs.vectors);
+    matrix_free(&scf->route.factor);
+    model_free(&scf->model);
+    own_free(scf->geometry.atoms);
+    if (scf->home.grid.context != job->layout.grid.context)
+        grid_destroy(&scf->home.grid);
+}
+
+static Matrix new_hamiltonian(const Scf *scf) {
+    Matrix h = matrix_new(&scf->home, scf->model.n, scf->model.n);
+    model_hamiltonian(&scf->model, &h);
+    return h;
+}
+
+/* Fills the levels. With too few vectors for the temperature, more are asked for and the step is redone. */
+static bool occupy(const Job *job, Scf *scf) {
+    scf->filling = density_occupy(scf->pairs.values, scf->pairs.count, scf->model.electrons,
+                                  BOLTZMANN * job->c->temperature, scf->occupations);
+    double spill = scf->pairs.count < scf->model.n ? scf->occupations[scf->pairs.count - 1] : 0;
+    grid_max(&spill, 1);
+    if (spill > 1e-13)
+        scf->route.wanted = (scf->route.wanted + scf->model.n + 1) / 2;
+    return spill <= 1e-13;
+}
+
+/* Leaves the density matrix in `density`, which the caller frees. */
+static int density_by_diagonalising(const Job *job, Scf *scf, Matrix *density) {
+    for (bool filled = false; !filled;) {
+        matrix_free(density);
+        matrix_free(&scf->pairs.vectors);
+        phase_begin("hamiltonian");
+        Matrix h = new_hamiltonian(scf);
+        phase_end();
+        phase_begin("solve");
+        TRY(diagonalise(&scf->route, &h, &scf->model.overlap, &scf->pairs));
+        phase_end();
+        /* The solve destroyed H. Building it again is cheaper than keeping a copy, and P then takes its place.
+         */
+        phase_begin("check");
+        *density = new_hamiltonian(scf);
+        TRY(check_eigenpairs(density, &scf->model.overlap, &scf->pairs, job->step, &scf->accuracy));
+        filled = occupy(job, scf);
+        phase_end();
+    }
+    phase_begin("density");
+    density_build(&scf->pairs, scf->occupations, scf->filling.occupied, density);
+    matrix_free(&scf->pairs.vectors);
+    phase_end();
+    return 0;
+}
+
+static int check_traces(const Scf *scf, const Traces *traces) {
+    const double allowed = 1e-13 * scf->model.n * scf->pairs.condition * scf->pairs.slack + 1e-11;
+    if (!(fabs(traces->electrons - scf->model.electrons) <= allowed &&
+          fabs(traces->band_energy - scf->filling.band_energy) <= allowed))
+        failure_set(
+            WRONG_RESULT, scf->home.scalar->herk_name,
+            "the density matrix from %s is wrong: it holds %.12g electrons of %d, and its band energy is %.12g "
+            "where the levels give %.12g",
+            scf->home.scalar->herk_name, traces->electrons, scf->model.electrons, traces->band_energy,
+            scf->filling.band_energy);
+    return failure_agree();
+}
+
+static int scf_step(Job *job, Scf *scf) {
+    Matrix density = {.data = NULL};
+    if (density_by_diagonalising(job, scf, &density)) {
+        matrix_free(&density);
+        return diagonalise_blame(&scf->model.overlap, job->c->geometry);
+    }
+    phase_begin("charges");
+    const Traces traces = model_charges(&scf->model, &density, scf->new_charges);
+    matrix_free(&density);
+    scf->energy = traces.core_energy + model_set_charges(&scf->model, scf->new_charges) + scf->filling.smearing;
+    phase_end();
+    phase_begin("check");
+    TRY(check_traces(scf, &traces));
+    phase_end();
+
+    phase_begin("mix");
+    scf->change = 0;
+    for (int s = 0; s < scf->model.shell_count; s++)
+        scf->change = fmax(scf->change, fabs(scf->new_charges[s] - scf->charges[s]));
+    job->digest = digest_of(scf->new_charges, scf->model.shell_count, 0);
+    mixer_next(&scf->mixer, scf->charges, scf->new_charges);
+    model_set_charges(&scf->model, scf->charges);
+    phase_end();
+    return 0;
+}
+
+static int scf_conclude(Job *job, const Scf *scf) {
+    const bool converged = scf->change < job->c->tolerance;
+    job_result(job, (Result){"converged", RESULT_FLAG, converged});
+    job_result(job, (Result){"energy", RESULT_REAL, scf->energy});
+    job_result(job, (Result){"band_energy", RESULT_REAL, scf->filling.band_energy});
+    job_result(job, (Result){"charge_change", RESULT_REAL, scf->change});
+    job_result(job, (Result){"electrons", RESULT_COUNT, scf->model.electrons});
+    job_result(job, (Result){"residual", RESULT_REAL, scf->accuracy.residual});
+    job_result(job, (Result){"orthogonality", RESULT_REAL, scf->accuracy.orthogonality});
+    snprintf(job->summary, sizeof job->summary, "energy %.9f hartree, %s (largest charge change %.1e)",
+             scf->energy, converged ? "converged" : "not converged", scf->change);
+    if (!converged && !job->c->steps && !job->stopped)
+        failure_set(NOT_CONVERGED, NULL,
+                    "The charges still change by %.2g after %lld steps, and the tolerance is %g", scf->change,
+                    (long long)job->step, job->c->tolerance);
+    return failure_agree();
+}
+
+int scf_run(Job *job) {
+    const Case *c = job->c;
+    Scf scf = {.energy = 0};
+    int status;
+    scf_create(job, &scf);
+    do {
+        status = scf_step(job, &scf);
+    } while (!status && job_step(job, scf.change < c->tolerance || job->step + 1 >= c->max_steps,
+                                 "energy %.9f  charge change %.2e", scf.energy, scf.change));
+    status = status || scf_conclude(job, &scf);
+    scf_free(job, &scf);
+    return status;
+}
+
+Estimate scf_estimate(const Job *job) {
+    const Case *c = job->c;
+    const BasisSize size = c->geometry[0] ? geometry_size(&job->geometry) : geometry_generated_size(c->n);
+    const double shells = (double)size.shells / (double)size.orbitals, width = is(c->scalar, "complex") ? 2 : 1;
+    double home;
+    Estimate estimate = job_estimate_solve(c, job->solver, true, 400.0 * (double)c->n, &home);
+    estimate.bytes += home * (2 + shells * shells / width);
+    return estimate;
+}

@@ -1,0 +1,31 @@
+/* The failure on which the ranks agreed: wrong-result, library-error, not-converged, mixed-mpi. */
+#include "diag/findings/findings.h"
+
+static const char *advice(const char *id, const json_t *deck) {
+    if (same(id, "not-converged"))
+        return "Raise max_steps, or the temperature if the system has no gap. Every step's solve passed its "
+               "check.";
+    if (same(id, "mixed-mpi"))
+        return "Rebuild with the ScaLAPACK that belongs to your mpicc (set SCALAPACK_LIBS), and check "
+               "LD_LIBRARY_PATH.";
+    if (same(get_text(deck, "workspace"), "queried"))
+        return "Run again with workspace=safe. If that passes, the library asks for less workspace than it "
+               "uses.";
+    return "Run again on one rank, and with another solver, BLAS or MPI library, to see which of them the "
+           "fault follows.";
+}
+
+void rule_failure(const Summary *summary, json_t *findings) {
+    const json_t *manifest = summary->record->manifest, *failure = get(manifest, "failure");
+    if (!failure)
+        return;
+    const char *id = get_text(failure, "id");
+    const json_int_t rank = json_integer_value(get(failure, "rank"));
+    const Finding finding = {id, rank >= 0 ? json_pack("[I]", rank) : NULL, get_text(failure, "phase"),
+                             get_text(failure, "call"), advice(id, get(manifest, "deck"))};
+    if (same(id, "wrong-result") || same(id, "library-error"))
+        finding_add(findings, finding, "In step %.0f, %s.", get_number(get(manifest, "result"), "steps") + 1,
+                    get_text(failure, "message"));
+    else
+        finding_add(findings, finding, "%s.", get_text(failure, "message"));
+}

@@ -1,0 +1,32 @@
+/* Findings (docs/findings.md). Each rule is a pure function of a record that appends to a JSON array. */
+#ifndef MINISCF_FINDINGS_H
+#define MINISCF_FINDINGS_H
+
+#include "diag/record/summary.h"
+
+/* A new reference: the findings of every rule, faults first. */
+json_t *findings_of(const Summary *summary);
+
+typedef struct {
+    const char *id;
+    json_t *ranks; /* those at fault, ascending; the finding takes it over. NULL for none in particular */
+    const char *phase, *call; /* NULL or "" where unknown */
+    const char *next;         /* the next thing to try */
+} Finding;
+
+/* Appends a finding, and returns it (a borrowed reference) so that the rule can add its numbers. */
+json_t *finding_add(json_t *findings, Finding finding, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Sets each finding's severity, with the warnings in the comma-separated `fail_on` as faults, and puts the
+ * faults first. */
+void findings_grade(json_t *findings, const char *fail_on);
+
+bool findings_have_fault(const json_t *findings);
+
+/* A new reference: the names of the hosts on which the listed ranks ran. */
+json_t *finding_hosts(const Summary *summary, const json_t *ranks);
+
+void rule_failure(const Summary *summary, json_t *findings);
+
+#endif

@@ -1,0 +1,168 @@
+#include "diag/probe/journal.h"
+#include "diag/record/record.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+/* A log may be cut anywhere by a kill, so nothing in it is trusted until it has been checked here. */
+#define TIDY(field) tidy(field, sizeof(field))
+
+static void tidy(char *text, size_t size) {
+    text[size - 1] = '\0';
+    for (; *text; text++)
+        if ((*text < ' ' && *text != '\n') || *text > '~')
+            *text = '?';
+}
+
+static bool fits(int64_t offset, int64_t count, int64_t most, size_t size, int64_t end) {
+    return offset >= 0 && offset <= end && offset % 8 == 0 && count >= 0 && count <= most &&
+           offset + count * (int64_t)size <= end;
+}
+
+static bool well_formed(const RankHead *head, size_t room) {
+    return room >= sizeof *head && memcmp(head->magic, LOG_MAGIC, sizeof head->magic) == 0 &&
+           head->format == RECORD_FORMAT && head->bytes > 0 && head->bytes % 8 == 0 &&
+           (size_t)head->bytes <= room &&
+           fits(head->samples_at, head->sample_count, LOG_SAMPLES, sizeof(StepSample), head->bytes) &&
+           fits(head->calls_at, head->call_count, LOG_CALLS, sizeof(CallEntry), head->samples_at) &&
+           fits(sizeof *head, head->phase_count, LOG_PHASES, sizeof(PhaseEntry), head->calls_at);
+}
+
+static int64_t index_or_none(int64_t index, int64_t count) {
+    return index >= 0 && index < count ? index : LOG_NONE;
+}
+
+static Rank view_of(char *bytes) {
+    RankHead *head = (RankHead *)bytes;
+    const Rank rank = {head, (PhaseEntry *)(head + 1), (CallEntry *)(bytes + head->calls_at),
+                       (StepSample *)(bytes + head->samples_at), false};
+    TIDY(head->place.host);
+    TIDY(head->place.os);
+    TIDY(head->place.kernel);
+    TIDY(head->place.cpu);
+    TIDY(head->place.binding);
+    TIDY(head->place.blas_kernel);
+    TIDY(head->place.vector_unit);
+    TIDY(head->ending.id);
+    TIDY(head->ending.message);
+    TIDY(head->ending.backtrace);
+    head->phase = index_or_none(head->phase, head->phase_count);
+    head->call = index_or_none(head->call, head->call_count);
+    for (int64_t i = 0; i < head->phase_count; i++) {
+        TIDY(rank.phases[i].name);
+        rank.phases[i].parent = index_or_none(rank.phases[i].parent, i);
+    }
+    for (int64_t i = 0; i < head->call_count; i++) {
+        TIDY(rank.calls[i].name);
+        rank.calls[i].phase = index_or_none(rank.calls[i].phase, head->phase_count);
+    }
+    int64_t kept = 0;
+    for (int64_t i = 0; i < head->sample_count; i++)
+        if (rank.samples[i].step > (kept ? rank.samples[kept - 1].step : 0))
+            rank.samples[kept++] = rank.samples[i];
+    head->sample_count = kept;
+    return rank;
+}
+
+void record_index(Record *record) {
+    const int64_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    record->ranks = text_calloc((size_t)ranks, sizeof(Rank));
+    for (size_t at = 0; at < record->length;) {
+        const RankHead *head = (const RankHead *)(record->bytes + at);
+        if (!well_formed(head, record->length - at)) {
+            at += 8;
+            continue;
+        }
+        if (head->run_id == record->run_id && index_or_none(head->rank, ranks) != LOG_NONE)
+            record->ranks[head->rank] = view_of(record->bytes + at);
+        at += (size_t)head->bytes;
+    }
+    record->rank_count = 0;
+    for (int64_t i = 0; i < ranks; i++)
+        if (record->ranks[i].head)
+            record->ranks[record->rank_count++] = record->ranks[i];
+}
+
+static bool append_file(Record *record, const char *name, Text *error) {
+    char *path = text_format("%s/%s", record->folder, name);
+    FILE *file = fopen(path, "rbe");
+    struct stat status;
+    bool read = file && fstat(fileno(file), &status) == 0;
+    if (read) {
+        const size_t size = (size_t)status.st_size;
+        record->bytes = text_realloc(record->bytes, record->length + size);
+        record->length += fread(record->bytes + record->length, 1, size, file) / 8 * 8;
+        read = !ferror(file);
+    }
+    if (!read)
+        text_add(error, "cannot read %s: %s", path, strerror(errno));
+    if (file)
+        fclose(file);
+    free(path);
+    return read;
+}
+
+/* A journal that vanishes while it is listed belongs to a run that has just finished. */
+static void append_journals(Record *record) {
+    DIR *directory = opendir(record->folder);
+    Text ignored = {0};
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        if (fnmatch(JOURNAL_PATTERN, entry->d_name, 0) == 0)
+            append_file(record, entry->d_name, &ignored);
+    if (directory)
+        closedir(directory);
+    text_free(&ignored);
+}
+
+static bool read_manifest(Record *record, Text *error) {
+    char *path = text_format("%s/%s", record->folder, RECORD_MANIFEST);
+    json_error_t problem;
+    record->manifest = json_load_file(path, 0, &problem);
+    const json_int_t format = json_integer_value(get(record->manifest, "format"));
+    const json_int_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    if (!record->manifest && json_error_code(&problem) == json_error_cannot_open_file)
+        text_add(error, "%s is not a miniscf record: %s", record->folder, problem.text);
+    else if (!record->manifest)
+        text_add(error, "%s:%d: %s", path, problem.line, problem.text);
+    else if (format > RECORD_FORMAT)
+        text_add(error, "%s has format %lld, and this miniscf reads up to %d: use a newer one", path, format,
+                 RECORD_FORMAT);
+    else if (format < 1 || ranks < 1 || ranks > 10000000)
+        text_add(error, "%s is not the manifest of a miniscf run", path);
+    record->run_id = json_integer_value(get(record->manifest, "id"));
+    free(path);
+    return error->length == 0;
+}
+
+bool record_read(const char *folder, Record *record, Text *error) {
+    *record = (Record){.folder = text_format("%s", folder)};
+    bool read = read_manifest(record, error);
+    if (read && record_finished(record))
+        read = append_file(record, RECORD_LOGS, error);
+    else if (read)
+        append_journals(record);
+    if (read)
+        record_index(record);
+    if (read && record_finished(record) &&
+        (double)record->rank_count != get_number(record->manifest, "ranks")) {
+        text_add(error, "%s/%s is damaged: it holds %lld of %.0f ranks", folder, RECORD_LOGS,
+                 (long long)record->rank_count, get_number(record->manifest, "ranks"));
+        read = false;
+    }
+    for (int64_t i = 0; read && i < record->rank_count; i++)
+        record->ranks[i].alive =
+            record->ranks[i].head->ending.state == RANK_RUNNING && journal_alive(record->ranks[i].head);
+    if (!read)
+        record_free(record);
+    return read;
+}
+
+void record_free(Record *record) {
+    free(record->folder);
+    free(record->bytes);
+    free(record->ranks);
+    json_decref(record->manifest);
+    *record = (Record){.folder = NULL};
+}

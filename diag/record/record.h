@@ -1,0 +1,68 @@
+/* A run's record (docs/record.md): a JSON manifest and each rank's log. A function that returns false has put
+ * the reason into `error`. */
+#ifndef MINISCF_RECORD_H
+#define MINISCF_RECORD_H
+
+#include "diag/probe/log.h"
+#include "diag/record/text.h"
+
+#define RECORD_MANIFEST "run.json"
+#define RECORD_LOGS "ranks.bin"
+
+/* A view into the record's bytes. */
+typedef struct {
+    RankHead *head;
+    PhaseEntry *phases;
+    CallEntry *calls;
+    StepSample *samples;
+    bool alive; /* its process was running when the record was read */
+} Rank;
+
+typedef struct {
+    char *folder;
+    int64_t run_id;
+    json_t *manifest;
+    char *bytes; /* the logs in their stored form */
+    size_t length;
+    Rank *ranks; /* those whose log is here, ascending: after a kill, a node's local journal may be missing */
+    int64_t rank_count;
+    bool made_folder;
+} Record;
+
+/* Makes a folder and its parents, unless it exists. On failure errno says why. */
+bool record_make_folder(const char *folder);
+
+/* Claims a new or empty folder (NULL picks a name) and writes the manifest, which the record takes over. */
+bool record_create(const char *folder, json_t *manifest, Record *record, Text *error);
+
+/* Collective. Brings every rank's log into rank 0's record. */
+void record_gather(Record *record, const RankLog *log);
+
+/* Writes the logs, then the manifest. A failure leaves the earlier manifest whole. */
+bool record_save(const Record *record, Text *error);
+
+/* Takes back record_create, for input that proves bad only once it is loaded. */
+void record_discard(const Record *record);
+
+/* Reads a record, finished or not. On failure there is nothing to free. */
+bool record_read(const char *folder, Record *record, Text *error);
+
+/* Fills record->ranks from record->bytes, passing over logs that are damaged or belong to another run. */
+void record_index(Record *record);
+
+void record_free(Record *record);
+
+/* Replaces folder/name in one step, so that a reader or a kill never meets half a file. */
+bool record_write_file(const char *folder, const char *name, const void *bytes, size_t length, Text *error);
+bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error);
+
+static inline bool record_finished(const Record *record) {
+    return json_is_true(get(record->manifest, "finished"));
+}
+
+/* A deck value as a number. */
+static inline double record_key(const Record *record, const char *key) {
+    return get_number(get(record->manifest, "deck"), key);
+}
+
+#endif

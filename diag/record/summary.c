@@ -1,0 +1,163 @@
+#include "diag/record/summary.h"
+
+#include <math.h>
+
+/* Ranks of one run share nearly all their entries; more than this many would mean a damaged record. */
+enum { MOST_PHASES = 2 * LOG_PHASES, MOST_CALLS = 4 * LOG_CALLS };
+
+void spread_add(Spread *spread, double value, int64_t rank) {
+    if (spread->count == 0 || value < spread->min)
+        spread->min = value;
+    if (spread->count == 0 || value > spread->max) {
+        spread->max = value;
+        spread->max_rank = rank;
+    }
+    spread->sum += value;
+    spread->count++;
+}
+
+double spread_mean(const Spread *spread) {
+    return spread->count ? fmin(fmax(spread->sum / (double)spread->count, spread->min), spread->max) : 0;
+}
+
+static json_t *value_json(double value, bool whole) {
+    return whole && fabs(value) < 1e18 ? json_integer(llround(value)) : number_json(value);
+}
+
+json_t *spread_json(const Spread *spread, bool whole) {
+    return json_pack("{s:o, s:o, s:o, s:I}", "min", value_json(spread->min, whole), "mean",
+                     value_json(spread_mean(spread), whole), "max", value_json(spread->max, whole), "max_rank",
+                     (json_int_t)spread->max_rank);
+}
+
+const char *rank_phase_name(const Rank *rank, int64_t phase) {
+    return phase == LOG_NONE ? "" : rank->phases[phase].name;
+}
+
+/* A new phase goes behind the last one inside its parent. */
+static PhaseSummary *phase_summary(Summary *summary, const char *name, const char *parent, int64_t guess) {
+    if (guess < summary->phase_count && same(summary->phases[guess].name, name))
+        return &summary->phases[guess];
+    int64_t at = summary->phase_count;
+    for (int64_t i = 0; i < summary->phase_count; i++) {
+        const char *other = summary->phases[i].name;
+        if (same(other, name))
+            return &summary->phases[i];
+        if (parent[0] && starts_with(other, parent) && strchr("/", other[strlen(parent)]))
+            at = i + 1;
+    }
+    if (summary->phase_count == MOST_PHASES)
+        return NULL;
+    memmove(summary->phases + at + 1, summary->phases + at,
+            (size_t)(summary->phase_count++ - at) * sizeof(PhaseSummary));
+    summary->phases[at] = (PhaseSummary){.name = name};
+    return &summary->phases[at];
+}
+
+static void add_phases(Summary *summary, const Rank *rank) {
+    const int64_t number = rank->head->rank;
+    double inner[LOG_PHASES] = {0}, mpi[LOG_PHASES] = {0};
+    for (int64_t i = 0; i < rank->head->call_count; i++)
+        for (int64_t phase = rank->calls[i].phase; phase != LOG_NONE; phase = rank->phases[phase].parent)
+            mpi[phase] += rank->calls[i].seconds;
+    double seconds[LOG_PHASES];
+    /* A phase that was open at a kill has no time of its own yet, but it lasted as long as those inside it. */
+    for (int64_t i = rank->head->phase_count - 1; i >= 0; i--) {
+        seconds[i] = fmax(rank->phases[i].seconds, inner[i]);
+        if (rank->phases[i].parent != LOG_NONE)
+            inner[rank->phases[i].parent] += seconds[i];
+    }
+    for (int64_t i = 0; i < rank->head->phase_count; i++) {
+        const PhaseEntry *entry = &rank->phases[i];
+        PhaseSummary *phase = phase_summary(summary, entry->name, rank_phase_name(rank, entry->parent), i);
+        if (!phase)
+            continue;
+        phase->calls = entry->calls > phase->calls ? entry->calls : phase->calls;
+        spread_add(&phase->seconds, seconds[i], number);
+        spread_add(&phase->self_seconds, seconds[i] - inner[i], number);
+        spread_add(&phase->mpi_seconds, fmin(mpi[i], seconds[i]), number);
+        spread_add(&phase->first_seconds, entry->first_seconds, number);
+        spread_add(&phase->longest_seconds, entry->longest_seconds, number);
+        spread_add(&phase->peak_bytes, (double)entry->peak_bytes, number);
+        spread_add(&phase->own_bytes, (double)entry->own_bytes, number);
+    }
+}
+
+/* Ranks meet their calls in much the same order, so each search starts where the last one ended. */
+static void add_calls(Summary *summary, const Rank *rank) {
+    int64_t at = 0;
+    for (int64_t i = 0; i < rank->head->call_count; i++) {
+        const CallEntry *entry = &rank->calls[i];
+        const char *phase = rank_phase_name(rank, entry->phase);
+        int64_t tried = 0;
+        for (; tried < summary->call_count; tried++, at = (at + 1) % summary->call_count)
+            if (same(summary->calls[at].name, entry->name) && same(summary->calls[at].phase, phase))
+                break;
+        if (tried == MOST_CALLS)
+            continue;
+        if (tried == summary->call_count) {
+            at = summary->call_count++;
+            summary->calls[at] = (CallSummary){.name = entry->name, .phase = phase};
+        }
+        CallSummary *call = &summary->calls[at];
+        spread_add(&call->calls, (double)entry->calls, rank->head->rank);
+        spread_add(&call->bytes, (double)entry->bytes, rank->head->rank);
+        spread_add(&call->seconds, entry->seconds, rank->head->rank);
+        spread_add(&call->first_seconds, entry->first_seconds, rank->head->rank);
+        spread_add(&call->longest_seconds, entry->longest_seconds, rank->head->rank);
+    }
+}
+
+static int by_host_then_rank(const void *left, const void *right) {
+    const RankHead *a = (*(const Rank *const *)left)->head, *b = (*(const Rank *const *)right)->head;
+    const int order = strcmp(a->place.host, b->place.host);
+    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static int by_lowest_rank(const void *left, const void *right) {
+    const int64_t a = ((const Host *)left)->ranks[0]->head->rank,
+                  b = ((const Host *)right)->ranks[0]->head->rank;
+    return (a > b) - (a < b);
+}
+
+static void group_hosts(Summary *summary) {
+    const size_t count = (size_t)summary->record->rank_count;
+    summary->by_host = text_calloc(count, sizeof(const Rank *));
+    summary->hosts = text_calloc(count, sizeof(Host));
+    for (size_t i = 0; i < count; i++)
+        summary->by_host[i] = &summary->record->ranks[i];
+    qsort(summary->by_host, count, sizeof(const Rank *), by_host_then_rank);
+    for (size_t i = 0; i < count; i++) {
+        const Place *place = &summary->by_host[i]->head->place;
+        if (i == 0 || !same(place->host, summary->by_host[i - 1]->head->place.host))
+            summary->hosts[summary->host_count++] = (Host){place, &summary->by_host[i], 0};
+        summary->hosts[summary->host_count - 1].rank_count++;
+    }
+    qsort(summary->hosts, (size_t)summary->host_count, sizeof(Host), by_lowest_rank);
+}
+
+Summary summary_of(const Record *record) {
+    Summary summary = {.record = record,
+                       .phases = text_calloc(MOST_PHASES, sizeof(PhaseSummary)),
+                       .calls = text_calloc(MOST_CALLS, sizeof(CallSummary))};
+    for (int64_t i = 0; i < record->rank_count; i++) {
+        add_phases(&summary, &record->ranks[i]);
+        add_calls(&summary, &record->ranks[i]);
+    }
+    group_hosts(&summary);
+    return summary;
+}
+
+void summary_free(Summary *summary) {
+    free(summary->phases);
+    free(summary->calls);
+    free(summary->hosts);
+    free(summary->by_host);
+}
+
+json_t *host_ranks(const Host *host) {
+    json_t *ranks = json_array();
+    for (int64_t i = 0; i < host->rank_count; i++)
+        json_array_append_new(ranks, json_integer(host->ranks[i]->head->rank));
+    return ranks;
+}

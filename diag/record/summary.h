@@ -1,0 +1,55 @@
+/* A record summed over its ranks: what findings and reports both start from. */
+#ifndef MINISCF_SUMMARY_H
+#define MINISCF_SUMMARY_H
+
+#include "diag/record/record.h"
+
+/* One quantity over the ranks that have it; start it as {0}. */
+typedef struct {
+    double min, sum, max;
+    int64_t count, max_rank;
+} Spread;
+
+void spread_add(Spread *spread, double value, int64_t rank);
+double spread_mean(const Spread *spread);
+
+/* A new reference: min, mean, max and max_rank, the first three as integers if `whole`. */
+json_t *spread_json(const Spread *spread, bool whole);
+
+typedef struct {
+    const char *name;
+    int64_t calls; /* on the rank with the most */
+    Spread seconds, self_seconds, mpi_seconds, first_seconds, longest_seconds, peak_bytes, own_bytes;
+} PhaseSummary;
+
+typedef struct {
+    const char *name, *phase;
+    Spread calls, bytes, seconds, first_seconds, longest_seconds;
+} CallSummary;
+
+typedef struct {
+    const Place *place; /* of its lowest rank */
+    const Rank **ranks;
+    int64_t rank_count;
+} Host;
+
+/* Points into the record, which must outlive it. */
+typedef struct {
+    const Record *record;
+    PhaseSummary *phases; /* each followed by those inside it */
+    CallSummary *calls;
+    Host *hosts; /* in the order of their lowest ranks */
+    const Rank **by_host;
+    int64_t phase_count, call_count, host_count;
+} Summary;
+
+Summary summary_of(const Record *record);
+void summary_free(Summary *summary);
+
+/* "" for LOG_NONE. */
+const char *rank_phase_name(const Rank *rank, int64_t phase);
+
+/* A new reference: the numbers of a host's ranks. */
+json_t *host_ranks(const Host *host);
+
+#endif

@@ -1,0 +1,122 @@
+#include "diag/probe/journal.h"
+#include "diag/record/record.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool system_error(Text *error, const char *action, const char *path) {
+    text_add(error, "cannot %s %s: %s", action, path, strerror(errno));
+    return false;
+}
+
+bool record_make_folder(const char *folder) {
+    if (mkdir(folder, 0777) == 0 || errno == EEXIST)
+        return true;
+    const char *slash = strrchr(folder, '/');
+    if (errno != ENOENT || !slash || slash == folder)
+        return false;
+    char *path = text_format("%s", folder);
+    for (char *end = strchr(path + 1, '/'); end; end = strchr(end + 1, '/')) {
+        *end = '\0';
+        mkdir(path, 0777); /* a parent that cannot be made shows in the last call */
+        *end = '/';
+    }
+    free(path);
+    return mkdir(folder, 0777) == 0 || errno == EEXIST;
+}
+
+bool record_write_file(const char *folder, const char *name, const void *bytes, size_t length, Text *error) {
+    char *path = text_format("%s/%s", folder, name), *draft = text_format("%s/.%s.new", folder, name);
+    FILE *file = fopen(draft, "wbe");
+    bool written = file && fwrite(bytes, 1, length, file) == length;
+    written = file && fclose(file) == 0 && written && rename(draft, path) == 0;
+    if (!written) {
+        system_error(error, "write", path);
+        unlink(draft);
+    }
+    free(draft);
+    free(path);
+    return written;
+}
+
+bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error) {
+    char *text = json_dumps(json, JSON_INDENT(1));
+    const bool written = record_write_file(folder, name, text, strlen(text), error);
+    free(text);
+    return written;
+}
+
+static bool holds_files(const char *folder) {
+    DIR *directory = opendir(folder);
+    const struct dirent *entry = NULL;
+    while (directory && (entry = readdir(directory)) && entry->d_name[0] == '.')
+        continue;
+    if (directory)
+        closedir(directory);
+    return entry != NULL;
+}
+
+static char *pick_folder(const struct tm *now) {
+    char stem[40];
+    strftime(stem, sizeof stem, "miniscf-%Y%m%d-%H%M%S", now);
+    char *folder = text_format("%s", stem);
+    for (int i = 2; mkdir(folder, 0777) != 0 && errno == EEXIST; i++) {
+        free(folder);
+        folder = text_format("%s-%d", stem, i);
+    }
+    return folder;
+}
+
+/* Of two runs that are given one folder, only the one that creates the manifest goes on. */
+static bool claim(const Record *record, Text *error) {
+    char *path = text_format("%s/%s", record->folder, RECORD_MANIFEST);
+    const bool used = holds_files(record->folder);
+    const int file = used ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (used || (file < 0 && errno == EEXIST))
+        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder",
+                 record->folder, access(path, F_OK) == 0 ? "a record" : "files");
+    else if (file < 0)
+        system_error(error, "write in the folder", record->folder);
+    else
+        close(file);
+    free(path);
+    return file >= 0;
+}
+
+bool record_create(const char *folder, json_t *manifest, Record *record, Text *error) {
+    const double now = journal_time();
+    const time_t seconds = (time_t)now;
+    struct tm local, universal;
+    char started[32];
+    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &universal));
+    *record = (Record){.run_id = (int64_t)(now * 1e6), .made_folder = !folder || access(folder, F_OK) != 0};
+    record->folder = folder ? text_format("%s", folder) : pick_folder(localtime_r(&seconds, &local));
+    record->manifest = json_pack("{s:i, s:I, s:s}", "format", RECORD_FORMAT, "id", (json_int_t)record->run_id,
+                                 "started", started);
+    json_object_update_new(record->manifest, manifest);
+    if (!record_make_folder(record->folder))
+        return system_error(error, "make the folder", record->folder);
+    if (!claim(record, error))
+        return false;
+    if (record_write_json(record->folder, RECORD_MANIFEST, record->manifest, error))
+        return true;
+    record_discard(record);
+    return false;
+}
+
+bool record_save(const Record *record, Text *error) {
+    return record_write_file(record->folder, RECORD_LOGS, record->bytes, record->length, error) &&
+           record_write_json(record->folder, RECORD_MANIFEST, record->manifest, error);
+}
+
+void record_discard(const Record *record) {
+    char *path = text_format("%s/%s", record->folder, RECORD_MANIFEST);
+    unlink(path);
+    free(path);
+    if (record->made_folder)
+        rmdir(record->folder);
+}

@@ -1,0 +1,26 @@
+/* The report of a run. It is built once, as JSON (docs/report.md), and every other format is drawn from that.
+ */
+#ifndef MINISCF_REPORT_H
+#define MINISCF_REPORT_H
+
+#include "diag/record/record.h"
+
+/* A new reference. */
+json_t *report_build(const Record *record);
+
+/* 1 for a fault, 3 for a run that stopped early or still runs, else 0. */
+int report_exit_status(const json_t *report);
+
+void report_print_json(const json_t *report, FILE *out);
+
+/* One screen, verdict first; `full` adds the details. */
+void report_print_text(const json_t *report, bool full, FILE *out);
+
+/* Parts of the text report. */
+void report_print_findings(const json_t *findings, FILE *out);
+void report_print_details(const json_t *report, FILE *out);
+
+/* Prints a labelled paragraph and frees `text`. Prints nothing if it is empty. */
+void report_print_line(FILE *out, const char *label, Text *text);
+
+#endif

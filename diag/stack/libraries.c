@@ -1,0 +1,109 @@
+/* The libraries that the loader really chose, which need not be those of the link line. */
+#include "diag/stack/stack.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <link.h>
+#include <mpi.h>
+
+/* ISO C has no cast from dlsym's result to a function pointer. */
+#define LOOK_UP(pointer, name) (*(void **)&(pointer) = dlsym(RTLD_DEFAULT, name))
+
+static json_t *real_path(const char *path) {
+    char *real = realpath(path, NULL);
+    json_t *text = text_json(real ? real : path);
+    free(real);
+    return text;
+}
+
+static int add_library(struct dl_phdr_info *library, size_t size, void *list) {
+    (void)size;
+    if (strchr(library->dlpi_name, '/'))
+        json_array_append_new(list, real_path(library->dlpi_name));
+    return 0;
+}
+
+static json_t *file_of(const char *symbol) {
+    Dl_info info;
+    const void *address = dlsym(RTLD_NEXT, symbol);
+    return address && dladdr(address, &info) ? real_path(info.dli_fname) : json_string("");
+}
+
+/* "Open MPI 4.1.4" or "MPICH 4.0.2", from the first line of the library's long answer. */
+static json_t *describe_mpi(void) {
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    if (MPI_Get_library_version(version, &length) != MPI_SUCCESS)
+        version[0] = '\0';
+    Text name = {0};
+    char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line;
+    for (const char *word; (word = strsep(&rest, " \t")) && !same(word, "for");)
+        if (isalnum((unsigned char)word[0]) && !starts_with(word, "Version") && !same(word, "Library"))
+            text_add(&name, "%s%s", name.length ? " " : "",
+                     word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
+    json_t *mpi = json_pack("{s:o, s:o, s:o}", "name", text_json(name.data ? name.data : "unknown MPI"),
+                            "version", text_json(version), "file", file_of("PMPI_Initialized"));
+    free(line);
+    text_free(&name);
+    return mpi;
+}
+
+/* pilaver says 2.0.2 in much later releases, so the file's name is the better witness. */
+static json_t *describe_by_file(const char *title, const char *symbol) {
+    json_t *file = file_of(symbol);
+    const char *path = json_string_value(file), *slash = strrchr(path, '/'), *suffix = strstr(path, ".so.");
+    json_t *name = !slash                            ? json_sprintf("%s (not a shared library)", title)
+                   : suffix && !strstr(slash, "mkl") ? json_sprintf("%s %s", title, suffix + 4)
+                                                     : json_sprintf("%s from %s", title, slash + 1);
+    return json_pack("{s:o, s:o}", "name", name, "file", file);
+}
+
+static json_t *describe_blas(void) {
+    const char *(*openblas_config)(void);
+    void (*mkl_version)(char *, int);
+    char version[256] = "";
+    json_t *blas = describe_by_file("BLAS", "dgemm_");
+    if (LOOK_UP(openblas_config, "openblas_get_config")) {
+        snprintf(version, sizeof version, "%s", openblas_config());
+        const size_t first = strcspn(version, " ") + 1;
+        json_object_set_new(blas, "name",
+                            json_sprintf("%.*s", (int)(first + strcspn(version + first, " ")), version));
+    } else if (LOOK_UP(mkl_version, "MKL_Get_Version_String")) {
+        mkl_version(version, sizeof version - 1);
+        const char *number = version + strcspn(version, "0123456789");
+        json_object_set_new(blas, "name", json_sprintf("MKL %.*s", (int)strcspn(number, " -"), number));
+    }
+    json_object_set_new(blas, "version", text_json(version));
+    return blas;
+}
+
+json_t *stack_describe(void) {
+    json_t *libraries = json_array();
+    dl_iterate_phdr(add_library, libraries);
+    return json_pack("{s:o, s:o, s:o, s:o}", "mpi", describe_mpi(), "scalapack",
+                     describe_by_file("ScaLAPACK", "pdlaset_"), "blas", describe_blas(), "libraries",
+                     libraries);
+}
+
+void stack_read_blas(Place *place) {
+    const char *(*kernel)(void);
+    int (*threads)(void);
+    if (LOOK_UP(kernel, "openblas_get_corename"))
+        snprintf(place->blas_kernel, sizeof place->blas_kernel, "%s", kernel());
+    place->blas_threads =
+        LOOK_UP(threads, "openblas_get_num_threads") || LOOK_UP(threads, "MKL_Get_Max_Threads") ? threads() : 1;
+}
+
+void stack_default_to_one_thread(void) {
+    static const struct {
+        const char *setter, *variables[2];
+    } libraries[] = {{"omp_set_num_threads", {"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}},
+                     {"openblas_set_num_threads", {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS"}},
+                     {"MKL_Set_Num_Threads", {"MKL_NUM_THREADS", "MKL_DOMAIN_NUM_THREADS"}}};
+    for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
+        void (*set)(int);
+        if (!getenv("OMP_NUM_THREADS") && !getenv(libraries[i].variables[0]) &&
+            !getenv(libraries[i].variables[1]) && LOOK_UP(set, libraries[i].setter))
+            set(1);
+    }
+}
