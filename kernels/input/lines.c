@@ -61,8 +61,7 @@ bool lines_next(Lines *lines) {
         return !lines_fail(lines, "the line is longer than %d characters", LINE_LIMIT);
     if (*stop == '\0' && stop != lines->end)
         return !lines_fail(lines, "a zero byte: this is not a UTF-8 or plain text file");
-    lines->terminated = stop != lines->end;
-    lines->next = stop + lines->terminated + (stop[0] == '\r' && stop[1] == '\n');
+    lines->next = stop + (stop != lines->end) + (stop[0] == '\r' && stop[1] == '\n');
     *stop = '\0';
     /* Text pasted from a web page or a PDF brings no-break spaces. */
     for (char *space = strchr(lines->line, '\xc2'); space; space = strchr(space + 1, '\xc2'))

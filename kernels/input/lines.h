@@ -13,7 +13,7 @@ typedef struct {
     const char *path;
     int64_t number;  /* of the current line, from 1 */
     char *line;      /* without its ending; valid until the next lines_next */
-    bool terminated; /* the line had an ending, so the file was not cut off inside it */
+    
     char *buffer, *next, *end;
 } Lines;
 

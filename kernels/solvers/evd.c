@@ -2,6 +2,8 @@
 #include "kernels/failure.h"
 #include "kernels/solvers/solver.h"
 
+#include <mpi.h>
+
 void pdsyevd_(const char *jobz, const char *uplo, const int *n, DISTRIBUTED, double *w, DISTRIBUTED, void *work,
               const int *lwork, int *iwork, const int *liwork, int *info, size_t, size_t);
 void pzheevd_(const char *jobz, const char *uplo, const int *n, DISTRIBUTED, double *w, DISTRIBUTED, void *work,
@@ -20,8 +22,13 @@ static int evd_call(const Eigenproblem *p, Workspace *s) {
 }
 
 static int evd_solve(const Eigenproblem *problem) {
-    return failure_from_info(solver_routine(&solver_evd, problem->a), solver_call(evd_call, problem, 0),
-                             "an eigenvalue of a tridiagonal part did not converge");
+    const Matrix *a = problem->a;
+    TRY(failure_from_info(solver_routine(&solver_evd, a), solver_call(evd_call, problem, 0),
+                          "an eigenvalue of a tridiagonal part did not converge"));
+    /* For a matrix of one block, pdstedc leaves the eigenvalues on its owner alone, whatever the manual says. */
+    if (a->n <= a->layout.block)
+        MUST(MPI_Bcast(problem->values, a->n, MPI_DOUBLE, 0, MPI_COMM_WORLD));
+    return 0;
 }
 
 static SolverNeed evd_need(const SolverSizes *s) {

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+# The price of measuring: probe=on against probe=off, as the median ratio of neighbouring runs.
+for size in "2400 3 $((2 * REPEATS)) 1" "256 13 $((8 * REPEATS)) 5"; do
+    read -r n steps turns target <<<"$size"
+    for ((turn = 0; turn < turns; turn++)); do
+        for probe in $( ((turn % 2)) && echo on off || echo off on); do
+            measure "$n $probe" 2 "n=$n" "steps=$steps" "probe=$probe"
+        done
+    done
+    show "n = $n: probe=on adds %+.2f%% (target: under $target%%); runs with probe=off span %.1f%%" \
+        "100 * (ratio(\"$n on\"; \"$n off\"; .seconds) - 1), (each(\"$n off\"; .seconds) | 100 * (max / min - 1))"
+done

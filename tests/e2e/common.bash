@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # bats sets status and output
+# shellcheck source=scripts/local-mpi.sh
+source "$BATS_TEST_DIRNAME/../../scripts/local-mpi.sh"
+export GEOMETRIES=$ROOT/inputs/geometries INPUTS=$ROOT/inputs
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    unset OPENBLAS_CORETYPE OPENBLAS_NUM_THREADS OMP_NUM_THREADS
+}
+
+# Skips the test where more ranks than cores would make a spinning MPI library crawl.
+needs_ranks() {
+    [[ $OPEN_MPI ]] || (($1 <= $(nproc))) || skip "this MPI library spins on $1 ranks"
+}
+
+# launch RANKS WORD...: a run into the fresh record "out". With PLANT set, the faults of tests/faults are preloaded.
+launch() {
+    local ranks=$1 preload=()
+    shift
+    needs_ranks "$ranks"
+    [[ ${PLANT:-} ]] && preload=(env "LD_PRELOAD=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)")
+    rm -rf out
+    run timeout -k 5 100 "$MPIRUN" -np "$ranks" "${preload[@]}" "$MINISCF" run "$@" -o out </dev/null
+}
+
+# holds FILTER [RECORD]: the jq filter is true of the record's JSON report.
+holds() {
+    "$MINISCF" report "${2:-out}" --format json >report.json || true
+    jq -e "def phase(\$n): .phases[] | select(.name == \$n);
+           def found(\$id): .findings[] | select(.id == \$id);
+           def lacks(\$id): [found(\$id)] == [];
+           def near(\$x; \$within): (. - \$x | fabs) <= \$within;
+           [$1] | length > 0 and all" report.json >/dev/null && return
+    echo "not true: $1"
+    jq -c '{status, result, findings}' report.json | cut -c -3000
+    return 1
+}
+
+exits() {
+    ((status == $1)) || ! echo "exit status $status, expected $1"
+}
+
+says() {
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *"$1"* ]] || ! echo "the output lacks: $1"
+}
+
+# refuses TEXT WORD...: a bare run exits 2 with one line that holds TEXT, and leaves no record.
+refuses() {
+    local text=$1
+    shift
+    run "$MINISCF" run -o refused "$@"
+    exits 2 && says "$text" && ((${#lines[@]} == 1)) && [[ ! -e refused ]]
+}
+
+# run_cases RANKS: runs each line of the file "cases" in one launch, and appends the outcomes to "outcomes".
+run_cases() {
+    needs_ranks "$1"
+    timeout -k 5 200 "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed
+    grep '^{' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
+}
+
+# every_outcome FILTER: the jq filter is true of each outcome, and none is a failure.
+every_outcome() {
+    jq -c "select((.failure == null and ($1)) | not) | {case, failure, summary}" outcomes | diff - /dev/null
+}
+
+# pick NAME WORD...: sets the variable NAME to one of the words, from the seeded sequence in `seed`.
+pick() {
+    local name=$1
+    shift
+    seed=$(((seed * 1103515245 + 12345) % 2147483648))
+    shift $((seed / 256 % $#))
+    printf -v "$name" %s "$1"
+}
+
+# grids RANKS: every PxQ.
+grids() {
+    for ((p = 1; p <= $1; p++)); do
+        (($1 % p)) || echo "${p}x$(($1 / p))"
+    done
+}

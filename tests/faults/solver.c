@@ -1,0 +1,78 @@
+/* Faults inside ScaLAPACK. */
+#include "kernels/scalapack.h"
+#include "tests/faults/plant.h"
+
+#include <math.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+typedef void Syevd(const char *, const char *, const int *, DISTRIBUTED, double *, DISTRIBUTED, double *,
+                   const int *, int *, const int *, int *, size_t, size_t);
+Syevd pdsyevd_;
+
+static void *touched_mapping(size_t bytes) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        abort();
+    return memset(memory, 1, bytes);
+}
+
+static void after_solve(int solve, double seconds, double *w, double *z, int *info) {
+    if (planted("transient"))
+        munmap(touched_mapping(64 << 20), 64 << 20);
+    if (planted("ballast") && solve == 1)
+        touched_mapping((size_t)plant_size(0));
+    if (planted("wrong-entry"))
+        z[3] += 1e-6;
+    if (planted("not-a-number"))
+        z[3] = NAN;
+    if (planted("last-bit") && solve > 1)
+        w[0] = nextafter(w[0], -INFINITY);
+    if (planted("info"))
+        *info = (int)plant_size(7);
+    if (planted("slow-solver"))
+        plant_compute(seconds * plant_size(0.1));
+    if (planted("long-solve"))
+        plant_compute(plant_size(3));
+    if (planted("crash") && solve == 3)
+        raise(SIGSEGV);
+    if (planted("kill") && solve == 3)
+        raise(SIGKILL);
+    if (planted("exit") && solve == 3)
+        exit(0);
+    while (planted("hang") && solve == 3)
+        pause();
+}
+
+void pdsyevd_(const char *jobz, const char *uplo, const int *n, void *a, const int *ia, const int *ja,
+              const int *desca, double *w, void *z, const int *iz, const int *jz, const int *descz,
+              double *work, const int *lwork, int *iwork, const int *liwork, int *info, size_t jobz_length,
+              size_t uplo_length) {
+    static Syevd *real;
+    static int solves;
+    FIND_REAL(real, "pdsyevd_");
+    const double start = plant_clock();
+    real(jobz, uplo, n, a, ia, ja, desca, w, z, iz, jz, descz, work, lwork, iwork, liwork, info, jobz_length,
+         uplo_length);
+    if (*lwork != -1)
+        after_solve(++solves, plant_clock() - start, w, z, info);
+}
+
+void pdpotrf_(const char *uplo, const int *n, void *a, const int *ia, const int *ja, const int *desca,
+              int *info, size_t uplo_length) {
+    static Potrf *real;
+    FIND_REAL(real, "pdpotrf_");
+    real(uplo, n, a, ia, ja, desca, info, uplo_length);
+    if (planted("false-indefinite"))
+        *info = 2;
+}
+
+void pdsyrk_(const char *uplo, const char *trans, const int *n, const int *k, const void *alpha, void *a,
+             const int *ia, const int *ja, const int *desca, const void *beta, void *c, const int *ic,
+             const int *jc, const int *descc) {
+    static Herk *real;
+    FIND_REAL(real, "pdsyrk_");
+    real(uplo, trans, n, k, alpha, a, ia, ja, desca, beta, c, ic, jc, descc);
+    if (planted("wrong-density") && *trans == 'N' && *(const double *)beta == 0)
+        *(double *)c += 1e-6;
+}

@@ -1,0 +1,53 @@
+/* Runs many cases in one launch, each a line of key=value words in the file named by the argument, and prints a
+ * line of JSON for each. Property tests use it, since a launch costs more than a small case. */
+#include "app/catalogue.h"
+#include "app/outcome.h"
+#include "app/resolve.h"
+#include "diag/probe/phase.h"
+#include "diag/stack/stack.h"
+#include "kernels/failure.h"
+#include "kernels/input/lines.h"
+
+#include <mpi.h>
+
+static void run_line(char *line, int rank, int ranks) {
+    json_t *outcome = json_pack("{s:s}", "case", line);
+    Deck deck;
+    Resolved resolved = {.title = ""};
+    deck_init(&deck);
+    for (const char *word; (word = lines_word(&line));)
+        deck_assign(&deck, word);
+    Job job = {.c = &deck.c};
+    if (!failure.id[0] && !resolve_case(&deck, ranks, &resolved)) {
+        job = catalogue_job(&deck.c);
+        job.geometry = resolved.geometry;
+        job_start(&job, is(deck.c.scalar, "complex") ? &scalar_complex : &scalar_real);
+        catalogue_workload(deck.c.workload)->run(&job);
+        grid_destroy(&job.layout.grid);
+    }
+    outcome_store(&job, 0, outcome);
+    if (rank == 0) {
+        json_dumpf(outcome, stdout, 0);
+        putchar('\n');
+        fflush(stdout);
+    }
+    json_decref(outcome);
+    own_free(job.table.values);
+    own_free(resolved.geometry.atoms);
+    failure_clear();
+}
+
+int main(int argc, char **argv) {
+    int rank, ranks;
+    Lines lines;
+    if (argc != 2 || lines_open(&lines, argv[1]))
+        return 2;
+    stack_default_to_one_thread();
+    MUST(MPI_Init(NULL, NULL));
+    MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+    while (lines_next(&lines))
+        run_line(lines.line, rank, ranks);
+    lines_close(&lines);
+    return MPI_Finalize();
+}
