@@ -32,16 +32,21 @@ SCALAPACK_LIBS ?= $(call first_library,scalapack-$(MPI_FAMILY) scalapack)
 TOOL_CFLAGS    ?= $(call package,--cflags jansson hwloc)
 TOOL_LIBS      ?= $(or $(call package,--libs jansson hwloc),-ljansson -lhwloc)
 CMOCKA_LIBS    ?= $(or $(call package,--libs cmocka),-lcmocka)
+# Debian's ELPA belongs to Open MPI. Set ELPA_LIBS to nothing to build without it.
+ELPA_PACKAGE   := $(firstword $(foreach name,elpa elpa_openmp,$(if $(call package,--libs $(name)),$(name))))
+ELPA_FOUND     := $(if $(ELPA_PACKAGE),$(call package,--libs $(ELPA_PACKAGE)))
+ELPA_LIBS      ?= $(if $(filter-out $(SCALAPACK_LIBS),$(filter -lscalapack-%,$(ELPA_FOUND))),,$(filter -L% -lelpa%,$(ELPA_FOUND)))
+ELPA_CFLAGS    ?= $(patsubst -I%,-isystem%,$(call package,--cflags $(ELPA_PACKAGE)))
 # Expand each search once.
-$(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS,$(eval $(name) := $$($(name))))
+$(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS ELPA_LIBS,$(eval $(name) := $$($(name))))
 
 # No fused multiply-add in our own loops: results must not depend on the compiler's target.
 ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
-    -fno-math-errno -pthread $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-NUMERIC_LIBS := $(SCALAPACK_LIBS) $(BLAS_LIBS)
+    -fno-math-errno -pthread $(if $(ELPA_LIBS),-DMINISCF_ELPA $(ELPA_CFLAGS)) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
-SOURCES := $(sort $(shell find app kernels diag -name '*.c'))
+SOURCES := $(filter-out $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
@@ -110,7 +115,7 @@ format:
 	clang-format -i $(C_FILES)
 
 info:
-	@printf '%-15s %s\n' $(foreach name,BUILD CC MPI_FAMILY CFLAGS LDFLAGS SCALAPACK_LIBS BLAS_LIBS TOOL_LIBS,\
+	@printf '%-15s %s\n' $(foreach name,BUILD CC MPI_FAMILY CFLAGS LDFLAGS SCALAPACK_LIBS BLAS_LIBS ELPA_LIBS TOOL_LIBS,\
 	    $(name) $(call shell_word,$($(name))))
 
 clean:

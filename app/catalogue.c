@@ -1,14 +1,25 @@
 #include "app/catalogue.h"
 
 #include "app/workloads/workloads.h"
+#include "kernels/input/matrix_file.h"
 
 static const Workload workloads[] = {
-    {"scf", scf_run, scf_estimate, 0},
+    {"scf", complete_scf, scf_run, scf_estimate, 0},
+    {"eigen", complete_eigen, eigen_run, eigen_estimate, 3},
+    {"linear", complete_linear, linear_run, linear_estimate, 3},
+    {"halo", complete_halo, halo_run, halo_estimate, 20},
+    {"collective", complete_collective, collective_run, collective_estimate, 10},
+    {"setup", complete_setup, setup_run, setup_estimate, 20},
 };
 
 static const Solver *const solvers[] = {
-    &solver_evd,
+    &solver_evd,   &solver_evr,   &solver_evx, &solver_ev, &solver_gvx,
+#ifdef MINISCF_ELPA
+    &solver_elpa1, &solver_elpa2,
+#endif
 };
+
+static const LinearMethod *const methods[] = {&linear_lu, &linear_cholesky, &linear_qr};
 
 const Workload *catalogue_workload(const char *name) {
     for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
@@ -25,5 +36,9 @@ const Solver *catalogue_solver(const char *name) {
 }
 
 Job catalogue_job(const Case *c) {
-    return (Job){.c = c, .solver = catalogue_solver(c->solver)};
+    Job job = {.c = c, .solver = catalogue_solver(c->solver), .load = matrix_file_load};
+    for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
+        if (is(methods[i]->name, c->solver))
+            job.method = methods[i];
+    return job;
 }

@@ -2,10 +2,12 @@
 #ifndef MINISCF_CATALOGUE_H
 #define MINISCF_CATALOGUE_H
 
+#include "app/complete.h"
 #include "app/workloads/job.h"
 
 typedef struct {
     const char *name;
+    Completer *resolve;
     int (*run)(Job *job);
     Estimate (*estimate)(const Job *job);
     int64_t steps; /* by default; 0 runs to convergence */

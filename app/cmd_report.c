@@ -5,13 +5,9 @@
 static int report_main(int count, char **words) {
     const char *format = "text";
     bool full = false;
-    if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {"--full", NULL, &full}, {0}}))
-        return command_refuse();
-    if (count != 1)
-        failure_set(BAD_INPUT, NULL, "report takes one folder, and got %d words", count);
-    else if (!key_listed("text json", format))
-        failure_set(BAD_INPUT, NULL, "--format is '%.80s', and must be text or json", format);
-    if (failure.id[0])
+    const Option options[] = {{"--format", &format, NULL}, {"--full", NULL, &full}, {0}};
+    if (command_options(&count, words, options) || command_format(format, "text json") ||
+        (count != 1 && failure_set(BAD_INPUT, NULL, "report takes one folder, and got %d words", count)))
         return command_refuse();
 
     Record record;

@@ -24,14 +24,13 @@ typedef struct {
 
 static Launch launch;
 
-static int refuse_beyond_memory(const Case *c, const Estimate *estimate) {
+static int refuse_beyond_memory(const Estimate *estimate) {
     const Place *place = &probe.log->head.place;
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        TRY(resolve_memory(c, estimate, 1, (double)limit.rlim_cur, "the address space limit (ulimit -v)"));
-    return place->memory_room > 0 &&
-           resolve_memory(c, estimate, stack_ranks_on_node(), (double)place->memory_room,
-                          place->room_is_cgroup ? "the job's cgroup" : "this node");
+        TRY(resolve_memory(estimate, 1, (double)limit.rlim_cur, "the address space limit (ulimit -v)"));
+    return place->memory_room > 0 && resolve_memory(estimate, stack_ranks_on_node(), (double)place->memory_room,
+                                                    place->room_is_cgroup ? "the job's cgroup" : "this node");
 }
 
 /* Rank 0 alone: reads the input, and claims the record's folder. */
@@ -42,7 +41,7 @@ static int prepare(int count, char **words, int ranks, Resolved *resolved, Recor
     if (command_options(&count, words, (Option[]){{"-o", &folder, NULL}, {0}}) ||
         command_deck(count, words, &deck) || resolve_case(&deck, ranks, resolved) ||
         resolve_index_limits(&deck.c, &resolved->estimate) ||
-        refuse_beyond_memory(&deck.c, &resolved->estimate)) {
+        (!deck.c.force && refuse_beyond_memory(&resolved->estimate))) {
         json_decref(command);
         return 1;
     }
@@ -157,7 +156,7 @@ static int run_main(int count, char **words) {
         if (launch.refused)
             command_refuse();
         else
-            printf("miniscf: %s; record in %s\n", resolved.title, launch.folder);
+            printf("%s\nrecord: %s\n", resolved.title, launch.folder);
         fflush(stdout);
     }
     phase_begin("handshake");

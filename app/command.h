@@ -12,7 +12,7 @@ typedef struct {
     bool takes_keys;
 } Command;
 
-extern const Command command_run, command_report;
+extern const Command command_run, command_plan, command_report;
 
 enum { EXIT_BAD_INPUT = 2 };
 
@@ -40,5 +40,8 @@ int command_deck(int count, char **words, Deck *deck);
 /* Parses the value of an option or word as a whole number from 1 to `most`. Leaves *value alone if `text` is
  * NULL. */
 int command_count(const char *name, const char *text, int64_t most, int64_t *value);
+
+/* Bad input unless `format` is one of the space-separated `formats`. */
+int command_format(const char *format, const char *formats);
 
 #endif

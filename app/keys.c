@@ -7,16 +7,22 @@
 
 #define FIELD(name) #name, offsetof(Case, name)
 #define SOLVES .workloads = "scf eigen"
+#define EIGEN .workloads = "eigen"
+#define COLLECTIVE .workloads = "collective"
 #define YEAR 31536000.0
 
 const Key keys[] = {
-    {FIELD(workload), KEY_CHOICE, "scf", "what to run", .choices = "scf"},
-    {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it", 1, 10000000},
+    {FIELD(workload), KEY_CHOICE, "scf", "what to run; eigen if a matrix is given",
+     .choices = "scf eigen linear halo collective setup"},
+    {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it; for halo, the cells along a side", 1,
+     10000000},
     {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 4096},
     {FIELD(grid), KEY_GRID, NULL, "process grid, as PxQ; by default the most nearly square with P <= Q", 1,
      1e7},
     {FIELD(steps), KEY_INTEGER, NULL,
-     "run exactly this many steps or rounds; by default scf stops at convergence", 0, 1e12},
+     "run exactly this many steps or rounds; by default scf stops at convergence, and the others take 3 to "
+     "3000",
+     0, 1e12},
     {FIELD(seed), KEY_INTEGER, "1", "seed of generated systems and matrices", 0, 1e9},
     {FIELD(scalar), KEY_CHOICE, "real", "number type", .choices = "real complex",
      .workloads = "scf eigen linear setup"},
@@ -29,7 +35,8 @@ const Key keys[] = {
     {FIELD(max_steps), KEY_INTEGER, "200", "give up with not-converged after this many steps", 1, 1e6,
      .workloads = "scf"},
 
-    {FIELD(solver), KEY_CHOICE, "evd", "eigensolver", .choices = "evd", .workloads = "scf eigen linear"},
+    {FIELD(solver), KEY_CHOICE, "evd", "the eigensolver; for linear, lu (its default), cholesky or qr",
+     .choices = "evd evr evx ev gvx elpa1 elpa2 lu cholesky qr", .workloads = "scf eigen linear"},
     {FIELD(workspace), KEY_CHOICE, "safe",
      "safe adds a margin to the workspace that the library asks for; queried passes exactly that",
      .choices = "safe queried", SOLVES},
@@ -46,6 +53,41 @@ const Key keys[] = {
     {FIELD(regrid), KEY_SWITCH, "off", "make and free a BLACS grid around every solve", SOLVES},
     {FIELD(keep_factor), KEY_SWITCH, "off", "factor the overlap once, not in every step", SOLVES},
 
+    {FIELD(matrix), KEY_PATH, "",
+     "H, as a Matrix Market or ELSI .csc file; without one, a problem is generated", EIGEN},
+    {FIELD(overlap), KEY_PATH, "", "S, in either format; without one, a matrix is a standard problem", EIGEN},
+    {FIELD(electrons), KEY_INTEGER, NULL,
+     "fill the levels with so many for the band energy; by default as an ELSI file says", 0, 2e7, EIGEN},
+    {FIELD(problem), KEY_CHOICE, "generalized", "whether there is an overlap",
+     .choices = "generalized standard", EIGEN},
+    {FIELD(spectrum), KEY_CHOICE, "spread",
+     "generated eigenvalues: evenly spaced, in eights 1e-10 apart, or in equal eights",
+     .choices = "spread clustered degenerate", EIGEN},
+    {FIELD(condition), KEY_REAL, "10", "condition number of the generated overlap, within a factor of 3", 1,
+     1e10, EIGEN},
+
+    {FIELD(levels), KEY_INTEGER, "8", "vertical levels", 1, 1000, .workloads = "halo"},
+    {FIELD(fields), KEY_INTEGER, "2", "advected fields", 1, 1000, .workloads = "halo"},
+    {FIELD(output_every), KEY_INTEGER, "10", "gather the fields on rank 0 after so many steps; 0 for never", 0,
+     1e12, .workloads = "halo"},
+
+    {FIELD(operation), KEY_CHOICE, NULL,
+     "the call to repeat; by default allreduce for collective and gridinit for setup",
+     .choices = COLLECTIVE_OPERATIONS " " SETUP_OPERATIONS, .workloads = "collective setup"},
+    {FIELD(min_size), KEY_BYTES, "8", "the smallest message of a rank, which doubles up to max_size", 8, 0x1p30,
+     COLLECTIVE},
+    {FIELD(max_size), KEY_BYTES, "1MiB", "the largest message of a rank", 8, 0x1p30, COLLECTIVE},
+    {FIELD(layout), KEY_CHOICE, "contiguous",
+     "strided sends columns of `block` numbers with gaps between, as BLACS does",
+     .choices = "contiguous strided", COLLECTIVE},
+    {FIELD(communicator), KEY_CHOICE, "world", "all ranks, or each row or column of the grid",
+     .choices = "world row column", COLLECTIVE},
+    {FIELD(counts), KEY_CHOICE, "even",
+     "for gatherv, scatterv and allgatherv: uneven gives ranks 0 to 1.5 times the size",
+     .choices = "even uneven", COLLECTIVE},
+
+    {FIELD(force), KEY_SWITCH, "off",
+     "run even if the case is foreseen to exceed the memory or p?gemr2d's 2 GiB"},
     {FIELD(time_limit), KEY_TIME, "0", "stop cleanly before a step would end later than this; 0 for no limit",
      0, YEAR},
     {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults",

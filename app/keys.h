@@ -31,6 +31,9 @@ typedef struct {
     const char *workloads; /* those that read the key, separated by spaces; NULL for all */
 } Key;
 
+#define COLLECTIVE_OPERATIONS "bcast reduce allreduce gather gatherv scatterv allgatherv alltoall"
+#define SETUP_OPERATIONS "gridinit split dup intercomm datatype contact gemr2d"
+
 enum { MOST_KEYS = 64 };
 extern const Key keys[];
 extern const int key_count;

@@ -3,14 +3,8 @@
 #include "app/catalogue.h"
 #include "diag/record/text.h"
 #include "kernels/failure.h"
-#include "kernels/input/xyz.h"
 
 #include <limits.h>
-
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static int resolve_grid(Deck *deck, int64_t ranks) {
     GridShape *grid = &deck->c.grid;
@@ -42,64 +36,22 @@ static int refuse_unread_keys(const Deck *deck) {
     return 0;
 }
 
-static int take_order(Deck *deck, int64_t order, const char *path) {
-    if (deck_has(deck, "n") && deck->c.n != order)
-        return deck_fail(deck, "n", "n is %lld, but %s gives order %lld: leave n out", (long long)deck->c.n,
-                         path, (long long)order);
-    deck->c.n = order;
-    return 0;
-}
-
-static int resolve_eigensolver(Deck *deck, int64_t electrons, Text *title) {
-    Case *c = &deck->c;
-    if (!deck_has(deck, "vectors"))
-        c->vectors = c->n;
-    if (c->vectors > c->n || 2 * c->vectors < electrons)
-        return deck_fail(
-            deck, "vectors", "vectors is %lld, and must be from %lld (for %lld electrons) to n = %lld",
-            (long long)c->vectors, (long long)(electrons + 1) / 2, (long long)electrons, (long long)c->n);
-    text_add(title, ", %s, solver %s", c->scalar, c->solver);
-    if (c->vectors < c->n)
-        text_add(title, ", %lld vectors", (long long)c->vectors);
-    if (is(c->workspace, "queried"))
-        text_add(title, ", queried workspace");
-    text_add(title, ", block %lld", (long long)c->block);
-    return 0;
-}
-
-static int resolve_scf(Deck *deck, Resolved *resolved, Text *title) {
-    Case *c = &deck->c;
-    BasisSize size = geometry_generated_size(c->n);
-    if (c->geometry[0]) {
-        TRY(xyz_read(c->geometry, &resolved->geometry));
-        size = geometry_size(&resolved->geometry);
-        TRY(take_order(deck, size.orbitals, c->geometry));
-    }
-    if (!deck_has(deck, "redistribute"))
-        c->redistribute = true;
-    text_add(title, " of %s, n = %lld", c->geometry[0] ? file_name(c->geometry) : "generated water",
-             (long long)c->n);
-    return resolve_eigensolver(deck, size.electrons, title);
-}
-
-static int resolve_workload(Deck *deck, Resolved *resolved, Text *title) {
-    return resolve_scf(deck, resolved, title);
-}
-
 int resolve_case(Deck *deck, int64_t ranks, Resolved *resolved) {
     Case *c = &deck->c;
     *resolved = (Resolved){.title = ""};
+    if (c->matrix[0] && !deck_has(deck, "workload"))
+        snprintf(c->workload, CASE_WORD, "eigen");
     const Workload *workload = catalogue_workload(c->workload);
-    if (c->steps == 0)
-        c->steps = workload->steps;
     Text title = {0};
     text_add(&title, "%s", c->workload);
-    const int status =
-        refuse_unread_keys(deck) || resolve_grid(deck, ranks) || resolve_workload(deck, resolved, &title);
+    const int status = refuse_unread_keys(deck) || resolve_grid(deck, ranks) ||
+                       workload->resolve(deck, &resolved->geometry, &title);
     snprintf(resolved->title, sizeof resolved->title, "%s, grid %lldx%lld", title.data, (long long)c->grid.rows,
              (long long)c->grid.cols);
     text_free(&title);
     TRY(status);
+    if (c->steps == 0)
+        c->steps = workload->steps;
     Job job = catalogue_job(c);
     job.geometry = resolved->geometry;
     resolved->estimate = workload->estimate(&job);
@@ -113,22 +65,25 @@ int resolve_index_limits(const Case *c, const Estimate *estimate) {
             "on a %lldx%lld grid one rank needs an array of %.3g entries, and the libraries' 32-bit indices "
             "end at %d: use more ranks or a smaller size",
             (long long)c->grid.rows, (long long)c->grid.cols, estimate->longest, INT_MAX);
-    if (estimate->redistributed > INT_MAX)
+    if (estimate->redistributed > INT_MAX && !c->force)
         return failure_set(
             BAD_INPUT, NULL,
             "one rank's part of the matrix is %s, and p?gemr2d counts its bytes in 32 bits, which end below "
-            "2 GiB: use more ranks or a smaller n",
+            "2 GiB: use more ranks or a smaller n, or force=on to see what the library does",
             text_bytes(estimate->redistributed).s);
     return 0;
 }
 
-int resolve_memory(const Case *c, const Estimate *estimate, int64_t ranks, double room, const char *holder) {
-    (void)c;
-    if (estimate->bytes * (double)ranks <= room)
+double resolve_bytes(const Estimate *estimate, int64_t ranks) {
+    return (estimate->bytes - estimate->root_only) * (double)ranks + estimate->root_only;
+}
+
+int resolve_memory(const Estimate *estimate, int64_t ranks, double room, const char *holder) {
+    if (resolve_bytes(estimate, ranks) <= room)
         return 0;
     return failure_set(
         BAD_INPUT, NULL,
-        "the case needs about %s of memory for %lld rank%s, and %s has %s: use more nodes or a smaller size",
-        text_bytes(estimate->bytes * (double)ranks).s, (long long)ranks, ranks == 1 ? "" : "s", holder,
+        "the case needs about %s of memory for %s, and %s has %s: use more nodes or a smaller size",
+        text_bytes(resolve_bytes(estimate, ranks)).s, text_count((double)ranks, "rank").s, holder,
         text_bytes(room).s);
 }

@@ -18,7 +18,10 @@ int resolve_case(Deck *deck, int64_t ranks, Resolved *resolved);
 /* Refuses a case that crosses one of the libraries' 32-bit limits. */
 int resolve_index_limits(const Case *c, const Estimate *estimate);
 
+/* The bytes of so many ranks, rank 0 among them. */
+double resolve_bytes(const Estimate *estimate, int64_t ranks);
+
 /* Refuses a case whose `ranks` on one node need more than the `room` bytes that `holder` has. */
-int resolve_memory(const Case *c, const Estimate *estimate, int64_t ranks, double room, const char *holder);
+int resolve_memory(const Estimate *estimate, int64_t ranks, double room, const char *holder);
 
 #endif

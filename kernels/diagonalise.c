@@ -24,16 +24,6 @@ static double factor_condition(const Matrix *factor) {
     return pow(extremes[0] * extremes[1], 2);
 }
 
-static int factor_overlap(Matrix *b, const char *uplo) {
-    int info = 0;
-    phase_begin("cholesky");
-    b->layout.scalar->potrf(uplo, &b->n, WHOLE(b), &info, 1);
-    TRY(failure_from_info(b->layout.scalar->potrf_name, info,
-                          "the leading minor of that order is not positive definite"));
-    phase_end();
-    return 0;
-}
-
 static int reduce_call(const Eigenproblem *p, Workspace *space) {
     int info = 0;
     double scale = 1; /* the routine always returns 1 */
@@ -45,8 +35,12 @@ static int reduce_call(const Eigenproblem *p, Workspace *space) {
 static int solve_on_grid(const Solver *solver, const Eigenproblem *problem, bool factored) {
     const Scalar *scalar = problem->a->layout.scalar;
     const bool reduce = problem->b && !solver->generalized;
+    if (reduce && !factored) {
+        phase_begin("cholesky");
+        TRY(matrix_cholesky(problem->b, problem->uplo));
+        phase_end();
+    }
     if (reduce) {
-        TRY(!factored && factor_overlap(problem->b, problem->uplo));
         phase_begin("reduce");
         TRY(failure_from_info(scalar->hengst_name, solver_call(reduce_call, problem, 0),
                               "no documented value"));

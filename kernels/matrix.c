@@ -1,6 +1,7 @@
 #include "kernels/matrix.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/failure.h"
 #include "kernels/random.h"
 
 #include <math.h>
@@ -52,6 +53,24 @@ Layout matrix_column_layout(const Layout *layout, int n) {
     const Grid grid = grid_create(1, ranks);
     phase_end();
     return (Layout){grid, (int)matrix_column_block(n, layout->block, ranks), layout->scalar};
+}
+
+void matrix_mirror(Matrix *a, const char *uplo, Matrix *scratch) {
+    const size_t bytes = a->layout.scalar->bytes;
+    a->layout.scalar->tran(&a->n, &a->n, ONE, WHOLE(a), ZERO, WHOLE(scratch));
+    for (int64_t j = 0; j < a->cols; j++) {
+        const int64_t first = uplo[0] == 'L' ? 0 : matrix_rows_before(a, matrix_col(a, j) + 1);
+        const int64_t end = uplo[0] == 'L' ? matrix_rows_before(a, matrix_col(a, j)) : a->rows;
+        const size_t at = (size_t)(j * a->rows + first) * bytes;
+        memcpy((char *)a->data + at, (const char *)scratch->data + at, (size_t)(end - first) * bytes);
+    }
+}
+
+int matrix_cholesky(Matrix *a, const char *uplo) {
+    int info = 0;
+    a->layout.scalar->potrf(uplo, &a->n, WHOLE(a), &info, 1);
+    return failure_from_info(a->layout.scalar->potrf_name, info,
+                             "the leading minor of that order is not positive definite");
 }
 
 void matrix_rotate_phases(Matrix *a) {

@@ -41,6 +41,12 @@ Matrix matrix_copy(const Matrix *a, const Layout *layout);
 Layout matrix_column_layout(const Layout *layout, int n);
 int64_t matrix_column_block(int64_t n, int64_t block, int64_t ranks);
 
+/* Collective. Fills the other triangle from the one that `uplo` names, by way of a matrix of the same shape. */
+void matrix_mirror(Matrix *a, const char *uplo, Matrix *scratch);
+
+/* Collective. Replaces a triangle with its Cholesky factor; returns an agreed failure. */
+int matrix_cholesky(Matrix *a, const char *uplo);
+
 /* Multiplies entry (i, j) by exp(i (phi_i - phi_j)) with fixed pseudo-random phi, which makes a real problem
  * complex and keeps its eigenvalues. Does nothing to a real matrix. */
 void matrix_rotate_phases(Matrix *a);

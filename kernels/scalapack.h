@@ -29,6 +29,9 @@ typedef void Trsm(const char *side, const char *uplo, const char *trans, const c
                   const int *n, const void *alpha, DISTRIBUTED, DISTRIBUTED);
 Trsm pdtrsm_, pztrsm_;
 
+typedef void Tran(const int *m, const int *n, const void *alpha, DISTRIBUTED, const void *beta, DISTRIBUTED);
+Tran pdtran_, pztranc_;
+
 typedef void Potrf(const char *uplo, const int *n, DISTRIBUTED, int *info, size_t);
 Potrf pdpotrf_, pzpotrf_;
 

@@ -12,6 +12,7 @@ typedef struct {
     Gemm *gemm;
     Herk *herk;
     Trsm *trsm;
+    Tran *tran; /* the adjoint */
     Potrf *potrf;
     Hengst *hengst;
     const char *gemr2d_name, *herk_name, *potrf_name, *hengst_name;

@@ -27,6 +27,16 @@ typedef struct {
     int64_t vectors;
     bool redistribute, regrid, keep_factor;
 
+    char matrix[CASE_PATH], overlap[CASE_PATH], problem[CASE_WORD], spectrum[CASE_WORD];
+    int64_t electrons;
+    double condition;
+
+    int64_t levels, fields, output_every;
+
+    char operation[CASE_WORD], layout[CASE_WORD], communicator[CASE_WORD], counts[CASE_WORD];
+    int64_t min_size, max_size;
+
+    bool force;
     double time_limit;
     char fail_on[CASE_LIST];
     bool probe;

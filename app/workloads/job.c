@@ -67,13 +67,21 @@ void job_result(Job *job, Result result) {
     job->result_count += i == job->result_count;
 }
 
-Diagonaliser job_route(const Job *job, int wanted, Layout *home) {
+void job_end_route(const Job *job, Diagonaliser *route, const Layout *home) {
+    matrix_free(&route->factor);
+    if (home->grid.context != job->layout.grid.context)
+        grid_destroy(&home->grid);
+}
+
+Diagonaliser job_route(Job *job, Layout *home) {
     const Case *c = job->c;
+    const Matrix shape = matrix_shape(&job->layout, (int)c->n, (int)c->n);
+    job->share = shape.rows * shape.cols;
     *home = c->redistribute ? matrix_column_layout(&job->layout, (int)c->n) : job->layout;
     return (Diagonaliser){.solver = job->solver,
                           .layout = job->layout,
                           .uplo = is(c->triangle, "upper") ? "U" : "L",
-                          .wanted = wanted,
+                          .wanted = (int)c->vectors,
                           .queried = is(c->workspace, "queried"),
                           .keep_factor = c->keep_factor,
                           .regrid = c->regrid};

@@ -4,6 +4,7 @@
 
 #include "app/workloads/case.h"
 #include "kernels/diagonalise.h"
+#include "kernels/linear.h"
 #include "kernels/model/elements.h"
 
 enum { JOB_RESULTS = 24 };
@@ -25,6 +26,8 @@ typedef struct {
 typedef struct {
     const Case *c;
     const Solver *solver;
+    const LinearMethod *method;
+    int (*load)(const char *path, const Layout *layout, int n, Matrix *a); /* reads the user's matrices */
     Geometry geometry;                  /* the user's, on rank 0; else empty */
     int (*wish_to_stop)(void);          /* optional: non-zero if this rank wants the run to end */
     void (*progress)(const char *line); /* optional: called on rank 0 */
@@ -57,11 +60,13 @@ bool job_step(Job *job, bool done, const char *format, ...) __attribute__((forma
 void job_result(Job *job, Result result);
 
 /* The eigensolver route that the case asks for, and the layout in which H and S live. Collective. */
-Diagonaliser job_route(const Job *job, int wanted, Layout *home);
+Diagonaliser job_route(Job *job, Layout *home);
+void job_end_route(const Job *job, Diagonaliser *route, const Layout *home);
 
 /* What a case will take on its fullest rank, foreseen without MPI. */
 typedef struct {
     double bytes;         /* resident, above what MPI itself takes */
+    double root_only;     /* the part of that which rank 0 alone needs */
     double longest;       /* entries of the longest array that a 32-bit integer must count */
     double redistributed; /* bytes of the largest local matrix that goes through p?gemr2d */
     int64_t idle;         /* ranks with no part of the matrix */

@@ -37,7 +37,7 @@ static Geometry share_geometry(const Job *job) {
 }
 
 static void scf_create(Job *job, Scf *scf) {
-    scf->route = job_route(job, (int)job->c->vectors, &scf->home);
+    scf->route = job_route(job, &scf->home);
     phase_begin("integrals");
     scf->geometry = share_geometry(job);
     scf->model = model_create(&scf->geometry, &scf->home);
@@ -47,8 +47,6 @@ static void scf_create(Job *job, Scf *scf) {
     scf->charges = own_array(scf->model.shell_count, sizeof(double));
     scf->new_charges = own_array(scf->model.shell_count, sizeof(double));
     scf->mixer = mixer_create(scf->model.shell_count);
-    const Matrix shape = matrix_shape(&job->layout, scf->model.n, scf->model.n);
-    job->share = shape.rows * shape.cols;
 }
 
 static void scf_free(const Job *job, Scf *scf) {
@@ -58,11 +56,10 @@ static void scf_free(const Job *job, Scf *scf) {
     own_free(scf->occupations);
     own_free(scf->pairs.values);
     matrix_free(&scf->pairs.vectors);
-    matrix_free(&scf->route.factor);
+
     model_free(&scf->model);
     own_free(scf->geometry.atoms);
-    if (scf->home.grid.context != job->layout.grid.context)
-        grid_destroy(&scf->home.grid);
+    job_end_route(job, &scf->route, &scf->home);
 }
 
 static Matrix new_hamiltonian(const Scf *scf) {

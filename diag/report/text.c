@@ -117,12 +117,25 @@ static void print_phases(const json_t *report, FILE *out) {
     }
 }
 
+static void print_timings(const json_t *table, FILE *out) {
+    const json_t *row;
+    JSON_EACH (table, row) {
+        if (row_index == 0)
+            fprintf(out, "\n%13s%13s%13s%13s%13s%13s\n", "#bytes", "#repetitions", "t_min[usec]", "t_max[usec]",
+                    "t_avg[usec]", "spread[%]");
+        fprintf(out, "%13.0f%13.0f%13.2f%13.2f%13.2f%13.1f\n", get_number(row, "bytes"),
+                get_number(row, "repetitions"), get_number(row, "t_min_usec"), get_number(row, "t_max_usec"),
+                get_number(row, "t_avg_usec"), get_number(row, "spread_percent"));
+    }
+}
+
 void report_print_text(const json_t *report, bool full, FILE *out) {
     print_verdict(report, out);
     report_print_findings(get(report, "findings"), out);
     fputc('\n', out);
     print_case(report, out);
     print_nodes(report, out);
+    print_timings(get(get(report, "result"), "table"), out);
     print_phases(report, out);
     (void)full;
 }

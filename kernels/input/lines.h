@@ -11,9 +11,9 @@ enum { LINE_LIMIT = 1 << 16 };
 typedef struct {
     FILE *file;
     const char *path;
-    int64_t number;  /* of the current line, from 1 */
-    char *line;      /* without its ending; valid until the next lines_next */
-    
+    int64_t number; /* of the current line, from 1 */
+    char *line;     /* without its ending; valid until the next lines_next */
+
     char *buffer, *next, *end;
 } Lines;
 

@@ -25,7 +25,8 @@ static int evd_solve(const Eigenproblem *problem) {
     const Matrix *a = problem->a;
     TRY(failure_from_info(solver_routine(&solver_evd, a), solver_call(evd_call, problem, 0),
                           "an eigenvalue of a tridiagonal part did not converge"));
-    /* For a matrix of one block, pdstedc leaves the eigenvalues on its owner alone, whatever the manual says. */
+    /* For a matrix of one block, pdstedc leaves the eigenvalues on its owner alone, whatever the manual says.
+     */
     if (a->n <= a->layout.block)
         MUST(MPI_Bcast(problem->values, a->n, MPI_DOUBLE, 0, MPI_COMM_WORLD));
     return 0;

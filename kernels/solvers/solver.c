@@ -11,6 +11,16 @@ double solver_margin(double n, double block, double rows, double cols) {
     return 8 * n + 2 * block * (rows + cols + 2 * block);
 }
 
+double solver_reduction(const SolverSizes *s) {
+    const double side = ceil(s->n / floor(sqrt(s->ranks)));
+    return side * (side + 256);
+}
+
+double solver_reduction_touched(const SolverSizes *s, double vectors, double spread) {
+    const double copy = s->width * solver_reduction(s), swap = vectors + spread / s->ranks * sqrt(s->ranks);
+    return s->width == 1 ? fmax(copy, swap) : copy + swap;
+}
+
 static int workspace_length(double asked) {
     return (int)fmin(fmax(ceil(asked), 1), INT_MAX);
 }

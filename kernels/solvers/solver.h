@@ -11,7 +11,7 @@ typedef struct {
     Matrix *b;        /* the overlap, for a generalized solver alone; destroyed */
     Matrix *z;        /* n x n; its first `wanted` columns get the vectors */
     double *values;   /* n */
-    int wanted;       /* the lowest so many; a solver without `subset` finds all */
+    int wanted;       /* the lowest so many; some solvers find all anyway */
     const char *uplo; /* "L" or "U" */
     bool queried;     /* pass exactly the workspace that the library asks for */
 } Eigenproblem;
@@ -29,15 +29,15 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *routines[2]; /* real, complex */
-    bool generalized;        /* factors and reduces by itself */
-    bool subset;
+    const char *routines[2];                   /* real, complex */
+    bool generalized;                          /* factors and reduces by itself */
+    bool needs_every_rank;                     /* to own a block */
     double slack;                              /* see Eigenpairs */
     int (*solve)(const Eigenproblem *problem); /* collective; returns an agreed failure */
     SolverNeed (*need)(const SolverSizes *sizes);
 } Solver;
 
-extern const Solver solver_evd;
+extern const Solver solver_evd, solver_evr, solver_evx, solver_ev, solver_gvx, solver_elpa1, solver_elpa2;
 
 typedef struct {
     void *work;
@@ -55,6 +55,13 @@ int solver_call(SolverCall *call, const Eigenproblem *problem, int64_t extra);
 
 /* The margin: the queries leave out what the routines' own helpers need at small sizes. */
 double solver_margin(double n, double block, double rows, double cols);
+
+/* Entries of the copy on a square grid in which p?syntrd reduces a lower triangle. */
+double solver_reduction(const SolverSizes *sizes);
+
+/* Doubles that evr and evx touch: that copy, or `vectors` entries of tridiagonal eigenvectors and the buffer
+ * through which a rank's `spread` entries of Z arrive. */
+double solver_reduction_touched(const SolverSizes *sizes, double vectors, double spread);
 
 static inline const char *solver_routine(const Solver *solver, const Matrix *a) {
     return solver->routines[a->layout.scalar->width - 1];

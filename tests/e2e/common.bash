@@ -50,14 +50,14 @@ refuses() {
     local text=$1
     shift
     run "$MINISCF" run -o refused "$@"
-    exits 2 && says "$text" && ((${#lines[@]} == 1)) && [[ ! -e refused ]]
+    exits 2 && says "$text" && [[ $(grep -c ^miniscf: <<<"$output") == 1 && ! -e refused ]]
 }
 
 # run_cases RANKS: runs each line of the file "cases" in one launch, and appends the outcomes to "outcomes".
 run_cases() {
     needs_ranks "$1"
     timeout -k 5 200 "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed
-    grep '^{' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
+    grep '^{"' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
 }
 
 # every_outcome FILTER: the jq filter is true of each outcome, and none is a failure.
@@ -79,4 +79,9 @@ grids() {
     for ((p = 1; p <= $1; p++)); do
         (($1 % p)) || echo "${p}x$(($1 / p))"
     done
+}
+
+# Whether the library is the ScaLAPACK release whose workspace faults the decks in inputs/ were seen on.
+has_workspace_faults() {
+    ldd "$MINISCF" | grep -qE 'libscalapack-(openmpi|mpich).so.2.2 ' && grep -q 'VERSION_ID="12"' /etc/os-release
 }

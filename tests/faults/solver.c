@@ -51,6 +51,9 @@ void pdsyevd_(const char *jobz, const char *uplo, const int *n, void *a, const i
     static Syevd *real;
     static int solves;
     FIND_REAL(real, "pdsyevd_");
+    int *armed = dlsym(RTLD_DEFAULT, "plant_armed");
+    if (armed && *lwork != -1)
+        *armed = 1;
     const double start = plant_clock();
     real(jobz, uplo, n, a, ia, ja, desca, w, z, iz, jz, descz, work, lwork, iwork, liwork, info, jobz_length,
          uplo_length);

@@ -1,0 +1,118 @@
+/* One standard or generalized eigenproblem, solved and checked again and again. */
+#include "app/workloads/workloads.h"
+#include "diag/probe/phase.h"
+#include "kernels/density.h"
+#include "kernels/failure.h"
+#include "kernels/random.h"
+#include "kernels/spectrum.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef struct {
+    Layout home;
+    Diagonaliser route;
+    Spectrum spectrum; /* of a generated problem */
+    Matrix h, s;       /* s has no data in a standard problem */
+    Eigenpairs pairs;
+    Accuracy accuracy;
+    double value_error;
+} Eigen;
+
+static int eigen_input(const Job *job, Eigen *e) {
+    const Case *c = job->c;
+    const bool generalized = is(c->problem, "generalized");
+    phase_begin(c->matrix[0] ? "load" : "generate");
+    if (c->matrix[0]) {
+        TRY(job->load(c->matrix, &e->home, (int)c->n, &e->h));
+        TRY(generalized && job->load(c->overlap, &e->home, (int)c->n, &e->s));
+    } else {
+        e->spectrum = (Spectrum){c->spectrum, (int)c->n, generalized ? c->condition : 0, c->seed, NULL};
+        spectrum_prepare(&e->spectrum, &e->home.grid);
+        e->h = spectrum_matrix(&e->spectrum, &e->home, false);
+        if (generalized)
+            e->s = spectrum_matrix(&e->spectrum, &e->home, true);
+    }
+    phase_end();
+    return 0;
+}
+
+/* A solver can return true eigenpairs and still skip one, which only the known spectrum shows. */
+static int check_known_values(Eigen *e) {
+    const double allowed = CHECK_LIMIT * (e->h.n + 8) * DBL_EPSILON * e->pairs.condition;
+    for (int k = 0; k < e->pairs.count; k++) {
+        const double known = spectrum_value(&e->spectrum, k), error = fabs(e->pairs.values[k] - known);
+        e->value_error = fmax(e->value_error, error);
+        if (error > allowed)
+            failure_set(WRONG_RESULT, e->pairs.routine, "%s gave eigenvalue %d as %.17g, and it is %.17g",
+                        e->pairs.routine, k + 1, e->pairs.values[k], known);
+    }
+    return failure_agree();
+}
+
+static int eigen_step(Job *job, Eigen *e) {
+    const Matrix *s = e->s.data ? &e->s : NULL;
+    phase_begin("solve");
+    Matrix h = matrix_copy(&e->h, &e->home);
+    TRY(diagonalise(&e->route, &h, s, &e->pairs));
+    phase_end();
+    phase_begin("check");
+    e->pairs.condition = fmax(e->pairs.condition, e->spectrum.condition);
+    TRY(check_eigenpairs(&e->h, s, &e->pairs, job->step, &e->accuracy));
+    TRY(e->spectrum.sums && check_known_values(e));
+    job->digest = digest_of(e->pairs.values, e->pairs.count, 0);
+    matrix_free(&e->pairs.vectors);
+    phase_end();
+    return 0;
+}
+
+static void eigen_conclude(Job *job, Eigen *e) {
+    const double *w = e->pairs.values;
+    const int length = snprintf(job->summary, sizeof job->summary, "%d eigenvalues from %.10g to %.10g",
+                                e->pairs.count, w[0], w[e->pairs.count - 1]);
+    if (job->c->electrons) {
+        double *occupations = own_array(e->pairs.count, sizeof *occupations);
+        const double energy =
+            density_occupy(w, e->pairs.count, (int)job->c->electrons, 0, occupations).band_energy;
+        own_free(occupations);
+        job_result(job, (Result){"band_energy", RESULT_REAL, energy});
+        snprintf(job->summary + length, sizeof job->summary - (size_t)length, ", band energy %.10f", energy);
+    }
+    job_result(job, (Result){"residual", RESULT_REAL, e->accuracy.residual});
+    job_result(job, (Result){"orthogonality", RESULT_REAL, e->accuracy.orthogonality});
+    if (e->spectrum.sums)
+        job_result(job, (Result){"eigenvalue_error", RESULT_REAL, e->value_error});
+    job->table = (Table){"eigenvalues", NULL, 1, e->pairs.count, e->pairs.values};
+    e->pairs.values = NULL;
+}
+
+int eigen_run(Job *job) {
+    Eigen e = {.pairs.values = own_array(job->c->n, sizeof(double))};
+    e.route = job_route(job, &e.home);
+    job->steps_repeat = true;
+    int status = eigen_input(job, &e);
+    for (bool more = !status; more;) {
+        status = eigen_step(job, &e);
+        more = !status && job_step(job, false, "scaled residual %.2g", e.accuracy.residual);
+    }
+    if (!status)
+        eigen_conclude(job, &e);
+    else if (job->c->overlap[0] && !failure_is(BAD_INPUT))
+        diagonalise_blame(&e.s, job->c->overlap);
+    own_free(e.pairs.values);
+    own_free(e.spectrum.sums);
+    matrix_free(&e.pairs.vectors);
+    matrix_free(&e.s);
+    matrix_free(&e.h);
+    job_end_route(job, &e.route, &e.home);
+    return status;
+}
+
+Estimate eigen_estimate(const Job *job) {
+    const bool generalized = is(job->c->problem, "generalized");
+    double home;
+    Estimate estimate = job_estimate_solve(job->c, job->solver, generalized, 200.0 * (double)job->c->n, &home);
+    estimate.bytes += home * (1 + generalized);
+    return estimate;
+}

@@ -1,0 +1,81 @@
+/* WRF's pattern: many small halo exchanges a step with no overlap, and output gathered on rank 0. */
+#include "app/workloads/workloads.h"
+#include "diag/probe/phase.h"
+#include "kernels/failure.h"
+#include "kernels/stencil/weather.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+
+static uint64_t sum_digests(uint64_t digest) {
+    MUST(MPI_Allreduce(MPI_IN_PLACE, &digest, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD));
+    return digest;
+}
+
+/* What arrives must cancel what was sent. */
+static void halo_output(const Job *job, const Weather *w) {
+    phase_begin("output");
+    for (int64_t first = 0; first < w->planes; first += w->levels) {
+        const double *field = w->tracers + first * w->patch.plane;
+        if (sum_digests(patch_gather(&w->patch, &job->layout.grid, field, w->levels) -
+                        patch_digest(&w->patch, field, w->levels)))
+            failure_set(WRONG_RESULT, "MPI_Gatherv",
+                        "the field that MPI_Gatherv brought to rank 0 is not the one sent");
+    }
+    phase_end();
+}
+
+static int halo_step(const Job *job, Weather *w, WeatherError *error) {
+    weather_step(w);
+    phase_begin("check");
+    *error = weather_error(w);
+    const double allowed = 1e-11 + 1e-14 * (double)w->step;
+    if (!(error->largest <= allowed))
+        failure_set(WRONG_RESULT, NULL, "a cell is %.3g from the exact solution, where rounding explains %.2g",
+                    error->largest, allowed);
+    grid_sum(&error->mass, 1);
+    grid_max(&error->largest, 1);
+    error->mass = error->mass / (double)(w->planes * w->patch.n * w->patch.n) - 1;
+    if (error->largest <= allowed && !(fabs(error->mass) <= allowed))
+        failure_set(WRONG_RESULT, "MPI_Allreduce", "the total mass has changed by %.3g of itself", error->mass);
+    phase_end();
+    if (job->c->output_every && w->step % job->c->output_every == 0)
+        halo_output(job, w);
+    return failure_agree();
+}
+
+int halo_run(Job *job) {
+    phase_begin("generate");
+    Weather w = weather_create(&job->layout.grid, job->c->n, job->c->levels, job->c->fields);
+    phase_end();
+    job->share = w.patch.nx * w.patch.ny;
+    WeatherError error;
+    int status;
+    do {
+        status = halo_step(job, &w, &error);
+    } while (!status && job_step(job, false, "mass change %.1e  error %.1e", error.mass, error.largest));
+    if (!status) {
+        job->digest = sum_digests(patch_digest(&w.patch, w.tracers, w.planes) +
+                                  patch_digest(&w.patch, w.pressure, 3 * w.levels));
+        job_result(job, (Result){"mass_change", RESULT_REAL, error.mass});
+        job_result(job, (Result){"error", RESULT_REAL, error.largest});
+        job_result(job, (Result){"truncation_error", RESULT_REAL, error.truncation});
+        snprintf(job->summary, sizeof job->summary,
+                 "within %.1e of the exact solution, mass change %.1e, digest %016llx", error.largest,
+                 error.mass, (unsigned long long)job->digest);
+    }
+    weather_free(&w);
+    return status;
+}
+
+Estimate halo_estimate(const Job *job) {
+    const Case *c = job->c;
+    const double n = (double)c->n, levels = (double)c->levels, planes = levels * (double)c->fields;
+    const double nx = ceil(n / (double)c->grid.cols) + 2 * HALO, ny = ceil(n / (double)c->grid.rows) + 2 * HALO;
+    const double buffers = 4 * HALO * fmax(planes, 2 * levels) * fmax(nx, ny);
+    const double output = c->output_every && c->steps >= c->output_every ? levels * n * n : 0;
+    const double bytes = 8 * (3 * (planes + levels) * nx * ny + buffers + (output > 0 ? levels * nx * ny : 0));
+    return (Estimate){
+        .bytes = bytes + 8 * output, .root_only = 8 * output, .longest = fmax(output, buffers / 4)};
+}

@@ -1,0 +1,78 @@
+/* HPL's job through ScaLAPACK: factor a random matrix, solve, and check the scaled residual. */
+#include "kernels/linear.h"
+#include "app/workloads/workloads.h"
+#include "diag/probe/phase.h"
+#include "kernels/failure.h"
+
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+
+static const double HPL_LIMIT = 16;
+
+typedef struct {
+    Matrix a, x, b;
+    double gflops, residual;
+} Linear;
+
+static int linear_step(Job *job, Linear *l) {
+    const LinearMethod *method = job->method;
+    const int width = job->layout.scalar->width;
+    const double n = l->a.n;
+    phase_begin("generate");
+    linear_generate(&l->x, false, job->c->seed + 1);
+    if (job->step == 0)
+        linear_generate(&l->a, method->definite, job->c->seed);
+    MUST(MPI_Barrier(MPI_COMM_WORLD)); /* as in HPL, so that the rate leaves out the wait for the last rank */
+    phase_end();
+
+    const double start = phase_clock();
+    TRY(method->solve(&l->a, &l->x));
+    double seconds = phase_clock() - start;
+
+    /* The check needs A again, and leaves it for the next step. */
+    phase_begin("check");
+    grid_max(&seconds, 1);
+    l->gflops = width * width * (method->flops * n + 1.5) * n * n / seconds / 1e9;
+    linear_generate(&l->a, method->definite, job->c->seed);
+    l->residual = linear_residual(&l->a, &l->x, &l->b, &job->digest);
+    if (!(l->residual < HPL_LIMIT))
+        failure_set(WRONG_RESULT, method->routines[width - 1],
+                    "the solve with %s reported success, but its scaled residual is %.3g (HPL passes below %g)",
+                    method->routines[width - 1], l->residual, HPL_LIMIT);
+    TRY(failure_agree());
+    phase_end();
+    return 0;
+}
+
+int linear_run(Job *job) {
+    const int n = (int)job->c->n;
+    Linear l = {matrix_new(&job->layout, n, n), matrix_new(&job->layout, n, 1), matrix_new(&job->layout, n, 1),
+                0, 0};
+    linear_generate(&l.b, false, job->c->seed + 1);
+    job->share = l.a.rows * l.a.cols;
+    job->steps_repeat = true;
+    double best = 0, worst = 0;
+    int status;
+    do {
+        status = linear_step(job, &l);
+        best = fmax(best, l.gflops);
+        worst = fmax(worst, l.residual);
+    } while (!status && job_step(job, false, "%.2f GFLOP/s  scaled residual %.2g", l.gflops, l.residual));
+    if (!status) {
+        job_result(job, (Result){"gflops", RESULT_REAL, best});
+        job_result(job, (Result){"residual", RESULT_REAL, worst});
+        snprintf(job->summary, sizeof job->summary, "%.2f GFLOP/s at best, scaled residual %.2g", best, worst);
+    }
+    matrix_free(&l.b);
+    matrix_free(&l.x);
+    matrix_free(&l.a);
+    return status;
+}
+
+Estimate linear_estimate(const Job *job) {
+    Estimate estimate;
+    const SolverSizes s = job_sizes(job->c, &estimate);
+    estimate.bytes += 8 * s.width * s.rows * s.cols + 200 * s.n;
+    return estimate;
+}

@@ -1,0 +1,125 @@
+#include "kernels/linear.h"
+
+#include "diag/probe/phase.h"
+#include "kernels/failure.h"
+#include "kernels/random.h"
+#include "kernels/solvers/solver.h"
+#include "kernels/vector.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef void Getrf(const int *m, const int *n, DISTRIBUTED, int *pivots, int *info);
+typedef void Getrs(const char *trans, const int *n, const int *nrhs, DISTRIBUTED, const int *pivots,
+                   DISTRIBUTED, int *info, size_t);
+typedef void Potrs(const char *uplo, const int *n, const int *nrhs, DISTRIBUTED, DISTRIBUTED, int *info,
+                   size_t);
+typedef void Geqrf(const int *m, const int *n, DISTRIBUTED, void *tau, void *work, const int *lwork, int *info);
+typedef void Unmqr(const char *side, const char *trans, const int *m, const int *n, const int *k, DISTRIBUTED,
+                   const void *tau, DISTRIBUTED, void *work, const int *lwork, int *info, size_t, size_t);
+Getrf pdgetrf_, pzgetrf_;
+Getrs pdgetrs_, pzgetrs_;
+Potrs pdpotrs_, pzpotrs_;
+Geqrf pdgeqrf_, pzgeqrf_;
+Unmqr pdormqr_, pzunmqr_;
+
+static const char *const NO_MEANING = "no documented value";
+
+static bool is_real(const Matrix *a) {
+    return a->layout.scalar->width == 1;
+}
+
+static int lu_with(Matrix *a, Matrix *b, int *pivots) {
+    int info = 0;
+    phase_begin("factor");
+    (is_real(a) ? pdgetrf_ : pzgetrf_)(&a->n, &a->n, WHOLE(a), pivots, &info);
+    TRY(failure_from_info(linear_lu.routines[!is_real(a)], info, "the pivot with that number is exactly zero"));
+    phase_end();
+    phase_begin("solve");
+    (is_real(a) ? pdgetrs_ : pzgetrs_)("N", &a->n, &b->n, WHOLE(a), pivots, WHOLE(b), &info, 1);
+    TRY(failure_from_info(is_real(a) ? "pdgetrs" : "pzgetrs", info, NO_MEANING));
+    phase_end();
+    return 0;
+}
+
+static int lu_solve(Matrix *a, Matrix *b) {
+    int *pivots = own_workspace(a->rows + a->layout.block, sizeof *pivots);
+    const int status = lu_with(a, b, pivots);
+    own_free(pivots);
+    return status;
+}
+
+static int cholesky_solve(Matrix *a, Matrix *b) {
+    int info = 0;
+    phase_begin("factor");
+    TRY(matrix_cholesky(a, "L"));
+    phase_end();
+    phase_begin("solve");
+    (is_real(a) ? pdpotrs_ : pzpotrs_)("L", &a->n, &b->n, WHOLE(a), WHOLE(b), &info, 1);
+    TRY(failure_from_info(is_real(a) ? "pdpotrs" : "pzpotrs", info, NO_MEANING));
+    phase_end();
+    return 0;
+}
+
+static int qr_with(Matrix *a, Matrix *b, void *tau, void *work, int lwork) {
+    const Scalar *scalar = a->layout.scalar;
+    int info = 0;
+    phase_begin("factor");
+    (is_real(a) ? pdgeqrf_ : pzgeqrf_)(&a->n, &a->n, WHOLE(a), tau, work, &lwork, &info);
+    TRY(failure_from_info(linear_qr.routines[!is_real(a)], info, NO_MEANING));
+    phase_end();
+    phase_begin("solve");
+    (is_real(a) ? pdormqr_ : pzunmqr_)("L", scalar->adjoint, &a->n, &b->n, &a->n, WHOLE(a), tau, WHOLE(b), work,
+                                       &lwork, &info, 1, 1);
+    TRY(failure_from_info(is_real(a) ? "pdormqr" : "pzunmqr", info, NO_MEANING));
+    scalar->trsm("L", "U", "N", "N", &a->n, &b->n, ONE, WHOLE(a), WHOLE(b));
+    phase_end();
+    return 0;
+}
+
+static int qr_solve(Matrix *a, Matrix *b) {
+    const int lwork = (int)solver_margin(a->n, a->layout.block, (double)a->rows, (double)a->cols);
+    void *tau = own_workspace(a->cols + a->layout.block, a->layout.scalar->bytes);
+    void *work = own_workspace(lwork, a->layout.scalar->bytes);
+    const int status = qr_with(a, b, tau, work, lwork);
+    own_free(work);
+    own_free(tau);
+    return status;
+}
+
+const LinearMethod linear_lu = {"lu", {"pdgetrf", "pzgetrf"}, 2.0 / 3, false, lu_solve};
+const LinearMethod linear_cholesky = {"cholesky", {"pdpotrf", "pzpotrf"}, 1.0 / 3, true, cholesky_solve};
+const LinearMethod linear_qr = {"qr", {"pdgeqrf", "pzgeqrf"}, 4.0 / 3, false, qr_solve};
+
+void linear_generate(Matrix *a, bool definite, int64_t seed) {
+    int64_t *rows = own_array(a->rows, sizeof *rows);
+    for (int64_t i = 0; i < a->rows; i++)
+        rows[i] = matrix_row(a, i);
+    const bool real = is_real(a);
+    for (int64_t j = 0; j < a->cols; j++) {
+        const int64_t col = matrix_col(a, j);
+        double *column = matrix_column(a, j);
+        for (int64_t i = 0; i < a->rows; i++) {
+            const bool mirrored = definite && rows[i] < col, diagonal = definite && rows[i] == col;
+            const int64_t at = 2 * (mirrored ? col + rows[i] * a->m : rows[i] + col * a->m);
+            column[real ? i : 2 * i] = random_at(seed, at) + (diagonal ? a->m : 0);
+            if (!real)
+                column[2 * i + 1] = diagonal ? 0 : random_at(seed, at + 1) * (mirrored ? -1 : 1);
+        }
+    }
+    own_free(rows);
+}
+
+double linear_residual(const Matrix *a, const Matrix *x, const Matrix *b, uint64_t *digest) {
+    const double complex one = 1;
+    double norm = 0;
+    double complex *solution = vector_product(x, 1, &one, NULL), *wanted = vector_product(b, 1, &one, NULL);
+    double complex *got = vector_product(a, a->n, solution, &norm);
+    const double scale = norm * vector_distance(solution, NULL, a->n) + vector_distance(wanted, NULL, a->n);
+    const double residual = vector_distance(got, wanted, a->n) / (DBL_EPSILON / 2 * scale * a->n);
+    *digest = digest_of((const double *)solution, 2 * (int64_t)a->n, 0);
+    own_free(got);
+    own_free(wanted);
+    own_free(solution);
+    return residual;
+}

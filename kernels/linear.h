@@ -1,0 +1,25 @@
+/* Dense linear solves with one right-hand side. All are collective and return an agreed failure. */
+#ifndef MINISCF_LINEAR_H
+#define MINISCF_LINEAR_H
+
+#include "kernels/matrix.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *name;
+    const char *routines[2];            /* the factorisation, real and complex */
+    double flops;                       /* times n^3, in real arithmetic */
+    bool definite;                      /* needs a Hermitian positive definite matrix */
+    int (*solve)(Matrix *a, Matrix *b); /* destroys a, and replaces b with the solution */
+} LinearMethod;
+
+extern const LinearMethod linear_lu, linear_cholesky, linear_qr;
+
+/* Fills a matrix with random entries that depend on the seed and position alone. Does not communicate. */
+void linear_generate(Matrix *a, bool definite, int64_t seed);
+
+/* HPL's scaled residual of the column x, which passes below 16. Returns the digest of x through `digest`. */
+double linear_residual(const Matrix *a, const Matrix *x, const Matrix *b, uint64_t *digest);
+
+#endif
