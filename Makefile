@@ -53,7 +53,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c))
 
-.PHONY: all demo test test-programs check-data bench lint format info clean FORCE
+.PHONY: all demo test test-programs check-data soak bench lint format info clean FORCE
 all: $(BUILD)/miniscf
 
 # -rdynamic gives backtraces their names.
@@ -100,7 +100,10 @@ test: test-programs
 check-data: all
 	@tests/check-data $(call shell_word,$(DATA))
 
-bench: all
+soak: all
+	@tests/soak
+
+bench: test-programs
 	@scripts/bench/run $(ONLY)
 
 C_FILES = $(shell find app kernels diag tests -name '*.[ch]')

@@ -4,7 +4,9 @@
 #include "app/command.h"
 #include "app/outcome.h"
 #include "app/resolve.h"
-#include "diag/probe/journal.h"
+#include "app/supervise.h"
+#include "diag/probe/ending.h"
+#include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
@@ -16,7 +18,7 @@
 
 /* All that the other ranks need from rank 0 before the first grid. */
 typedef struct {
-    bool refused;
+    bool refused, mixed_mpi;
     int64_t run_id;
     char folder[CASE_PATH];
     Case c;
@@ -59,31 +61,6 @@ static int prepare(int count, char **words, int ranks, Resolved *resolved, Recor
     return failure.id[0] != '\0';
 }
 
-static void print_progress(const char *line) {
-    puts(line);
-    fflush(stdout);
-}
-
-/* Steps take about equally long, so the run ends before the one that would cross the limit. */
-static int wish_to_stop(void) {
-    static double previous;
-    const double now = phase_clock() - probe.started, step = previous > 0 ? now - previous : 0;
-    previous = now;
-    return launch.c.time_limit > 0 && now + step >= launch.c.time_limit ? STOP_TIME : 0;
-}
-
-static double run_workload(Job *job) {
-    const Workload *workload = catalogue_workload(job->c->workload);
-    job->progress = print_progress;
-    job->wish_to_stop = wish_to_stop;
-    job_start(job, is(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
-    phase_begin(workload->name);
-    workload->run(job);
-    phase_unwind(0);
-    probe.log->head.share = job->share;
-    return phase_clock() - job->started;
-}
-
 /* Rank 0 alone. The report comes from memory, so a full disk does not lose the result. */
 static int conclude(Record *record, bool *saved) {
     Text error = {0};
@@ -100,18 +77,22 @@ static int conclude(Record *record, bool *saved) {
     return status;
 }
 
-static int run_case(int rank, const Geometry *geometry, Record *record) {
-    if (!launch.c.probe) {
-        probe.on = false;
-        probe.log->head.phase_count = probe.log->head.call_count = 0;
-    }
+static void open_journal(int rank) {
     if (!(record_make_folder(launch.folder) && journal_open(launch.folder, launch.run_id, rank)) && rank == 0)
         fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", launch.folder,
                 strerror(errno));
+    ending_catch_failures(launch.folder);
+}
+
+static int run_case(int rank, int ranks, const Geometry *geometry, Record *record) {
+    if (rank != 0)
+        open_journal(rank);
+    supervise_start(&launch.c, launch.folder, ranks);
     Job job = catalogue_job(&launch.c);
     job.geometry = *geometry;
-    const double seconds = run_workload(&job);
-    probe.on = false;
+    const double seconds = launch.mixed_mpi ? 0 : supervise_workload(&job);
+    if (!launch.mixed_mpi && !failure_is(BAD_INPUT))
+        json_object_set_new(record->manifest, "survey", supervise_survey(&job));
 
     struct {
         int status, spent; /* spent: the journals hold nothing that is still needed */
@@ -126,6 +107,7 @@ static int run_case(int rank, const Geometry *geometry, Record *record) {
         }
         MUST(MPI_Bcast(&end, 2, MPI_INT, 0, MPI_COMM_WORLD));
     }
+    ending_finish(end.status);
     if (end.spent)
         journal_remove();
     if (end.status == EXIT_BAD_INPUT && rank == 0) {
@@ -133,8 +115,22 @@ static int run_case(int rank, const Geometry *geometry, Record *record) {
         record_discard(record);
     }
     own_free(job.table.values);
-    grid_destroy(&job.layout.grid);
+    if (!launch.mixed_mpi)
+        grid_destroy(&job.layout.grid);
     return end.status;
+}
+
+/* Rank 0 alone. BLACS would crash on a second MPI library's handles, so that is looked for first. */
+static void announce(const Resolved *resolved) {
+    open_journal(0);
+    printf("%s\nrecord: %s\n", resolved->title, launch.folder);
+    fflush(stdout);
+    Text which = {0};
+    launch.mixed_mpi = stack_mixes_mpi(&which);
+    if (launch.mixed_mpi)
+        failure_set("mixed-mpi", NULL, "Libraries of two MPI families are loaded, so nothing was run: %s",
+                    which.data);
+    text_free(&which);
 }
 
 static int run_main(int count, char **words) {
@@ -142,9 +138,12 @@ static int run_main(int count, char **words) {
     probe_start();
     stack_default_to_one_thread();
     stack_locate("", &probe.log->head.place);
+    ending_catch_stop_signals();
+    ledger_take(LEDGER_BEFORE_INIT);
     phase_begin("mpi_init");
     MUST(MPI_Init(NULL, NULL));
     phase_end();
+    ledger_take(LEDGER_AFTER_INIT);
     stack_read_binding(&probe.log->head.place);
     MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
@@ -152,19 +151,19 @@ static int run_main(int count, char **words) {
     Resolved resolved = {.title = ""};
     Record record = {.manifest = NULL};
     if (rank == 0) {
+        phase_begin("input");
         launch.refused = prepare(count, words, ranks, &resolved, &record);
         if (launch.refused)
             command_refuse();
         else
-            printf("%s\nrecord: %s\n", resolved.title, launch.folder);
-        fflush(stdout);
+            announce(&resolved);
+        phase_end();
     }
     phase_begin("handshake");
     MUST(MPI_Bcast(&launch, sizeof launch, MPI_BYTE, 0, MPI_COMM_WORLD));
     phase_end();
 
-    const int status = launch.refused ? EXIT_BAD_INPUT : run_case(rank, &resolved.geometry, &record);
-    probe.on = false;
+    const int status = launch.refused ? EXIT_BAD_INPUT : run_case(rank, ranks, &resolved.geometry, &record);
     record_free(&record);
     own_free(resolved.geometry.atoms);
     MUST(MPI_Finalize());

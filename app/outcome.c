@@ -41,11 +41,12 @@ static json_t *result_json(const Job *job) {
 void outcome_store(const Job *job, double seconds, json_t *manifest) {
     static const char *const reasons[] = {
         [STOP_TIME] = "time_limit", [STOP_SIGNAL] = "signal", [STOP_MEMORY] = "memory_limit"};
-    json_object_update_new(manifest, json_pack("{s:b, s:f, s:o, s:o, s:s*, s:{s:I, s:I}}", "finished", true,
-                                               "seconds", seconds, "result", result_json(job), "summary",
-                                               text_json(job->summary), "stopped_by", reasons[job->stopped],
-                                               "digests_differ", "across_ranks", (json_int_t)job->ranks_differ,
-                                               "across_steps", (json_int_t)job->steps_differ));
+    json_t *differ = json_pack("{s:I, s:o*}", "across_ranks", (json_int_t)job->ranks_differ, "across_steps",
+                               job->steps_repeat && job->step > 1 ? json_integer(job->steps_differ) : NULL);
+    json_object_update_new(manifest,
+                           json_pack("{s:b, s:f, s:o, s:o, s:s*, s:o}", "finished", true, "seconds", seconds,
+                                     "result", result_json(job), "summary", text_json(job->summary),
+                                     "stopped_by", reasons[job->stopped], "digests_differ", differ));
     if (failure.id[0])
         json_object_set_new(manifest, "failure",
                             json_pack("{s:s, s:o, s:s, s:s, s:i}", "id", failure.id, "message",

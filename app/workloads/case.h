@@ -37,7 +37,8 @@ typedef struct {
     int64_t min_size, max_size;
 
     bool force;
-    double time_limit;
+    double time_limit, hang_timeout, setup_threshold, slow_threshold;
+    int64_t memory_limit, growth_threshold;
     char fail_on[CASE_LIST];
     bool probe;
 } Case;

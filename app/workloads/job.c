@@ -120,7 +120,10 @@ Estimate job_estimate_solve(const Case *c, const Solver *solver, bool generalize
     /* Either A, B and Z with the workspace, or A and B while H travels through two buffers. */
     const double solving = (2 + generalized) * local + 8 * need.touched;
     const double travelling = estimate.redistributed > 0 ? (2 + generalized) * local + 2 * *home : 0;
-    estimate.bytes += held + fmax(solving, travelling);
+    /* malloc keeps freed blocks of under 32 MiB, and those of the two layouts do not fit into each other's
+     * places. */
+    const double kept = estimate.redistributed > 0 && local < 32 * 1048576.0 ? 2 * local : 0;
+    estimate.bytes += held + fmax(solving, travelling) + kept;
     estimate.longest =
         fmax(estimate.longest, need.longest + solver_margin(sizes.n, sizes.block, sizes.rows, sizes.cols));
     return estimate;

@@ -73,6 +73,7 @@ int linear_run(Job *job) {
 Estimate linear_estimate(const Job *job) {
     Estimate estimate;
     const SolverSizes s = job_sizes(job->c, &estimate);
-    estimate.bytes += 8 * s.width * s.rows * s.cols + 200 * s.n;
+    /* Its updates are one block deep, so the BLAS needs far less than for a solver's full products. */
+    estimate.bytes = 8 * s.width * (s.rows * s.cols + 2 * s.block * (s.rows + s.cols)) + 200 * s.n;
     return estimate;
 }

@@ -1,7 +1,10 @@
 /* The failure on which the ranks agreed: wrong-result, library-error, not-converged, mixed-mpi. */
 #include "diag/findings/findings.h"
 
-static const char *advice(const char *id, const json_t *deck) {
+const char *finding_advice(const Summary *summary, const char *id) {
+    const json_t *deck = get(summary->record->manifest, "deck");
+    if (same(id, "memory-limit"))
+        return "Check ulimit -v and the job's memory request against miniscf plan, or use more nodes.";
     if (same(id, "not-converged"))
         return "Raise max_steps, or the temperature if the system has no gap. Every step's solve passed its "
                "check.";
@@ -22,7 +25,7 @@ void rule_failure(const Summary *summary, json_t *findings) {
     const char *id = get_text(failure, "id");
     const json_int_t rank = json_integer_value(get(failure, "rank"));
     const Finding finding = {id, rank >= 0 ? json_pack("[I]", rank) : NULL, get_text(failure, "phase"),
-                             get_text(failure, "call"), advice(id, get(manifest, "deck"))};
+                             get_text(failure, "call"), finding_advice(summary, id)};
     if (same(id, "wrong-result") || same(id, "library-error"))
         finding_add(findings, finding, "In step %.0f, %s.", get_number(get(manifest, "result"), "steps") + 1,
                     get_text(failure, "message"));

@@ -1,7 +1,9 @@
 #include "diag/findings/findings.h"
 
-static void (*const rules[])(const Summary *, json_t *) = {
-    rule_failure,
+static Rule *const rules[] = {
+    rule_failure,     rule_death,     rule_growth,       rule_memory_limit,
+    rule_slow_setup,  rule_slow_rank, rule_mixed_nodes,  rule_oversubscribed,
+    rule_blas_kernel, rule_settings,  rule_reproducible,
 };
 
 static const char *const warnings = "slow-rank,mixed-nodes,oversubscribed,blas-kernel,slow-setup,setting-"

@@ -27,6 +27,14 @@ bool findings_have_fault(const json_t *findings);
 /* A new reference: the names of the hosts on which the listed ranks ran. */
 json_t *finding_hosts(const Summary *summary, const json_t *ranks);
 
-void rule_failure(const Summary *summary, json_t *findings);
+/* The next thing to try after a fault that came from the libraries. */
+const char *finding_advice(const Summary *summary, const char *id);
+
+/* A new reference: each of the user's settings with its state and the reason. */
+json_t *findings_judge_settings(const Record *record);
+
+typedef void Rule(const Summary *summary, json_t *findings);
+Rule rule_failure, rule_death, rule_growth, rule_memory_limit, rule_slow_setup, rule_slow_rank,
+    rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel, rule_settings, rule_reproducible;
 
 #endif

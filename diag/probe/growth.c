@@ -1,5 +1,6 @@
 #include "diag/probe/growth.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { GROWTH_WINDOWS = 6 };
@@ -31,6 +32,8 @@ static double steady_rate(const StepSample *samples, int64_t count, int kind) {
         if (rises[w] <= 0)
             return 0;
     }
+    if (fmax(rises[GROWTH_WINDOWS - 3], rises[GROWTH_WINDOWS - 2]) < 0.6 * fmin(rises[0], rises[1]))
+        return 0;
     /* The median slope over half the span is blind to a single jump near either end; the median rise is blind
      * to one in the middle, but coarse where memory grows in stairs. */
     double slopes[LOG_SAMPLES];

@@ -70,6 +70,7 @@ static void *append_slot(int file) {
     if (!slot)
         return MAP_FAILED;
     memcpy(slot, probe.log, sizeof(RankLog));
+    ((RankHead *)slot)->bytes = JOURNAL_SLOT;
     errno = ENOSPC; /* what a short write means */
     const bool whole = write(file, slot, JOURNAL_SLOT) == JOURNAL_SLOT;
     free(slot);
@@ -83,7 +84,7 @@ bool journal_open(const char *folder, int64_t run_id, int rank) {
     RankHead *head = &probe.log->head;
     memcpy(head->magic, LOG_MAGIC, sizeof head->magic);
     head->format = RECORD_FORMAT;
-    head->bytes = JOURNAL_SLOT;
+    head->bytes = 0; /* until the log is in a file */
     head->calls_at = offsetof(RankLog, calls);
     head->samples_at = offsetof(RankLog, samples);
     head->run_id = run_id;

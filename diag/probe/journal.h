@@ -9,6 +9,7 @@
 /* A multiple of every page size in use. */
 enum { JOURNAL_SLOT = 65536 };
 #define JOURNAL_PATTERN "node-*.bin"
+#define RECORD_MANIFEST "run.json"
 
 /* Stamps the log and moves it into the node's file under `folder`. On failure (errno says why) the run goes on
  * with its log in memory. The log's host name must be set. */

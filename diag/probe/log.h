@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define LOG_MAGIC "miniscf"
-enum { RECORD_FORMAT = 1, LOG_PHASES = 64, LOG_CALLS = 352, LOG_SAMPLES = 128, LOG_NONE = -1 };
+enum { RECORD_FORMAT = 1, LOG_PHASES = 64, LOG_CALLS = 384, LOG_SAMPLES = 128, LOG_NONE = -1 };
 
 /* Three views of the memory that is not miniscf's own, in bytes. */
 enum { USE_HEAP, USE_MAPPED, USE_ANONYMOUS, USE_KINDS };
@@ -53,6 +53,7 @@ typedef struct {
     int64_t cpus, bound_cpus, blas_threads;
     int64_t memory_room; /* bytes that the node, or the job's cgroup, had left at the start */
     int64_t room_is_cgroup;
+    int64_t packages, cores, numa_nodes, cache_bytes, memory_bytes; /* from hwloc, on the node's lowest rank */
     double gflops; /* the calibration after the workload; 0 if it did not run */
 } Place;
 
@@ -65,8 +66,9 @@ typedef struct {
     double time;
     int64_t stop_signal; /* a request to stop that reached this rank */
     double stop_time;
-    char id[24], message[256]; /* RANK_FATAL and RANK_HUNG */
-    char backtrace[1536];      /* one frame a line */
+    char id[24]; /* the finding, for RANK_FATAL */
+    char message[256];
+    char backtrace[1536]; /* one frame a line */
 } Ending;
 
 typedef struct {

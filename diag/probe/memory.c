@@ -86,3 +86,9 @@ int64_t memory_use(int64_t own, int64_t use[USE_KINDS]) {
     use[USE_ANONYMOUS] = statm.resident - statm.file_backed - own;
     return statm.resident;
 }
+
+int64_t memory_pinned(void) {
+    char status[8192];
+    read_proc(status_file, status, sizeof status);
+    return memory_field(status, "VmPin:") + memory_field(status, "VmLck:");
+}

@@ -18,4 +18,7 @@ int64_t memory_use(int64_t own, int64_t use[USE_KINDS]);
 /* The value of the line "name  N kB" in the text of a /proc file, or 0. */
 int64_t memory_field(const char *text, const char *name);
 
+/* Pages that are pinned for a device, or locked. */
+int64_t memory_pinned(void);
+
 #endif

@@ -126,31 +126,60 @@ void phase_note_own(void) {
 }
 
 /* A full table drops every other sample and samples half as often, so any number of steps fits. */
-void phase_step(int64_t step) {
+static bool sample_step(int64_t step) {
     static int64_t stride = 1;
     RankLog *log = probe.log;
-    log->head.step = step;
-    log->head.traced_steps += probe.tracing;
-    if (!probe.on)
-        return;
-    if (probe.tracing)
-        phase_boundary();
-    probe.tracing = false;
     if (step % stride != 0)
-        return;
+        return false;
     StepSample *sample = &log->samples[log->head.sample_count];
     *sample = (StepSample){.step = step, .seconds = phase_clock() - probe.started, .own = probe.own_bytes};
     sample->resident = memory_use(probe.own_bytes, sample->use);
     memcpy(sample->handles, probe.handles, sizeof probe.handles);
-    memcpy(traced_use, sample->use, sizeof traced_use);
+    if (!probe.tracing)
+        memcpy(traced_use, sample->use, sizeof traced_use);
     if (++log->head.sample_count == LOG_SAMPLES) {
         log->head.sample_count = LOG_SAMPLES / 2;
         for (int i = 0; i < LOG_SAMPLES / 2; i++)
             log->samples[i] = log->samples[2 * i + 1];
         stride *= 2;
     }
-    /* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth. */
-    probe.tracing = growth_suspected(log->samples, log->head.sample_count);
+    return true;
+}
+
+static void forget_trace(RankLog *log) {
+    log->head.traced_steps = 0;
+    for (int64_t i = 0; i < log->head.phase_count; i++)
+        memset(log->phases[i].growth, 0, sizeof log->phases[i].growth);
+    for (int64_t i = 0; i < log->head.call_count; i++)
+        memset(log->calls[i].growth, 0, sizeof log->calls[i].growth);
+}
+
+/* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth, and
+ * stops when its budget is spent. It covers steps in a row, so that what a library's thread frees a little late
+ * cancels out. */
+void phase_step(int64_t step) {
+    enum { TRACE_CALLS = 50000, TRACE_LEAST_STEPS = 8 };
+    static int64_t last_sign, first_call;
+    RankLog *log = probe.log;
+    log->head.step = step;
+    if (!probe.on)
+        return;
+    if (probe.tracing) {
+        phase_boundary();
+        log->head.traced_steps++;
+    }
+    if (sample_step(step)) {
+        const bool sign = growth_suspected(log->samples, log->head.sample_count);
+        const bool lapsed = step - last_sign > step / 4;
+        if (sign && lapsed) { /* what was traced before was warm-up */
+            forget_trace(log);
+            first_call = probe.completed_calls;
+        }
+        last_sign = sign ? step : last_sign;
+        probe.tracing = sign || (probe.tracing && !lapsed);
+    }
+    if (probe.completed_calls - first_call > TRACE_CALLS && log->head.traced_steps >= TRACE_LEAST_STEPS)
+        probe.tracing = false;
 }
 
 _Noreturn void phase_fatal(const char *id, const char *format, ...) {
@@ -160,7 +189,7 @@ _Noreturn void phase_fatal(const char *id, const char *format, ...) {
     vsnprintf(ending->message, sizeof ending->message, format, arguments);
     va_end(arguments);
     snprintf(ending->id, sizeof ending->id, "%s", id);
-    ending->state = RANK_FATAL;
+
     if (probe.at_fatal)
         probe.at_fatal();
     fprintf(stderr, "%s: %s\n", id, ending->message);

@@ -14,6 +14,7 @@ typedef struct {
     double started;
     int64_t own_bytes;
     int64_t handles[HANDLE_KINDS];
+    int64_t completed_calls;       /* of MPI; the watchdog reads it */
     void (*at_steady_state)(void); /* optional: called once, with the second step's memory at its fullest */
     void (*at_fatal)(void);        /* optional: called by phase_fatal once the ending is in the log */
 } Probe;

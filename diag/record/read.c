@@ -139,10 +139,16 @@ static bool read_manifest(Record *record, Text *error) {
 bool record_read(const char *folder, Record *record, Text *error) {
     *record = (Record){.folder = text_format("%s", folder)};
     bool read = read_manifest(record, error);
-    if (read && record_finished(record))
-        read = append_file(record, RECORD_LOGS, error);
-    else if (read)
+    if (read && !record_finished(record)) {
         append_journals(record);
+        json_decref(record->manifest);
+        read =
+            read_manifest(record, error); /* the run may have finished, and removed its journals, meanwhile */
+    }
+    if (read && record_finished(record)) {
+        record->length = 0;
+        read = append_file(record, RECORD_LOGS, error);
+    }
     if (read)
         record_index(record);
     if (read && record_finished(record) &&

@@ -3,10 +3,9 @@
 #ifndef MINISCF_RECORD_H
 #define MINISCF_RECORD_H
 
-#include "diag/probe/log.h"
+#include "diag/probe/journal.h"
 #include "diag/record/text.h"
 
-#define RECORD_MANIFEST "run.json"
 #define RECORD_LOGS "ranks.bin"
 
 /* A view into the record's bytes. */

@@ -161,3 +161,33 @@ json_t *host_ranks(const Host *host) {
         json_array_append_new(ranks, json_integer(host->ranks[i]->head->rank));
     return ranks;
 }
+
+const PhaseSummary *summary_phase(const Summary *summary, const char *name) {
+    for (int64_t i = 0; i < summary->phase_count; i++)
+        if (same(summary->phases[i].name, name))
+            return &summary->phases[i];
+    return NULL;
+}
+
+const char *rank_call_name(const Rank *rank) {
+    return rank->head->call == LOG_NONE ? "" : rank->calls[rank->head->call].name;
+}
+
+Phrase rank_position(const Rank *rank) {
+    const char *phase = rank_phase_name(rank, rank->head->phase), *call = rank_call_name(rank);
+    const bool after = starts_with(phase, "survey");
+    Phrase phrase;
+    snprintf(phrase.s, sizeof phrase.s, "%s step %lld%s%.60s%s%.23s", after ? "after" : "in",
+             (long long)rank->head->step + !after, phase[0] ? ", " : "", phase, call[0] ? ", " : "", call);
+    return phrase;
+}
+
+double rank_wait_seconds(const Rank *rank) {
+    double seconds = 0;
+    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
+        const char *phase = rank_phase_name(rank, call->phase);
+        if (!starts_with(phase, "survey") && !same(phase, "handshake"))
+            seconds += call->seconds;
+    }
+    return seconds;
+}

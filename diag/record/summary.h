@@ -46,10 +46,22 @@ typedef struct {
 Summary summary_of(const Record *record);
 void summary_free(Summary *summary);
 
+/* NULL if no rank entered it. */
+const PhaseSummary *summary_phase(const Summary *summary, const char *name);
+
 /* "" for LOG_NONE. */
 const char *rank_phase_name(const Rank *rank, int64_t phase);
 
 /* A new reference: the numbers of a host's ranks. */
 json_t *host_ranks(const Host *host);
+
+/* The MPI call that the rank is in, or "". */
+const char *rank_call_name(const Rank *rank);
+
+/* "in step 3, scf/solve/eigensolve, MPI_Bcast" */
+Phrase rank_position(const Rank *rank);
+
+/* Time in MPI calls within the workload. */
+double rank_wait_seconds(const Rank *rank);
 
 #endif

@@ -179,3 +179,9 @@ const char *get_text(const json_t *object, const char *key) {
 double get_number(const json_t *object, const char *key) {
     return json_number_value(get(object, key));
 }
+
+json_t *json_list_at(json_t *object, const char *key) {
+    if (!get(object, key))
+        json_object_set_new(object, key, json_array());
+    return get(object, key);
+}

@@ -61,6 +61,9 @@ const char *get_text(const json_t *object, const char *key);
 double get_number(const json_t *object, const char *key);
 #define get json_object_get
 
+/* The array under `key`, made if it is missing; a borrowed reference. */
+json_t *json_list_at(json_t *object, const char *key);
+
 /* A loop over a JSON array, which may be NULL. */
 #define JSON_EACH(array, item)                                                                                 \
     for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); item##_index++)

@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define DRAFT "%s/.%s.new"
+
 static bool system_error(Text *error, const char *action, const char *path) {
     text_add(error, "cannot %s %s: %s", action, path, strerror(errno));
     return false;
@@ -30,7 +32,7 @@ bool record_make_folder(const char *folder) {
 }
 
 bool record_write_file(const char *folder, const char *name, const void *bytes, size_t length, Text *error) {
-    char *path = text_format("%s/%s", folder, name), *draft = text_format("%s/.%s.new", folder, name);
+    char *path = text_format("%s/%s", folder, name), *draft = text_format(DRAFT, folder, name);
     FILE *file = fopen(draft, "wbe");
     bool written = file && fwrite(bytes, 1, length, file) == length;
     written = file && fclose(file) == 0 && written && rename(draft, path) == 0;
@@ -71,20 +73,24 @@ static char *pick_folder(const struct tm *now) {
     return folder;
 }
 
-/* Of two runs that are given one folder, only the one that creates the manifest goes on. */
+/* Of two runs that are given one folder, only the one that creates the manifest's draft goes on. */
 static bool claim(const Record *record, Text *error) {
-    char *path = text_format("%s/%s", record->folder, RECORD_MANIFEST);
-    const bool used = holds_files(record->folder);
-    const int file = used ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (used || (file < 0 && errno == EEXIST))
-        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder",
-                 record->folder, access(path, F_OK) == 0 ? "a record" : "files");
-    else if (file < 0)
+    char *draft = text_format(DRAFT, record->folder, RECORD_MANIFEST);
+    char *manifest = text_format("%s/%s", record->folder, RECORD_MANIFEST);
+    const int file =
+        holds_files(record->folder) ? -2 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file == -1 && errno != EEXIST)
         system_error(error, "write in the folder", record->folder);
-    else
+    else if (file < 0 || access(manifest, F_OK) == 0)
+        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder",
+                 record->folder, access(manifest, F_OK) == 0 ? "a record" : "files");
+    if (file >= 0)
         close(file);
-    free(path);
-    return file >= 0;
+    if (file >= 0 && error->length)
+        unlink(draft);
+    free(manifest);
+    free(draft);
+    return error->length == 0;
 }
 
 bool record_create(const char *folder, json_t *manifest, Record *record, Text *error) {

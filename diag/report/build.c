@@ -16,17 +16,116 @@ static json_t *phases_json(const Summary *summary) {
     return phases;
 }
 
+static json_t *calls_json(const Summary *summary) {
+    json_t *calls = json_array();
+    for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++)
+        for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
+            if (same(c->phase, p->name))
+                json_array_append_new(calls,
+                                      json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "phase", c->phase, "call",
+                                                c->name, "calls", number_json(spread_mean(&c->calls)), "bytes",
+                                                number_json(spread_mean(&c->bytes)), "seconds",
+                                                spread_json(&c->seconds, false), "first_seconds",
+                                                spread_json(&c->first_seconds, false)));
+    return calls;
+}
+
 static json_t *nodes_json(const Summary *summary) {
     json_t *nodes = json_array();
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
         const Place *p = host->place;
-        json_array_append_new(nodes, json_pack("{s:s, s:o, s:s, s:s, s:s, s:I, s:s, s:I, s:I}", "host", p->host,
-                                               "ranks", host_ranks(host), "os", p->os, "kernel", p->kernel,
-                                               "cpu", p->cpu, "cpus", (json_int_t)p->cpus, "blas_kernel",
-                                               p->blas_kernel, "blas_threads", (json_int_t)p->blas_threads,
-                                               "memory_room", (json_int_t)p->memory_room));
+        json_t *node =
+            json_pack("{s:s, s:o, s:s, s:s, s:s, s:s, s:o}", "host", p->host, "ranks", host_ranks(host), "os",
+                      p->os, "kernel", p->kernel, "cpu", p->cpu, "blas_kernel", p->blas_kernel, "footprint",
+                      report_footprint(host->ranks, host->rank_count));
+        const struct {
+            const char *name;
+            int64_t value;
+        } counts[] = {{"cpus", p->cpus},
+                      {"cores", p->cores},
+                      {"packages", p->packages},
+                      {"numa_nodes", p->numa_nodes},
+                      {"cache_bytes", p->cache_bytes},
+                      {"memory_bytes", p->memory_bytes},
+                      {"memory_room", p->memory_room},
+                      {"blas_threads", p->blas_threads}};
+        for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
+            json_object_set_new(node, counts[i].name, json_integer(counts[i].value));
+        json_array_append_new(nodes, node);
     }
     return nodes;
+}
+
+static const char *state_of(const Rank *rank) {
+    static const char *const states[] = {[RANK_FINISHED] = "finished",
+                                         [RANK_CRASHED] = "crashed",
+                                         [RANK_EXITED] = "exited",
+                                         [RANK_HUNG] = "hung",
+                                         [RANK_FATAL] = "failed"};
+    const Ending *ending = &rank->head->ending;
+    if (ending->state >= RANK_FINISHED && ending->state <= RANK_FATAL)
+        return states[ending->state];
+    return rank->alive ? "running" : ending->stop_signal ? "signalled" : "killed";
+}
+
+static json_t *rank_json(const Rank *rank) {
+    const RankHead *h = rank->head;
+    json_t *object = json_pack(
+        "{s:I, s:s, s:s, s:s, s:I, s:o, s:o, s:o, s:o, s:I, s:o}", "rank", (json_int_t)h->rank, "host",
+        h->place.host, "binding", h->place.binding, "state", state_of(rank), "step", (json_int_t)h->step,
+        "seconds", number_json(h->work_seconds), "cpu_seconds", number_json(h->cpu_seconds), "mpi_seconds",
+        number_json(rank_wait_seconds(rank)), "gflops", number_json(h->place.gflops), "peak_bytes",
+        (json_int_t)h->peak_bytes, "footprint", report_footprint(&rank, 1));
+    if (h->sample_count > 0) {
+        const int64_t *live = rank->samples[h->sample_count - 1].handles;
+        json_object_set_new(object, "handles",
+                            json_pack("{s:I, s:I, s:I, s:I}", "communicators", (json_int_t)live[HANDLE_COMM],
+                                      "groups", (json_int_t)live[HANDLE_GROUP], "datatypes",
+                                      (json_int_t)live[HANDLE_TYPE], "requests",
+                                      (json_int_t)live[HANDLE_REQUEST]));
+    }
+    if (h->ending.state != RANK_FINISHED)
+        json_object_update_new(object,
+                               json_pack("{s:s, s:s, s:s, s:s}", "phase", rank_phase_name(rank, h->phase),
+                                         "call", rank_call_name(rank), "position", rank_position(rank).s,
+                                         "backtrace", h->ending.backtrace));
+    return object;
+}
+
+/* The samples of the rank whose resident size rose most. */
+static json_t *trend_json(const Record *record) {
+    Spread rise = {0};
+    for (int64_t i = 0; i < record->rank_count; i++) {
+        const Rank *rank = &record->ranks[i];
+        if (rank->head->sample_count > 0)
+            spread_add(&rise,
+                       (double)rank->samples[rank->head->sample_count - 1].resident -
+                           (double)rank->samples[0].resident,
+                       i);
+    }
+    if (rise.count == 0)
+        return json_null();
+    const Rank *rank = &record->ranks[rise.max_rank];
+    json_t *trend = json_pack("{s:I}", "rank", (json_int_t)rank->head->rank);
+    for (const StepSample *s = rank->samples; s < rank->samples + rank->head->sample_count; s++) {
+        json_array_append_new(json_list_at(trend, "steps"), json_integer(s->step));
+        json_array_append_new(json_list_at(trend, "resident_bytes"), json_integer(s->resident));
+        json_array_append_new(json_list_at(trend, "library_heap_bytes"), json_integer(s->use[USE_HEAP]));
+    }
+    return trend;
+}
+
+static void add_survey(const Record *record, json_t *report) {
+    const json_t *survey = get(record->manifest, "survey"), *differ = get(record->manifest, "digests_differ");
+    json_object_update_new(report,
+                           json_pack("{s:O*, s:O*, s:o}", "transport", get(survey, "transport"), "fingerprint",
+                                     get(survey, "fingerprint"), "settings", findings_judge_settings(record)));
+    if (!get(get(report, "result"), "digest") || get(record->manifest, "failure"))
+        return;
+    json_t *bits = json_pack("{s:b}", "across_ranks", get_number(differ, "across_ranks") == 0);
+    if (json_is_integer(get(differ, "across_steps")))
+        json_object_set_new(bits, "across_steps", json_boolean(get_number(differ, "across_steps") == 0));
+    json_object_set_new(report, "reproducible", bits);
 }
 
 static const char *status_of(const Record *record, const json_t *findings) {
@@ -67,11 +166,18 @@ json_t *report_build(const Record *record) {
             json_object_set(report, carried[i], get(record->manifest, carried[i]));
     if (!record_finished(record))
         add_progress(record, report);
+    add_survey(record, report);
     bool sampled = false;
-    for (int64_t i = 0; i < record->rank_count; i++)
+    json_t *ranks = json_array();
+    for (int64_t i = 0; i < record->rank_count; i++) {
         sampled |= record->ranks[i].head->peaks_sampled != 0;
-    json_object_update_new(report, json_pack("{s:s, s:o, s:o}", "peaks", sampled ? "sampled" : "exact",
-                                             "phases", phases_json(&summary), "nodes", nodes_json(&summary)));
+        json_array_append_new(ranks, rank_json(&record->ranks[i]));
+    }
+    json_object_update_new(
+        report, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "peaks", sampled ? "sampled" : "exact",
+                          "phases", phases_json(&summary), "mpi", calls_json(&summary), "footprint",
+                          report_footprint(summary.by_host, record->rank_count), "memory_trend",
+                          trend_json(record), "nodes", nodes_json(&summary), "by_rank", ranks));
     summary_free(&summary);
     return report;
 }

@@ -8,6 +8,9 @@
 /* A new reference. */
 json_t *report_build(const Record *record);
 
+/* A new reference: the ledger of these ranks together, at each point at which it was taken. */
+json_t *report_footprint(const Rank *const *ranks, int64_t count);
+
 /* 1 for a fault, 3 for a run that stopped early or still runs, else 0. */
 int report_exit_status(const json_t *report);
 
@@ -18,6 +21,7 @@ void report_print_text(const json_t *report, bool full, FILE *out);
 
 /* Parts of the text report. */
 void report_print_findings(const json_t *findings, FILE *out);
+void report_print_notes(const json_t *report, FILE *out);
 void report_print_details(const json_t *report, FILE *out);
 
 /* Prints a labelled paragraph and frees `text`. Prints nothing if it is empty. */

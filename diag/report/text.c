@@ -59,8 +59,11 @@ static void print_case(const json_t *report, FILE *out) {
     text_add(&text, "%s", get_text(report, "summary"));
     report_print_line(out, "result", &text);
     const json_t *stack = get(report, "stack");
-    text_add(&text, "%s; %s; %s", get_text(get(stack, "mpi"), "name"),
-             get_text(get(stack, "scalapack"), "name"), get_text(get(stack, "blas"), "name"));
+    text_add(&text, "%s", get_text(get(stack, "mpi"), "name"));
+    if (json_array_size(get(report, "transport")))
+        text_add(&text, " (%s)", text_names(get(report, "transport")).s);
+    text_add(&text, "; %s; %s", get_text(get(stack, "scalapack"), "name"),
+             get_text(get(stack, "blas"), "name"));
     report_print_line(out, "stack", &text);
 }
 
@@ -74,9 +77,7 @@ static void print_nodes(const json_t *report, FILE *out) {
             text_format("%s, %s, %s; %s%s%s", get_text(node, "os"), get_text(node, "cpu"),
                         text_count(get_number(node, "cpus"), "CPU").s, kernel, kernel[0] ? " kernel, " : "",
                         text_count(get_number(node, "blas_threads"), "thread").s);
-        if (!get(kinds, kind))
-            json_object_set_new(kinds, kind, json_array());
-        json_array_append(get(kinds, kind), get(node, "host"));
+        json_array_append(json_list_at(kinds, kind), get(node, "host"));
         free(kind);
     }
     const char *kind;
@@ -135,7 +136,9 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
     fputc('\n', out);
     print_case(report, out);
     print_nodes(report, out);
+    report_print_notes(report, out);
     print_timings(get(get(report, "result"), "table"), out);
     print_phases(report, out);
-    (void)full;
+    if (full)
+        report_print_details(report, out);
 }

@@ -80,9 +80,31 @@ static json_t *describe_blas(void) {
 json_t *stack_describe(void) {
     json_t *libraries = json_array();
     dl_iterate_phdr(add_library, libraries);
-    return json_pack("{s:o, s:o, s:o, s:o}", "mpi", describe_mpi(), "scalapack",
-                     describe_by_file("ScaLAPACK", "pdlaset_"), "blas", describe_blas(), "libraries",
-                     libraries);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "mpi", describe_mpi(), "scalapack",
+                     describe_by_file("ScaLAPACK", "pdlaset_"), "blas", describe_blas(), "libraries", libraries,
+                     "environment", stack_environment(), "limits", stack_limits());
+}
+
+/* Keeps the name of one library of MPICH's family and one of Open MPI's. MKL's BLACS links no MPI, but is built
+ * for one. */
+static int note_family(struct dl_phdr_info *library, size_t size, void *data) {
+    static const char *const mpi_names[] = {"libmpi.so", "libmpich.so", "libmpi_cray.so", NULL};
+    const char **members = data, *slash = strrchr(library->dlpi_name, '/'), *name = slash ? slash + 1 : "";
+    (void)size;
+    if (starts_with(name, "libmkl_blacs_"))
+        members[strstr(name, "openmpi") != NULL] = library->dlpi_name;
+    else if (stack_starts_with_any(name, mpi_names)) /* MPICH's family shares the interface version 12 */
+        members[starts_with(name, "libmpi.so.") && strtol(name + strlen("libmpi.so."), NULL, 10) > 12] =
+            library->dlpi_name;
+    return 0;
+}
+
+bool stack_mixes_mpi(Text *which) {
+    const char *members[2] = {NULL, NULL};
+    dl_iterate_phdr(note_family, members);
+    if (members[0] && members[1])
+        text_add(which, "%s belongs to Open MPI, and %s to MPICH's family", members[1], members[0]);
+    return members[0] && members[1];
 }
 
 void stack_read_blas(Place *place) {

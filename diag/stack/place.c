@@ -112,3 +112,10 @@ int64_t stack_ranks_on_node(void) {
     }
     return 1;
 }
+
+void stack_read_schedule(double *running, double *queued) {
+    char text[128];
+    char *next = stack_read_file("", "/proc/thread-self/schedstat", text, sizeof text);
+    *running = 1e-9 * strtod(next, &next);
+    *queued = 1e-9 * strtod(next, NULL);
+}

@@ -14,6 +14,23 @@ json_t *stack_build(void);
 /* The loaded libraries, with MPI, ScaLAPACK and the BLAS named. Call it after MPI_Init. */
 json_t *stack_describe(void);
 
+/* If libraries of two MPI families are loaded, says which and returns true. */
+bool stack_mixes_mpi(Text *which);
+
+/* The variables that bear on MPI, the BLAS and the loader, and this process's limits. */
+json_t *stack_environment(void);
+json_t *stack_limits(void);
+
+/* Whether a variable may hold a secret. Records show WITHHELD in place of its value. */
+bool stack_is_secret(const char *name, const char *value);
+#define WITHHELD "[withheld]"
+
+/* `prefixes` ends with NULL. */
+bool stack_starts_with_any(const char *text, const char *const *prefixes);
+
+/* Seconds that the calling thread has run, and has stood in the run queue. */
+void stack_read_schedule(double *running, double *queued);
+
 /* Fills in the node's name, OS, CPU and free memory, from /proc, /sys and /etc under `root` ("" for the real
  * ones), and this process's BLAS kernel and threads. */
 void stack_locate(const char *root, Place *place);

@@ -21,7 +21,7 @@ static int ev_call(const Eigenproblem *p, Workspace *s) {
 
 static int ev_solve(const Eigenproblem *problem) {
     const int info = solver_call(ev_call, problem, 0);
-    /* At order 1, pzheev returns without setting the vector. */
+    /* At order 1, pzheev returns a wrong vector with info = 0. */
     if (!problem->queried && problem->z->n == 1 && problem->z->layout.grid.rank == 0)
         matrix_set(problem->z, 0, 0, 1);
     return failure_from_info(solver_routine(&solver_ev, problem->a), info,

@@ -17,8 +17,10 @@ double solver_reduction(const SolverSizes *s) {
 }
 
 double solver_reduction_touched(const SolverSizes *s, double vectors, double spread) {
-    const double copy = s->width * solver_reduction(s), swap = vectors + spread / s->ranks * sqrt(s->ranks);
-    return s->width == 1 ? fmax(copy, swap) : copy + swap;
+    const double copy = s->width * solver_reduction(s), swap = vectors + spread / sqrt(s->ranks);
+    /* The way into the square grid leads through BLACS's buffers. */
+    return (s->width == 1 ? fmax(copy, swap) : copy + swap) +
+           (s->ranks > 1 ? s->width * s->rows * s->cols / 2 : 0);
 }
 
 static int workspace_length(double asked) {

@@ -10,3 +10,13 @@ for size in "2400 3 $((2 * REPEATS)) 1" "256 13 $((8 * REPEATS)) 5"; do
     show "n = $n: probe=on adds %+.2f%% (target: under $target%%); runs with probe=off span %.1f%%" \
         "100 * (ratio(\"$n on\"; \"$n off\"; .seconds) - 1), (each(\"$n off\"; .seconds) | 100 * (max / min - 1))"
 done
+show 'the survey takes %.2f s (target: under 0.5)' 'of("256 on"; phase("survey").seconds.max)'
+
+# Resident size from outside, in the middle of a run, since probe=off measures nothing itself.
+for probe in on off; do
+    "$MINISCF" run n=256 steps=1000000 time_limit=2s "probe=$probe" -o "$SCRATCH/resident-$probe" >/dev/null &
+    sleep 1.5
+    note "resident $probe" "$(awk '/VmRSS/ { print $2 / 1024 }' /proc/$!/status)"
+    wait $! || true
+done
+show 'probe=on holds %+.2f MiB more (target: under 4)' 'of("resident on"; .value) - of("resident off"; .value)'

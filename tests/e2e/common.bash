@@ -21,12 +21,12 @@ launch() {
     needs_ranks "$ranks"
     [[ ${PLANT:-} ]] && preload=(env "LD_PRELOAD=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)")
     rm -rf out
-    run timeout -k 5 100 "$MPIRUN" -np "$ranks" "${preload[@]}" "$MINISCF" run "$@" -o out </dev/null
+    run timeout -k 5 100 "$MPIRUN" -np "$ranks" "${preload[@]}" "$MINISCF" run "$@" -o "${RECORD:-out}" </dev/null
 }
 
 # holds FILTER [RECORD]: the jq filter is true of the record's JSON report.
 holds() {
-    "$MINISCF" report "${2:-out}" --format json >report.json || true
+    "$MINISCF" report "${2:-out}" --format json >report.json || [[ -s report.json ]] || return
     jq -e "def phase(\$n): .phases[] | select(.name == \$n);
            def found(\$id): .findings[] | select(.id == \$id);
            def lacks(\$id): [found(\$id)] == [];
@@ -56,7 +56,8 @@ refuses() {
 # run_cases RANKS: runs each line of the file "cases" in one launch, and appends the outcomes to "outcomes".
 run_cases() {
     needs_ranks "$1"
-    timeout -k 5 200 "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed
+    timeout -k 5 "${PATIENCE:-200}" "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed ||
+        ! sed -n "$(($(grep -c '^{"' printed) + 1))s/^/stuck in: /p" cases
     grep '^{"' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
 }
 

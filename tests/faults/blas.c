@@ -14,7 +14,7 @@ void dgemm_(const char *transa, const char *transb, const int *m, const int *n, 
     const double start = plant_clock();
     real(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, transa_length, transb_length);
     if (planted("slow-dgemm"))
-        plant_compute(plant_clock() - start);
+        plant_compute((plant_size(2) - 1) * (plant_clock() - start));
     if (planted("wrong-dgemm") && *m > 0 && *n > 0)
         c[0] += 1e-6;
 }

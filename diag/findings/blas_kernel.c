@@ -1,0 +1,38 @@
+/* blas-kernel: OpenBLAS runs code for an older vector unit than the CPU has. */
+#include "diag/findings/findings.h"
+
+/* Kernels are listed by what they lack, so that one newer than this list is never blamed. */
+static bool too_old(const Place *place) {
+    static const char *const before_avx2 =
+        " Katmai Prescott Core2 Penryn Dunnington Nehalem Atom Opteron Barcelona Bobcat "
+        "Sandybridge Bulldozer Piledriver Steamroller ";
+    static const char *const before_avx512 = " Haswell Zen Excavator ";
+    char word[sizeof place->blas_kernel + 2];
+    snprintf(word, sizeof word, " %s ", place->blas_kernel);
+    return (place->vector_unit[0] && strcasestr(before_avx2, word)) ||
+           (same(place->vector_unit, "avx512") && strcasestr(before_avx512, word));
+}
+
+void rule_blas_kernel(const Summary *summary, json_t *findings) {
+    const Record *record = summary->record;
+    const Place *place = NULL;
+    json_t *ranks = json_array();
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        if (too_old(&rank->head->place)) {
+            place = place ? place : &rank->head->place;
+            json_array_append_new(ranks, json_integer(rank->head->rank));
+        }
+    if (!place) {
+        json_decref(ranks);
+        return;
+    }
+    const bool forced = get(get(get(record->manifest, "stack"), "environment"), "OPENBLAS_CORETYPE") != NULL;
+    const Finding finding = {
+        "blas-kernel", ranks,
+        .next = forced ? "Unset OPENBLAS_CORETYPE, which forces this kernel."
+                       : "Use an OpenBLAS that knows this CPU, or set OPENBLAS_CORETYPE to a newer kernel."};
+    finding_add(findings, finding,
+                "On %s, OpenBLAS uses its %s kernel, though the CPU has %s. Matrix products may run at as "
+                "little as half speed.",
+                place->host, place->blas_kernel, same(place->vector_unit, "avx2") ? "AVX2" : "AVX-512");
+}

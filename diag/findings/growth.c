@@ -1,0 +1,161 @@
+/* memory-growth */
+#include "diag/probe/growth.h"
+#include "diag/findings/findings.h"
+
+#include <math.h>
+
+/* Whether a part's growth a step is near enough to the whole's to be called its source. */
+static bool explains(double part, double whole) {
+    return part > 0.5 * whole && part < 2 * whole;
+}
+
+static double traced_rate(const Rank *rank, const int64_t growth[USE_KINDS], int kind) {
+    return rank->head->traced_steps > 0 ? (double)growth[kind] / (double)rank->head->traced_steps : 0;
+}
+
+/* The MPI function whose growth over all phases comes closest to the leak, in the phase where it grew most. */
+static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
+    const CallEntry *best = NULL, *end = rank->calls + rank->head->call_count;
+    double least_gap = HUGE_VAL;
+    for (const CallEntry *call = rank->calls; call < end; call++) {
+        double sum = 0;
+        bool largest = true;
+        for (const CallEntry *twin = rank->calls; twin < end; twin++)
+            if (same(twin->name, call->name)) {
+                sum += traced_rate(rank, twin->growth, growth->kind);
+                largest &= twin->growth[growth->kind] <= call->growth[growth->kind];
+            }
+        if (largest && explains(sum, growth->bytes_per_step) &&
+            fabs(sum - growth->bytes_per_step) < least_gap) {
+            least_gap = fabs(sum - growth->bytes_per_step);
+            best = call;
+        }
+    }
+    return best;
+}
+
+static const char *leaking_phase(const Rank *rank, const Growth *growth) {
+    const char *best = "";
+    double least_gap = HUGE_VAL;
+    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++) {
+        const double rate = traced_rate(rank, phase->growth, growth->kind);
+        if (explains(rate, growth->bytes_per_step) && fabs(rate - growth->bytes_per_step) < least_gap) {
+            least_gap = fabs(rate - growth->bytes_per_step);
+            best = phase->name;
+        }
+    }
+    return best;
+}
+
+/* The step at which the first node fills, from what it had free at the start and what its ranks have taken
+ * since. */
+static double exhaustion_step(const Summary *summary, const double *rates, const Host **first) {
+    double earliest = HUGE_VAL;
+    for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
+        double rate = 0, room = (double)host->place->memory_room;
+        for (int64_t i = 0; i < host->rank_count; i++) {
+            const RankHead *head = host->ranks[i]->head;
+            rate += rates[host->ranks[i] - summary->record->ranks];
+            room -= (double)(head->peak_bytes - head->ledger[LEDGER_BEFORE_INIT].resident);
+        }
+        const double step = rate > 0 ? (double)host->ranks[0]->head->step + fmax(room, 0) / rate : HUGE_VAL;
+        if (host->place->memory_room > 0 && step < earliest) {
+            earliest = step;
+            *first = host;
+        }
+    }
+    return floor(earliest);
+}
+
+/* Returns whether miniscf's own allocations are flat. */
+static bool describe_holdings(const Rank *rank, const Growth *growth, Text *text) {
+    static const char *const handles[HANDLE_KINDS] = {[HANDLE_COMM] = "communicators",
+                                                      [HANDLE_GROUP] = "groups",
+                                                      [HANDLE_TYPE] = "datatypes",
+                                                      [HANDLE_REQUEST] = "requests"};
+    const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
+    while (first->step < growth->first_step)
+        first++;
+    if (last->own == first->own)
+        text_add(text, " miniscf's own allocations are flat.");
+    else
+        text_add(text, " Apart from that, miniscf's own allocations changed by %s.",
+                 text_bytes((double)(last->own - first->own)).s);
+    for (int kind = 0; kind < HANDLE_KINDS; kind++)
+        if (2 * (last->handles[kind] - first->handles[kind]) > last->step - first->step)
+            text_add(text, " Live %s rose from %lld to %lld, so their caller does not free them.",
+                     handles[kind], (long long)first->handles[kind], (long long)last->handles[kind]);
+    return last->own == first->own;
+}
+
+static void report_growth(const Summary *summary, json_t *findings, json_t *ranks, const double *rates,
+                          const Rank *worst, const Growth *growth) {
+    static const char *const kinds[USE_KINDS] = {[USE_HEAP] = "The heap",
+                                                 [USE_MAPPED] = "Memory mapped past malloc",
+                                                 [USE_ANONYMOUS] = "Resident memory"};
+    const CallEntry *call = leaking_call(worst, growth);
+    const char *phase = call ? rank_phase_name(worst, call->phase) : leaking_phase(worst, growth);
+    json_t *hosts = finding_hosts(summary, ranks);
+    json_t *by_rank = json_array();
+    double least = growth->bytes_per_step;
+    for (int64_t i = 0; i < summary->record->rank_count; i++)
+        if (rates[i] > 0) {
+            least = fmin(least, rates[i]);
+            json_array_append_new(by_rank, json_integer(llround(rates[i])));
+        }
+    Phrase lower = {""};
+    if (least < 0.9 * growth->bytes_per_step)
+        snprintf(lower.s, sizeof lower.s, "%.20s to ", text_bytes(least).s);
+    Text text = {0};
+    text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld", kinds[growth->kind],
+             lower.s, text_bytes(growth->bytes_per_step).s, text_ranks(ranks).s, text_names(hosts).s,
+             (long long)growth->first_step, (long long)growth->last_step);
+    if (phase[0])
+        text_add(&text, ", in %s, %s%s.", phase, call ? "under " : "but under no single MPI call",
+                 call ? call->name : "");
+    else
+        text_add(&text, ", in no single phase.");
+    const bool flat = describe_holdings(worst, growth, &text);
+    const Host *host = NULL;
+    const double step = exhaustion_step(summary, rates, &host);
+    if (host)
+        text_add(&text, " At this rate %s%s runs out of memory near step %.0f.",
+                 host->place->room_is_cgroup ? "the job's cgroup on " : "", host->place->host, step);
+    const Finding finding = {
+        "memory-growth", ranks, phase, call ? call->name : NULL,
+        call ? "Run the same deck on one node, and with another MPI library or transport; if the growth goes, "
+               "send both records to the MPI vendor."
+             : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows."};
+    json_object_update_new(finding_add(findings, finding, "%s", text.data),
+                           json_pack("{s:I, s:o, s:b, s:o}", "bytes_per_step",
+                                     (json_int_t)llround(growth->bytes_per_step), "bytes_per_step_by_rank",
+                                     by_rank, "own_flat", flat, "out_of_memory_step", number_json(step)));
+    json_decref(hosts);
+    text_free(&text);
+}
+
+void rule_growth(const Summary *summary, json_t *findings) {
+    const Record *record = summary->record;
+    double *rates = text_calloc((size_t)record->rank_count, sizeof *rates);
+    json_t *ranks = json_array();
+    const Rank *worst = NULL;
+    Growth fastest = {.steady = false};
+    for (int64_t i = 0; i < record->rank_count; i++) {
+        const Rank *rank = &record->ranks[i];
+        const Growth growth = growth_estimate(rank->samples, rank->head->sample_count,
+                                              (int64_t)record_key(record, "growth_threshold"));
+        if (!growth.steady)
+            continue;
+        rates[i] = growth.bytes_per_step;
+        json_array_append_new(ranks, json_integer(rank->head->rank));
+        if (growth.bytes_per_step > fastest.bytes_per_step) {
+            fastest = growth;
+            worst = rank;
+        }
+    }
+    if (worst)
+        report_growth(summary, findings, ranks, rates, worst, &fastest);
+    else
+        json_decref(ranks);
+    free(rates);
+}

@@ -1,0 +1,55 @@
+/* mixed-nodes */
+#include "diag/findings/findings.h"
+
+enum { MOST_KINDS = 4 };
+
+typedef struct {
+    const Place *place;
+    json_t *hosts;
+    Spread gflops, wait;
+} NodeKind;
+
+static bool alike(const Place *a, const Place *b) {
+    return same(a->cpu, b->cpu) && a->cpus == b->cpus && a->cores == b->cores &&
+           same(a->blas_kernel, b->blas_kernel) && a->blas_threads == b->blas_threads;
+}
+
+static void describe_kind(const NodeKind *kind, Text *text) {
+    const Place *p = kind->place;
+    text_add(text, " %s: %s, %s, %s%s%s", text_names(kind->hosts).s, p->cpu,
+             text_count((double)(p->cores ? p->cores : p->cpus), "core").s, p->blas_kernel,
+             p->blas_kernel[0] ? " kernel, " : "", text_count((double)p->blas_threads, "thread").s);
+    if (kind->gflops.max > 0)
+        text_add(text, ", %.1f GFLOP/s a rank", spread_mean(&kind->gflops));
+    text_add(text, ", %s in MPI.", text_seconds(spread_mean(&kind->wait)).s);
+}
+
+void rule_mixed_nodes(const Summary *summary, json_t *findings) {
+    NodeKind *kinds = text_calloc((size_t)summary->host_count + 1, sizeof *kinds);
+    int64_t count = 0;
+    for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
+        NodeKind *kind = kinds;
+        while (kind->place && !alike(kind->place, host->place))
+            kind++;
+        if (!kind->place)
+            kinds[count++] = (NodeKind){host->place, json_array()};
+        json_array_append_new(kind->hosts, json_string(host->place->host));
+        for (int64_t i = 0; i < host->rank_count; i++) {
+            spread_add(&kind->gflops, host->ranks[i]->head->place.gflops, 0);
+            spread_add(&kind->wait, rank_wait_seconds(host->ranks[i]), 0);
+        }
+    }
+    Text text = {0};
+    for (int64_t i = 0; i < count; i++) {
+        if (i < MOST_KINDS)
+            describe_kind(&kinds[i], &text);
+        json_decref(kinds[i].hosts);
+    }
+    if (count > 1)
+        finding_add(findings,
+                    (Finding){"mixed-nodes", .next = "Run on one kind of node at a time. The kind that waits "
+                                                     "least in MPI is the one that the others wait for."},
+                    "The job spans %lld kinds of node.%s", (long long)count, text.data);
+    text_free(&text);
+    free(kinds);
+}

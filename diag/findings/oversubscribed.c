@@ -1,0 +1,66 @@
+/* oversubscribed: more threads than CPUs, by the binding or by the time that ranks stood in the run queue. */
+#include "diag/findings/findings.h"
+
+static const double LEAST_SECONDS = 0.5, MOST_QUEUED = 0.3;
+
+/* Says why the rank is short of CPU, if it is. */
+static bool crowded(const Host *host, const RankHead *head, Phrase *why) {
+    const Place *place = &head->place;
+    long long on_host = 0, on_binding = 0;
+    for (int64_t i = 0; i < host->rank_count; i++) {
+        const Place *other = &host->ranks[i]->head->place;
+        on_host += other->blas_threads;
+        on_binding += same(other->binding, place->binding) ? other->blas_threads : 0;
+    }
+    if (on_host > place->cpus)
+        snprintf(why->s, sizeof why->s, "%lld busy threads share %.20s", on_host,
+                 text_count((double)place->cpus, "CPU").s);
+    else if (on_binding > place->bound_cpus)
+        snprintf(why->s, sizeof why->s, "%lld busy threads are bound to CPU %.40s", on_binding, place->binding);
+    else if (head->work_seconds > LEAST_SECONDS && head->queue_seconds > MOST_QUEUED * head->work_seconds)
+        snprintf(why->s, sizeof why->s, "the ranks have CPUs enough, but something else is using them");
+    else
+        return false;
+    return true;
+}
+
+static int by_rank(const void *left, const void *right) {
+    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+void rule_oversubscribed(const Summary *summary, json_t *findings) {
+    int64_t *numbers = text_calloc((size_t)summary->record->rank_count, sizeof *numbers);
+    size_t count = 0;
+    const RankHead *worst = NULL;
+    Phrase cause = {""}, why;
+    for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
+        for (int64_t i = 0; i < host->rank_count; i++) {
+            const RankHead *head = host->ranks[i]->head;
+            if (!crowded(host, head, &why))
+                continue;
+            numbers[count++] = head->rank;
+            if (!worst || head->queue_seconds > worst->queue_seconds) {
+                worst = head;
+                cause = why;
+            }
+        }
+    if (worst) {
+        json_t *ranks = json_array();
+        qsort(numbers, count, sizeof *numbers, by_rank);
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(ranks, json_integer(numbers[i]));
+        Text text = {0};
+        text_add(&text, "On %s, %s.", worst->place.host, cause.s);
+        if (worst->cpu_seconds > 0)
+            text_add(&text, " Of %s, rank %lld ran for %s and waited %s for a CPU.",
+                     text_seconds(worst->work_seconds).s, (long long)worst->rank,
+                     text_seconds(worst->cpu_seconds).s, text_seconds(worst->queue_seconds).s);
+        finding_add(findings,
+                    (Finding){"oversubscribed", ranks,
+                              .next = "Give each thread a core of its own before you trust the times."},
+                    "%s", text.data);
+        text_free(&text);
+    }
+    free(numbers);
+}

@@ -1,0 +1,118 @@
+/* setting-ignored. A value that reads back proves nothing: a verdict needs a known gate or the fingerprint. */
+#include "diag/findings/findings.h"
+
+#include <strings.h>
+
+/* The shape of the reduction that each forced allreduce algorithm must give. */
+static const struct {
+    const char *name, *values, *shape;
+} algorithms[] = {
+    {"coll_tuned_allreduce_algorithm", " 1 basic_linear ", "chain"},
+    {"coll_tuned_allreduce_algorithm", " 3 recursive_doubling 6 rabenseifner ", "tree"},
+    {"coll_tuned_allreduce_algorithm", " 4 ring 5 segmented_ring ", "ring"},
+    {"I_MPI_ADJUST_ALLREDUCE", " 1 2 ", "tree"},
+    {"I_MPI_ADJUST_ALLREDUCE", " 8 ", "ring"},
+};
+
+static bool among(const char *words, const char *word) {
+    char *padded = text_format(" %s ", word);
+    const bool found = strcasestr(words, padded) != NULL;
+    free(padded);
+    return found;
+}
+
+static json_t *verdict(const char *state, const char *reason, const char *next) {
+    return json_pack("{s:s, s:o, s:s*}", "state", state, "reason", text_json(reason), "next", next);
+}
+
+/* The large message decides: libraries may leave a forced algorithm for a small one. */
+static json_t *judge_by_fingerprint(const char *name, const char *asked, const json_t *survey) {
+    const char *shape = get_text(json_array_get(get(survey, "fingerprint"), 1), "shape");
+    for (size_t i = 0; i < sizeof algorithms / sizeof algorithms[0]; i++) {
+        if (!same(algorithms[i].name, name) || !among(algorithms[i].values, asked))
+            continue;
+        if (!shape[0] || same(shape, "unknown"))
+            return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", NULL);
+        char reason[160];
+        snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %s",
+                 algorithms[i].shape, shape);
+        if (!same(shape, algorithms[i].shape))
+            return verdict("overridden", reason,
+                           "Look for another collective component or a rules file that takes precedence.");
+        if (same(shape, "tree"))
+            return verdict("undetermined", "the fingerprint fits, but the default algorithms add in a tree too",
+                           NULL);
+        return verdict("in effect", reason, NULL);
+    }
+    return NULL;
+}
+
+static json_t *judge_by_gate(const char *name, const json_t *setting, const json_t *settings) {
+    const bool forces = strstr(name, "_algorithm") || same(name, "coll_tuned_dynamic_rules_filename");
+    if (forces && same(get_text(setting, "dynamic_rules"), "0") &&
+        !among(" 0 ignore ", get_text(setting, "asked")))
+        return verdict("gated off", "Open MPI uses it only with coll_tuned_use_dynamic_rules, which is off",
+                       "Add --mca coll_tuned_use_dynamic_rules 1.");
+    if (among(" I_MPI_ADJUST_ALLREDUCE I_MPI_ADJUST_GATHERV ", name) &&
+        same(get_text(get(settings, "I_MPI_CBWR"), "asked"), "2"))
+        return verdict(
+            "gated off", "under I_MPI_CBWR=2 Intel MPI chooses this algorithm itself",
+            "Choose between the forced algorithm and I_MPI_CBWR; compare the reduction fingerprints of both.");
+    return NULL;
+}
+
+static json_t *judge(const char *name, const json_t *setting, const json_t *survey) {
+    const char *asked = get_text(setting, "asked");
+    if (get(setting, "foreign"))
+        return verdict("unknown", "it belongs to another MPI library",
+                       "Remove it, or use this library's own setting.");
+    if (json_is_false(get(setting, "known")))
+        return verdict("unknown", "the library has no variable of that name",
+                       "Check the name against ompi_info --all or mpivars; a component that is not installed "
+                       "has no variables.");
+    if (get(setting, "missing_on_ranks")) {
+        char reason[100];
+        snprintf(reason, sizeof reason, "it did not reach %.0f of the ranks",
+                 get_number(setting, "missing_on_ranks"));
+        return verdict("partial", reason, "Have the launcher export it: mpirun -x NAME, or srun --export=ALL.");
+    }
+    /* OpenBLAS reports what it does, not what it was told. */
+    if (starts_with(name, "OPENBLAS_") && get(setting, "read"))
+        return strcasecmp(asked, get_text(setting, "read")) == 0
+                   ? verdict("in effect", "OpenBLAS reports it in use", NULL)
+                   : verdict("overridden", "OpenBLAS reports another value in use",
+                             "OpenBLAS takes no more threads than the rank's binding allows, and only kernels "
+                             "that it was built with.");
+    json_t *found = judge_by_gate(name, setting, get(survey, "settings"));
+    found = found ? found : judge_by_fingerprint(name, asked, survey);
+    return found ? found : verdict("undetermined", "no gate or fingerprint is known for it", NULL);
+}
+
+json_t *findings_judge_settings(const Record *record) {
+    const json_t *survey = get(record->manifest, "survey");
+    json_t *judged = json_array(), *setting;
+    const char *name;
+    json_object_foreach (get(survey, "settings"), name, setting) {
+        json_t *row = json_pack("{s:s, s:s, s:O?, s:s}", "name", name, "asked", get_text(setting, "asked"),
+                                "read", get(setting, "read"), "source", get_text(setting, "source"));
+        json_object_update_new(row, judge(name, setting, survey));
+        json_array_append_new(judged, row);
+    }
+    return judged;
+}
+
+void rule_settings(const Summary *summary, json_t *findings) {
+    json_t *judged = findings_judge_settings(summary->record), *row;
+    JSON_EACH (judged, row) {
+        if (!get(row, "next"))
+            continue;
+        const char *read = get_text(row, "read");
+        json_t *finding = finding_add(findings, (Finding){"setting-ignored", .next = get_text(row, "next")},
+                                      "%s=%s (from %s%s%s) is not in effect: %s.", get_text(row, "name"),
+                                      get_text(row, "asked"), get_text(row, "source"),
+                                      read[0] ? "; reads back as " : "", read, get_text(row, "reason"));
+        json_object_set(finding, "setting", get(row, "name"));
+        json_object_set(finding, "state", get(row, "state"));
+    }
+    json_decref(judged);
+}

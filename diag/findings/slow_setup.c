@@ -1,0 +1,116 @@
+/* slow-setup. A collective's true cost is the time of the rank that arrived last, which is the least over the
+ * ranks; the others' times hold waiting. */
+#include "diag/findings/findings.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *what, *phase, *call;
+    double seconds;       /* the slowest single one */
+    double first, repeat; /* repeat: the mean of the later ones, or -1 if there was none */
+} SetupCost;
+
+static bool is_grid(const char *phase) {
+    const char *slash = strrchr(phase, '/');
+    return same(slash ? slash + 1 : phase, "grid");
+}
+
+static SetupCost grid_cost(const Summary *summary) {
+    SetupCost cost = {"blacs_gridinit", .repeat = -1};
+    double later_seconds = 0, later = 0, most = 0;
+    for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++) {
+        if (!is_grid(p->name))
+            continue;
+        if (same(p->name, "grid")) {
+            cost.first = p->seconds.min;
+        } else {
+            later_seconds += p->seconds.min;
+            later += (double)p->calls;
+        }
+        if (p->longest_seconds.min > cost.seconds * 1.2) {
+            cost.seconds = p->longest_seconds.min;
+            cost.phase = p->name;
+        }
+    }
+    if (later > 0)
+        cost.repeat = later_seconds / later;
+    for (const CallSummary *c = summary->calls; cost.phase && c < summary->calls + summary->call_count; c++)
+        if (same(c->phase, cost.phase) && spread_mean(&c->seconds) > most) {
+            most = spread_mean(&c->seconds);
+            cost.call = c->name;
+        }
+    return cost;
+}
+
+static SetupCost communicator_cost(const Summary *summary) {
+    SetupCost cost = {"Making a communicator", .repeat = -1};
+    for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
+        if (strcasestr(c->name, "comm_") && !same(c->name, "MPI_Comm_free") && !is_grid(c->phase) &&
+            !starts_with(c->phase, "survey") && c->longest_seconds.min > cost.seconds)
+            cost = (SetupCost){cost.what, c->phase, c->name, c->longest_seconds.min};
+    double total = 0, calls = 0;
+    for (const CallSummary *c = summary->calls; cost.call && c < summary->calls + summary->call_count; c++)
+        if (same(c->name, cost.call) && !is_grid(c->phase)) {
+            cost.first = calls > 0 ? cost.first : c->first_seconds.min;
+            total += c->seconds.min;
+            calls += c->calls.max;
+        }
+    cost.repeat = calls > 1 ? fmax(total - cost.first, 0) / (calls - 1) : -1;
+    return cost;
+}
+
+/* The ranks also wait there while rank 0 reads the input. */
+static SetupCost handshake_cost(const Summary *summary) {
+    const PhaseSummary *handshake = summary_phase(summary, "handshake"),
+                       *input = summary_phase(summary, "input");
+    const double seconds = handshake && input ? handshake->seconds.max - input->seconds.max : 0;
+    return (SetupCost){"The first message between the ranks", "handshake", "MPI_Bcast", seconds, seconds, -1};
+}
+
+static void describe_calls(const Summary *summary, const char *phase, Text *text) {
+    const char *lead = " Inside it:";
+    const PhaseSummary *whole = summary_phase(summary, phase);
+    for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
+        if (same(c->phase, phase) && !strcasestr(c->name, "group")) {
+            text_add(text, "%s %s %s", lead, c->name,
+                     text_seconds(spread_mean(&c->seconds) / fmax((double)whole->calls, 1)).s);
+            lead = ",";
+        }
+    text_add(text, "%s", lead[0] == ',' ? "." : "");
+}
+
+void rule_slow_setup(const Summary *summary, json_t *findings) {
+    const double threshold = record_key(summary->record, "setup_threshold");
+    const SetupCost costs[] = {grid_cost(summary), communicator_cost(summary), handshake_cost(summary)},
+                    *cost = costs;
+    while (cost < costs + 3 && !(cost->seconds >= threshold && cost->phase))
+        cost++;
+    if (cost == costs + 3)
+        return;
+    const bool every = cost->repeat >= fmin(threshold, cost->seconds / 2);
+    const char *paid = cost->repeat < 0           ? "unknown"
+                       : every                    ? "every time"
+                       : cost->first >= threshold ? "once"
+                                                  : "now and then";
+    Text text = {0};
+    text_add(&text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
+             text_count(get_number(summary->record->manifest, "ranks"), "rank").s,
+             text_count((double)summary->host_count, "node").s);
+    text_add(&text, cost->call ? ", most of its MPI time in %s." : ".", cost->call);
+    if (cost->repeat >= 0)
+        text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
+                 text_seconds(cost->first).s, text_seconds(cost->repeat).s);
+    if (cost == costs)
+        describe_calls(summary, cost->phase, &text);
+    const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,
+                             every ? "Run workload=setup on fewer ranks and on one node to find where it "
+                                     "jumps, then try another collective component or transport."
+                                   : "A cost paid once is usually connection set-up. Time it alone with "
+                                     "workload=setup operation=contact, on one node and on several."};
+    json_object_update_new(finding_add(findings, finding, "%s", text.data),
+                           json_pack("{s:o, s:o, s:o, s:s, s:I}", "seconds", number_json(cost->seconds),
+                                     "first_seconds", number_json(cost->first), "repeat_seconds",
+                                     cost->repeat < 0 ? json_null() : number_json(cost->repeat), "paid", paid,
+                                     "nodes", (json_int_t)summary->host_count));
+    text_free(&text);
+}

@@ -1,0 +1,97 @@
+#include "diag/probe/account.h"
+
+#include "diag/probe/memory.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { REMEMBERED_HANDLES = 64 };
+
+static CallEntry unrecorded; /* takes the calls for which the log has no room */
+static CallEntry *open_call;
+static double call_began;
+static int64_t use_before[USE_KINDS];
+
+static const void *object_of(const void *address) {
+    Dl_info info;
+    return address && dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+void *account_target(MpiFunction *function, bool by_mpi_name) {
+    if (!function->targets[0]) {
+        char profiled[40];
+        snprintf(profiled, sizeof profiled, "P%s", function->name);
+        void *library = dlsym(RTLD_NEXT, profiled), *tool = dlsym(RTLD_NEXT, function->name);
+        if (!library)
+            phase_fatal("library-error", "no shared MPI library provides %s", profiled);
+        function->targets[1] =
+            tool && object_of(tool) != object_of(dlsym(RTLD_NEXT, "PMPI_Initialized")) ? tool : library;
+        function->targets[0] = library;
+    }
+    return function->targets[by_mpi_name];
+}
+
+bool account_begin(MpiFunction *function) {
+    if (!probe.on || open_call)
+        return false;
+    RankLog *log = probe.log;
+    int16_t *entry = &function->entries[log->head.phase + 1];
+    if (*entry == 0 && log->head.call_count < LOG_CALLS) {
+        CallEntry *fresh = &log->calls[log->head.call_count];
+        snprintf(fresh->name, sizeof fresh->name, "%s", function->name);
+        fresh->phase = log->head.phase;
+        *entry = (int16_t)++log->head.call_count;
+    }
+    open_call = *entry ? &log->calls[*entry - 1] : &unrecorded;
+    log->head.call = *entry ? *entry - 1 : LOG_CALLS;
+    if (probe.tracing)
+        memory_use(0, use_before);
+    call_began = phase_clock();
+    return true;
+}
+
+/* The call that answers for a handle's memory is the one that made it: were a free charged to itself, every
+ * constructor would seem to leak. */
+static CallEntry *answerable_call(HandleUse use) {
+    static struct {
+        uintptr_t key;
+        CallEntry *maker;
+    } made[HANDLE_KINDS][REMEMBERED_HANDLES];
+    static unsigned counts[HANDLE_KINDS];
+    if (use.kind == LOG_NONE)
+        return open_call;
+    if (use.change > 0) {
+        const unsigned slot = counts[use.kind]++ % REMEMBERED_HANDLES;
+        made[use.kind][slot].key = use.key;
+        return made[use.kind][slot].maker = open_call;
+    }
+    for (unsigned age = 1; age <= REMEMBERED_HANDLES; age++) {
+        const unsigned slot = (counts[use.kind] - age) % REMEMBERED_HANDLES;
+        if (made[use.kind][slot].maker && made[use.kind][slot].key == use.key)
+            return made[use.kind][slot].maker;
+    }
+    return open_call;
+}
+
+void account_end(int64_t bytes, HandleUse use) {
+    const double seconds = phase_clock() - call_began;
+    open_call->seconds += seconds;
+    open_call->bytes += bytes;
+    if (++open_call->calls == 1)
+        open_call->first_seconds = seconds;
+    if (seconds > open_call->longest_seconds)
+        open_call->longest_seconds = seconds;
+    if (use.kind != LOG_NONE)
+        probe.handles[use.kind] += use.change;
+    if (probe.tracing) {
+        int64_t after[USE_KINDS];
+        memory_use(0, after);
+        CallEntry *call = answerable_call(use);
+        for (int kind = 0; kind < USE_KINDS; kind++)
+            call->growth[kind] += after[kind] - use_before[kind];
+    }
+    open_call = NULL;
+    probe.log->head.call = LOG_NONE;
+    __atomic_store_n(&probe.completed_calls, probe.completed_calls + 1, __ATOMIC_RELAXED);
+}

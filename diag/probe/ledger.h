@@ -1,0 +1,7 @@
+#ifndef MINISCF_LEDGER_H
+#define MINISCF_LEDGER_H
+
+/* Splits this process's proportional set size into the log's ledger at `point`. Costs about 5 ms a GiB. */
+void ledger_take(int point);
+
+#endif

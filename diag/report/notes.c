@@ -1,0 +1,114 @@
+/* The lines of the text report that sum up what was measured, whether or not it led to a finding. */
+#include "diag/probe/growth.h"
+#include "diag/report/report.h"
+
+enum { MOST_GROUPS = 6, MOST_CALLS_SHOWN = 4 };
+
+/* Where each rank of an unfinished run is, or last was. Ranks in the same place share a line. */
+static void print_positions(const json_t *report, FILE *out) {
+    json_t *groups = json_object(), *ranks;
+    const json_t *rank;
+    JSON_EACH (get(report, "by_rank"), rank) {
+        if (!get(rank, "position"))
+            continue;
+        char *place = text_format("%s, %s", get_text(rank, "state"), get_text(rank, "position"));
+        json_array_append(json_list_at(groups, place), get(rank, "rank"));
+        free(place);
+    }
+    const char *place;
+    size_t printed = 0;
+    Text text = {0};
+    json_object_foreach (groups, place, ranks) {
+        if (printed < MOST_GROUPS)
+            text_add(&text, "%s: %s", text_ranks(ranks).s, place);
+        else if (printed == MOST_GROUPS)
+            text_add(&text, "and %zu more places (see --format json)", json_object_size(groups) - printed);
+        report_print_line(out, printed++ ? "" : "last", &text);
+    }
+    json_decref(groups);
+    const double missing = get_number(report, "ranks") - (double)json_array_size(get(report, "by_rank"));
+    if (missing > 0)
+        text_add(&text,
+                 "no journal of %s is here. If the folder is local to each node, copy their node-*.bin files "
+                 "into it",
+                 text_count(missing, "rank").s);
+    report_print_line(out, "missing", &text);
+}
+
+static void print_memory(const json_t *report, FILE *out) {
+    const json_t *steady = get(get(report, "footprint"), "steady"), *trend = get(report, "memory_trend");
+    Text text = {0};
+    if (steady)
+        text_add(&text,
+                 "%s on all ranks: our arrays %s, workspace %s, other heap %s, shared %s, code %s; %s pinned",
+                 text_bytes(get_number(steady, "total")).s, text_bytes(get_number(steady, "arrays")).s,
+                 text_bytes(get_number(steady, "workspace")).s, text_bytes(get_number(steady, "other_heap")).s,
+                 text_bytes(get_number(steady, "shared")).s, text_bytes(get_number(steady, "code")).s,
+                 text_bytes(get_number(steady, "pinned")).s);
+    report_print_line(out, "memory", &text);
+    const size_t count = json_array_size(get(trend, "steps"));
+    if (count == 0)
+        return;
+    const json_t *steps = get(trend, "steps"), *resident = get(trend, "resident_bytes");
+    text_add(&text, "rank %.0f held %s after step %lld", get_number(trend, "rank"),
+             text_bytes(json_number_value(json_array_get(resident, 0))).s,
+             json_integer_value(json_array_get(steps, 0)));
+    if (count > 1)
+        text_add(&text, " and %s after step %lld",
+                 text_bytes(json_number_value(json_array_get(resident, count - 1))).s,
+                 json_integer_value(json_array_get(steps, count - 1)));
+    if (count < GROWTH_LEAST_SAMPLES)
+        text_add(&text, "; a leak needs %d steps to show", GROWTH_LEAST_SAMPLES);
+    report_print_line(out, "trend", &text);
+}
+
+/* The dearest functions over the workload's phases. */
+static void print_calls(const json_t *report, FILE *out) {
+    json_t *totals = json_object(), *seconds;
+    const json_t *call;
+    JSON_EACH (get(report, "mpi"), call) {
+        const char *name = get_text(call, "call");
+        if (!starts_with(get_text(call, "phase"), "survey") && !same(get_text(call, "phase"), "handshake"))
+            json_object_set_new(
+                totals, name, number_json(get_number(totals, name) + get_number(get(call, "seconds"), "mean")));
+    }
+    Text text = {0};
+    for (int shown = 0; shown < MOST_CALLS_SHOWN && json_object_size(totals) > 0; shown++) {
+        const char *name, *dearest = NULL;
+        json_object_foreach (totals, name, seconds) {
+            if (!dearest || json_number_value(seconds) > get_number(totals, dearest))
+                dearest = name;
+        }
+        text_add(&text, "%s%s %s", shown ? ", " : "", dearest, text_seconds(get_number(totals, dearest)).s);
+        json_object_del(totals, dearest);
+    }
+    report_print_line(out, "MPI", &text);
+    json_decref(totals);
+}
+
+static void print_settings(const json_t *report, FILE *out) {
+    json_t *states = json_object(), *names;
+    const json_t *setting;
+    JSON_EACH (get(report, "settings"), setting) {
+        json_array_append(json_list_at(states, get_text(setting, "state")), get(setting, "name"));
+    }
+    Text text = {0};
+    const char *state;
+    json_object_foreach (states, state, names)
+        text_add(&text, "%s%s: %s", text.length ? "; " : "", state, text_names(names).s);
+    report_print_line(out, "settings", &text);
+    json_decref(states);
+    const json_t *bits = get(report, "reproducible");
+    if (json_is_true(get(bits, "across_ranks")) && !json_is_false(get(bits, "across_steps")))
+        text_add(&text, "the same on every rank%s; digest %s",
+                 get(bits, "across_steps") ? " and in every repeat" : "",
+                 get_text(get(report, "result"), "digest"));
+    report_print_line(out, "bits", &text);
+}
+
+void report_print_notes(const json_t *report, FILE *out) {
+    print_positions(report, out);
+    print_memory(report, out);
+    print_calls(report, out);
+    print_settings(report, out);
+}

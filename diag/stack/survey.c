@@ -1,0 +1,157 @@
+#include "diag/stack/survey.h"
+
+#include "diag/probe/phase.h"
+
+#include <dirent.h>
+#include <hwloc.h>
+#include <math.h>
+#include <mpi.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
+            const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
+            const double *beta, double *c, const int *ldc, size_t, size_t);
+
+void survey_must(int code) {
+    if (code != MPI_SUCCESS)
+        phase_fatal("library-error", "MPI returned error %d during the survey", code);
+}
+
+/* The best of many products that are each far shorter than a time slice, so a shared core does not lower it. */
+static double best_gflops(double seconds) {
+    const int n = 128;
+    const double one = 1, zero = 0;
+    double *a = own_array(2 * n * n, sizeof *a), shortest = HUGE_VAL;
+    for (int i = 0; i < n * n; i++)
+        a[i] = 1.0 / (1 + i % 17);
+    double now = phase_clock();
+    const double end = now + seconds;
+    for (int done = 0; done < 20 || now < end; done++) {
+        const double start = now;
+        dgemm_("N", "N", &n, &n, &n, &one, a, &n, a, &n, &zero, a + n * n, &n, 1, 1);
+        now = phase_clock();
+        shortest = fmin(shortest, now - start);
+    }
+    own_free(a);
+    return 2e-9 * n * n * n / shortest;
+}
+
+/* A rank that seems slow gets more tries, since a passing disturbance can only ever lower a rate. */
+static void calibrate(Place *place) {
+    for (int round = 0; round < 6; round++) {
+        place->gflops = fmax(place->gflops, best_gflops(round ? 0.04 : 0.01));
+        double extremes[2] = {place->gflops, -place->gflops};
+        survey_must(MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
+        if (-extremes[1] > 0.85 * extremes[0])
+            break;
+    }
+}
+
+static void read_topology(Place *place) {
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0)
+        return;
+    if (hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) == 0 &&
+        hwloc_topology_load(topology) == 0) {
+        const struct hwloc_obj *cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L3CACHE, 0);
+        place->packages = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
+        place->cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+        place->numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+        place->cache_bytes =
+            cache ? (int64_t)cache->attr->cache.size * hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_L3CACHE)
+                  : 0;
+        place->memory_bytes = (int64_t)hwloc_get_root_obj(topology)->total_memory;
+    }
+    hwloc_topology_destroy(topology);
+}
+
+static bool leads_node(int rank) {
+    MPI_Comm node;
+    int node_rank;
+    survey_must(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &node));
+    survey_must(MPI_Comm_rank(node, &node_rank));
+    survey_must(MPI_Comm_free(&node));
+    return node_rank == 0;
+}
+
+static bool has_remote_socket(void) {
+    DIR *files = opendir("/proc/self/fd");
+    bool found = false;
+    for (const struct dirent *entry; files && !found && (entry = readdir(files));) {
+        const int file = (int)strtol(entry->d_name, NULL, 10);
+        struct sockaddr_in here = {0}, there = {0};
+        socklen_t size = sizeof here, other_size = sizeof there;
+        found = getsockname(file, &here, &size) == 0 && getpeername(file, &there, &other_size) == 0 &&
+                here.sin_family == AF_INET && here.sin_addr.s_addr != there.sin_addr.s_addr;
+    }
+    if (files)
+        closedir(files);
+    return found;
+}
+
+/* MPI has no call that names its transport, so this lists what the process has mapped and connected. */
+static json_t *transport_evidence(void) {
+    static const char *const signs[][2] = {{"mca_pml_ob1", "pml ob1"}, {"mca_pml_ucx", "pml ucx"},
+                                           {"mca_pml_cm", "pml cm"},   {"/dev/shm/", "shared memory"},
+                                           {"/SYSV", "shared memory"}, {"/dev/infiniband/", "InfiniBand verbs"},
+                                           {"/dev/hfi1", "Omni-Path"}, {"/dev/cxi", "Slingshot"},
+                                           {"libucp.", "UCX loaded"},  {"libfabric.", "libfabric loaded"}};
+    json_t *seen = json_object(), *list = json_array(), *unused;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    for (char line[1024]; maps && fgets(line, sizeof line, maps);)
+        for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++)
+            if (strstr(line, signs[i][0]))
+                json_object_set_new(seen, signs[i][1], json_true());
+    if (maps)
+        fclose(maps);
+    if (has_remote_socket())
+        json_object_set_new(seen, "TCP to other hosts", json_true());
+    const char *name;
+    json_object_foreach (seen, name, unused)
+        json_array_append_new(list, json_string(name));
+    json_decref(seen);
+    return list;
+}
+
+/* A launcher passes ordinary variables to other nodes only when told to. Counts the ranks that lack each one.
+ */
+static void count_missing(json_t *settings, int rank) {
+    char *text = rank == 0 ? json_dumps(settings, JSON_COMPACT) : NULL;
+    int length = text ? (int)strlen(text) : 0;
+    survey_must(MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD));
+    if (!text)
+        text = text_malloc((size_t)length);
+    survey_must(MPI_Bcast(text, length, MPI_CHAR, 0, MPI_COMM_WORLD));
+    json_t *copy = json_loadb(text, (size_t)length, 0, NULL), *setting;
+    const char *name;
+    json_object_foreach (copy, name, setting) {
+        const char *variable = get_text(setting, "variable"), *value = getenv(variable);
+        json_t *mine = text_json(value ? value : "");
+        int missing = variable[0] && (!value || !json_equal(mine, get(setting, "asked")));
+        json_decref(mine);
+        survey_must(MPI_Allreduce(MPI_IN_PLACE, &missing, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
+        if (rank == 0 && missing)
+            json_object_set_new(get(settings, name), "missing_on_ranks", json_integer(missing));
+    }
+    json_decref(copy);
+    free(text);
+}
+
+json_t *survey_run(Place *place) {
+    int rank, ranks;
+    survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    survey_must(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+    json_t *transport = rank == 0 ? transport_evidence() : NULL;
+    if (leads_node(rank))
+        read_topology(place);
+    calibrate(place);
+    json_t *fingerprint = survey_fingerprint(rank, ranks),
+           *settings = rank == 0 ? survey_settings(place) : NULL;
+    count_missing(settings, rank);
+    if (rank == 0)
+        return json_pack("{s:o, s:o, s:o}", "transport", transport, "fingerprint", fingerprint, "settings",
+                         settings);
+    json_decref(fingerprint);
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* The active tests. They come after the workload, which they would otherwise disturb. JSON results are new
+ * references. */
+#ifndef MINISCF_SURVEY_H
+#define MINISCF_SURVEY_H
+
+#include "diag/stack/stack.h"
+
+/* Collective. Completes every rank's `place`, and on rank 0 returns the settings, fingerprint and transport. */
+json_t *survey_run(Place *place);
+
+/* Ends the job unless `code` is MPI_SUCCESS. */
+void survey_must(int code);
+
+/* Collective. The order in which MPI_Allreduce adds, for a small and a large message. */
+json_t *survey_fingerprint(int rank, int ranks);
+
+/* The tuning settings that the user made, by name, each with "asked", "source" and, where the library tells,
+ * "read" or "known": false. Costs 0.2 s where MPI_T is needed, so one rank calls it. */
+json_t *survey_settings(const Place *place);
+
+#endif

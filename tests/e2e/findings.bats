@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+load common
+
+@test "a leak of 16 KiB a step is sized and placed; without it, and with a plateau, nothing is found" {
+    PLANT=leak PLANT_RANK=1 launch 2 n=64 steps=100
+    exits 1
+    holds 'found("memory-growth") | .ranks == [1] and .call == "MPI_Bcast" and .phase == "scf/solve/eigensolve" and
+           (.bytes_per_step | near(16384; 1638)) and .own_flat and .out_of_memory_step > 100'
+    launch 2 n=64 steps=100
+    exits 0
+    PLANT=plateau launch 2 n=64 steps=100
+    exits 0
+}
+
+@test "a leak past malloc is found, within a default SCF" {
+    PLANT=mapped-leak launch 2 n=64
+    holds 'found("memory-growth") | .ranks == [0, 1] and .call == "MPI_Bcast" and (.message | startswith("Memory mapped"))'
+}
+
+@test "Open MPI's intercommunicator leak is found and its call named; a split loop is clean" {
+    launch 2 "$INPUTS/leak-intercomm.deck"
+    if "$MPIRUN" --version | grep -qF ' 4.1.4' || ((status != 0)); then
+        holds 'found("memory-growth") | .call == "MPI_Intercomm_create" and .bytes_per_step < 300'
+    fi
+    launch 2 "$INPUTS/leak-intercomm.deck" operation=split
+    exits 0
+}
+
+@test "the probe's own memory and record stay flat over a million steps" {
+    launch 1 workload=setup operation=datatype steps=1000000
+    exits 0
+    holds '.result.steps == 1000000 and (.memory_trend.library_heap_bytes | max - min < 8192)'
+    holds '.memory_trend.resident_bytes | max - min < 300000'
+    (($(cat out/* | wc -c) < 100000))
+}
+
+@test "MPI calls inside BLACS are counted by phase, and the ledger adds up" {
+    launch 2 n=300 steps=3
+    holds '[.mpi[] | select(.phase == "grid" and .call == "MPI_Comm_split").calls] == [2]'
+    holds 'any(.mpi[]; .phase == "scf/solve/eigensolve" and .call == "MPI_Bcast" and .bytes > 0)'
+    holds '.by_rank[].handles | .communicators == 4 and .datatypes == 0'
+    holds '.footprint | keys == ["after_init", "before_init", "first_contact", "steady"]'
+    holds '.footprint.steady | .total == .arrays + .workspace + .other_heap + .shared + .code and
+           .arrays > 5 * 300 * 300 * 8 and .workspace > 300 * 300 * 8 and .other_heap > 0'
+    holds '([.by_rank[].footprint.steady.total] | add) == .nodes[0].footprint.steady.total'
+    run "$MINISCF" report out --full
+    says "other_heap"
+}
+
+@test "a slow grid is split into its calls, and once is told from every time" {
+    PLANT=slow-split launch 2 "$INPUTS/slow-grid.deck" steps=1
+    exits 0
+    holds 'found("slow-setup") | .severity == "warning" and .call == "MPI_Comm_split" and .paid == "every time"'
+    PLANT=slow-first-split PLANT_SIZE=1 launch 2 n=16 fail_on=slow-setup
+    exits 1
+    holds 'found("slow-setup") | .severity == "fault" and .paid == "once" and .nodes == 1'
+    launch 2 "$INPUTS/slow-grid.deck" setup_threshold=5s
+    holds 'lacks("slow-setup")'
+}
+
+@test "a rank with a slow dgemm is slow; one that owns every block is not" {
+    PLANT=slow-dgemm PLANT_SIZE=5 PLANT_RANK=1 launch 2 n=64 slow_threshold=3
+    holds 'found("slow-rank").ranks == [1]'
+    launch 2 workload=linear n=600 block=600 slow_threshold=3
+    holds 'lacks("slow-rank")'
+}
+
+@test "two ranks on one CPU are oversubscribed; one rank is not" {
+    run "$MPIRUN" -np 2 taskset -c 0 "$MINISCF" run workload=setup steps=1 -o out
+    holds 'found("oversubscribed").ranks == [0, 1]'
+    launch 1 n=8
+    holds 'lacks("oversubscribed")'
+}
+
+@test "an old OpenBLAS kernel is named; the native one is not" {
+    launch 1 n=8
+    holds 'lacks("blas-kernel")' || skip "this OpenBLAS does not know this CPU"
+    if ! holds '.nodes[0].blas_kernel != ""' || ! grep -q avx2 /proc/cpuinfo; then skip "needs OpenBLAS on AVX2"; fi
+    OPENBLAS_CORETYPE=Nehalem launch 1 n=8
+    holds 'found("blas-kernel").next | contains("OPENBLAS_CORETYPE")'
+}
+
+@test "a forced allreduce algorithm is ignored without its gate, and in effect with it" {
+    [[ $OPEN_MPI ]] || skip "an Open MPI setting"
+    export OMPI_MCA_coll_tuned_allreduce_algorithm=4
+    launch 4 "$INPUTS/ignored-setting.deck" max_size=8
+    holds 'found("setting-ignored") | .state == "gated off" and (.message | contains("reads back as 4"))'
+    holds '.fingerprint[1].shape == "tree"'
+    OMPI_MCA_coll_tuned_use_dynamic_rules=1 launch 4 "$INPUTS/ignored-setting.deck" max_size=8
+    holds 'lacks("setting-ignored") and any(.settings[]; .name == "coll_tuned_allreduce_algorithm" and .state == "in effect")'
+}
+
+@test "a variable that does not exist is found in the user's parameter file" {
+    [[ $OPEN_MPI ]] || skip "an Open MPI setting"
+    mkdir .openmpi
+    printf '# mine\ncoll_tuned_gatherv_algorithm = 3\ncoll_tuned_priority=31\n' >.openmpi/mca-params.conf
+    HOME=$PWD launch 2 n=8
+    holds '[found("setting-ignored") | .setting, .state] == ["coll_tuned_gatherv_algorithm", "unknown"]'
+    holds 'any(.settings[]; .name == "coll_tuned_priority" and .read == "31" and .state == "undetermined")'
+}
+
+@test "a last bit that changes between repeats or ranks is not-reproducible" {
+    PLANT=last-bit launch 2 workload=eigen n=64
+    exits 0
+    holds 'found("not-reproducible").message | contains("repeated")'
+    PLANT=last-bit PLANT_RANK=1 launch 2 workload=eigen n=64
+    holds 'found("not-reproducible").message | contains("ranks")'
+    launch 2 workload=eigen n=64
+    holds 'lacks("not-reproducible") and .reproducible == {across_ranks: true, across_steps: true}'
+}
+
+@test "nothing that looks like a secret enters a record" {
+    MY_TOKEN=hunter1 UCX_AUTH_TOKEN=hunter2 OMPI_MCA_mca_base_env_list_note='A=1;PASSWORD=hunter3' \
+        FI_PROXY=https://me:hunter4@example.org MKL_NOTE=hunter5a8F3k2L9q0Zx7 UCX_RNDV_THRESH=8192 launch 2 n=8
+    holds '.stack.environment | .UCX_RNDV_THRESH == "8192" and .UCX_AUTH_TOKEN == "[withheld]"'
+    run grep -raE 'hunter|precondition' out
+    exits 1
+}

@@ -1,0 +1,80 @@
+#include "diag/probe/probe.h"
+#include "diag/report/report.h"
+#include "diag/stack/stack.h"
+#include "kernels/random.h"
+#include "tests/unit/unit.h"
+
+#include <sys/stat.h>
+
+/* A change here is a new record format, which needs a migration. */
+TEST(the_stored_layout_is_that_of_format_1) {
+    assert_int_equal(sizeof(RankHead), 2768);
+    assert_int_equal(sizeof(PhaseEntry), 152);
+    assert_int_equal(sizeof(CallEntry), 96);
+    assert_int_equal(sizeof(StepSample), 88);
+}
+
+TEST(a_damaged_log_is_reported_on_or_passed_over) {
+    probe_start();
+    journal_open("/dev/null", 7, 0);
+    for (int step = 1; step <= 12; step++) {
+        phase_begin("outer");
+        phase_begin("grid");
+        phase_unwind(0);
+        phase_step(step);
+    }
+    FILE *sink = fopen("/dev/null", "w");
+    int reported = 0;
+    for (uint64_t trial = 0; trial < 2000; trial++) {
+        Record record = {
+            .run_id = 7, .manifest = json_pack("{s:i}", "ranks", 1), .bytes = text_malloc(sizeof(RankLog))};
+        record.length = (size_t)journal_pack(probe.log, record.bytes);
+        for (uint64_t dice = random_mix(trial), hit = 0; hit < 8; hit++, dice = random_mix(dice))
+            record.bytes[dice % record.length] = (char)(dice >> 32);
+        record_index(&record);
+        json_t *report = report_build(&record);
+        assert_int_equal(json_array_size(get(report, "by_rank")), record.rank_count);
+        report_print_text(report, true, sink);
+        reported += (int)record.rank_count;
+        json_decref(report);
+        record_free(&record);
+    }
+    assert_in_range(reported, 1000, 1999);
+    fclose(sink);
+}
+
+static void put(const char *root, const char *folder, const char *name, const char *text) {
+    Text error = {0};
+    char *path = text_format("%s/%s", root, folder);
+    assert_true(record_make_folder(path) && record_write_file(path, name, text, strlen(text), &error));
+    free(path);
+}
+
+TEST(a_node_is_read_under_a_replaceable_root) {
+    char root[] = "/tmp/miniscf-root-XXXXXX";
+    assert_non_null(mkdtemp(root));
+    put(root, "etc", "os-release", "NAME=x\nPRETTY_NAME=\"Rocky Linux 9\"\n");
+    put(root, "proc", "cpuinfo", "model\t\t: 85\nmodel name\t: Xeon Gold 6148\nflags\t: avx avx2 avx512vl\n");
+    put(root, "proc", "meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
+    put(root, "proc/self", "cgroup", "0::/job/step\n");
+    put(root, "sys/fs/cgroup/job/step", "memory.max", "max\n");
+    put(root, "sys/fs/cgroup/job", "memory.max", "5000000\n");
+    put(root, "sys/fs/cgroup/job", "memory.stat", "anon 1000000\nfile 3000000\n");
+    Place place = {.cpus = 0};
+    stack_locate(root, &place);
+    char *command = text_format("rm -r %s", root);
+    assert_int_equal(system(command), 0);
+    free(command);
+    assert_string_equal(place.os, "Rocky Linux 9");
+    assert_string_equal(place.cpu, "Xeon Gold 6148");
+    assert_string_equal(place.vector_unit, "avx512");
+    assert_int_equal(place.memory_room, 4000000);
+    assert_true(place.room_is_cgroup);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_stored_layout_is_that_of_format_1),
+                                       cmocka_unit_test(a_damaged_log_is_reported_on_or_passed_over),
+                                       cmocka_unit_test(a_node_is_read_under_a_replaceable_root)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
