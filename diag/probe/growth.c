@@ -20,8 +20,9 @@ static double window_floor(const StepSample *samples, int64_t count, int kind, i
     return (double)lowest;
 }
 
-/* Bytes a step if the floor rises from every window to the next without fading away, else 0. */
-static double steady_rate(const StepSample *samples, int64_t count, int kind) {
+/* Bytes a step if the floor rises from every window to the next without fading away, else 0. It is `even` if
+ * all rises but one are alike. */
+static double steady_rate(const StepSample *samples, int64_t count, int kind, bool *even) {
     double rises[GROWTH_WINDOWS - 1];
     for (int w = 0; w + 1 < GROWTH_WINDOWS; w++) {
         const int64_t steps =
@@ -46,6 +47,7 @@ static double steady_rate(const StepSample *samples, int64_t count, int kind) {
     qsort(rises, GROWTH_WINDOWS - 1, sizeof rises[0], ascending);
     const double slope = slopes[pairs / 2], rise = rises[(GROWTH_WINDOWS - 1) / 2];
     const double rate = rises[GROWTH_WINDOWS - 2] > 2.5 * rise ? rise : slope;
+    *even = rises[GROWTH_WINDOWS - 3] <= 1.15 * rises[0];
     return rises[0] >= 0.3 * rate && last_rise >= 0.45 * rate ? rate : 0;
 }
 
@@ -54,9 +56,11 @@ Growth growth_estimate(const StepSample *samples, int64_t count, int64_t least_b
     for (int quarters = 1; quarters <= 2 && count >= GROWTH_LEAST_SAMPLES * quarters * quarters; quarters++) {
         const StepSample *first = samples + count * quarters / 4, *last = samples + count - 1;
         for (int kind = 0; kind < USE_KINDS; kind++) {
-            const double rate = steady_rate(first, last - first + 1, kind);
-            /* Resident pages also rise while a pool that is already mapped is first used: ask more of them. */
-            const double least = (double)least_bytes * (kind == USE_ANONYMOUS ? 32 : 1);
+            bool even = false;
+            const double rate = steady_rate(first, last - first + 1, kind, &even);
+            /* MPI's pools of message buffers creep up unevenly for a long time, and resident pages rise while a
+             * mapped pool is first used. Such growth must be far larger to count. */
+            const double least = (double)least_bytes * (even && kind != USE_ANONYMOUS ? 1 : 24);
             if (rate > 0 && rate * (double)(last->step - first->step) >= least)
                 return (Growth){true, kind, rate, first->step, last->step};
         }
