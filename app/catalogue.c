@@ -1,5 +1,6 @@
 #include "app/catalogue.h"
 
+#include "app/workloads/scf.h"
 #include "app/workloads/workloads.h"
 #include "kernels/input/matrix_file.h"
 
@@ -29,6 +30,8 @@ const Workload *catalogue_workload(const char *name) {
 }
 
 const Solver *catalogue_solver(const char *name) {
+    if (is(name, "warm"))
+        return &solver_evd; /* which it falls back on */
     for (size_t i = 0; i < sizeof solvers / sizeof(const Solver *); i++)
         if (is(solvers[i]->name, name))
             return solvers[i];
@@ -36,7 +39,10 @@ const Solver *catalogue_solver(const char *name) {
 }
 
 Job catalogue_job(const Case *c) {
-    Job job = {.c = c, .solver = catalogue_solver(c->solver), .load = matrix_file_load};
+    Job job = {.c = c,
+               .solver = catalogue_solver(c->solver),
+               .load = matrix_file_load,
+               .route = is(c->solver, "warm") ? &scf_warm_route : NULL};
     for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
         if (is(methods[i]->name, c->solver))
             job.method = methods[i];

@@ -30,7 +30,7 @@ static int refuse_unfit_solver(const Deck *deck, bool generalized) {
     if (!solver && starts_with(c->solver, "elpa"))
         return deck_fail(deck, "solver",
                          "this miniscf was built without ELPA: install it, or set ELPA_LIBS, and run make");
-    if (!solver)
+    if (!solver || (is(c->solver, "warm") && !is(c->workload, "scf")))
         return deck_fail(deck, "solver", "solver=%s is not for workload=%s", c->solver, c->workload);
     if (solver->generalized && (!generalized || c->keep_factor))
         return deck_fail(deck, "solver", "solver=%s factors an overlap in every call, so it %s", c->solver,
@@ -75,8 +75,12 @@ int complete_scf(Deck *deck, Geometry *geometry, Text *title) {
         size = geometry_size(geometry);
         TRY(take_order(deck, size.orbitals, c->geometry));
     }
+    const bool warm = is(c->solver, "warm");
     if (!deck_has(deck, "redistribute"))
-        c->redistribute = true;
+        c->redistribute = !warm;
+
+    if (warm && c->vectors != 0 && c->vectors != c->n)
+        return deck_fail(deck, "vectors", "solver=warm works with all the vectors: leave vectors out");
     text_add(title, " of %s", c->geometry[0] ? file_name(c->geometry) : "generated water");
     return complete_eigensolver(deck, size.electrons, true, title);
 }

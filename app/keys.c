@@ -36,7 +36,7 @@ const Key keys[] = {
      .workloads = "scf"},
 
     {FIELD(solver), KEY_CHOICE, "evd", "the eigensolver; for linear, lu (its default), cholesky or qr",
-     .choices = "evd evr evx ev gvx elpa1 elpa2 lu cholesky qr", .workloads = "scf eigen linear"},
+     .choices = "evd evr evx ev gvx elpa1 elpa2 warm lu cholesky qr", .workloads = "scf eigen linear"},
     {FIELD(workspace), KEY_CHOICE, "safe",
      "safe adds a margin to the workspace that the library asks for; queried passes exactly that",
      .choices = "safe queried", SOLVES},

@@ -59,6 +59,26 @@ int check_eigenpairs(const Matrix *h, const Matrix *s, const Eigenpairs *pairs, 
     return failure_agree();
 }
 
+/* For y = P x, P S y must be 2 y, and S P H y must be 2 H y. */
+double check_density(const Matrix *h, const Matrix *s, const Matrix *density, int64_t seed) {
+    const int n = h->n;
+    double complex *x = vector_probe(n, n, seed), *y = vector_hermitian_product(density, x);
+    double complex *sy = vector_product(s, n, y, NULL), *psy = vector_hermitian_product(density, sy);
+    double complex *hy = vector_product(h, n, y, NULL), *phy = vector_hermitian_product(density, hy);
+    double complex *sphy = vector_product(s, n, phy, NULL);
+    double wrong = 0, size = 0;
+    for (int i = 0; i < n; i++) {
+        wrong += pow(cabs(psy[i] / 2 - y[i]), 2) + pow(cabs(sphy[i] / 2 - hy[i]), 2);
+        size += pow(cabs(y[i]), 2);
+    }
+    double error = isfinite(wrong / size) ? sqrt(wrong / size) : HUGE_VAL;
+    grid_max(&error, 1);
+    void *const vectors[] = {x, y, sy, psy, hy, phy, sphy};
+    for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+        own_free(vectors[i]);
+    return error;
+}
+
 /* Column k of `a` from the diagonal down, on every rank. */
 static void share_column(const Matrix *a, int k, double complex *column) {
     const int64_t j = matrix_cols_before(a, k);

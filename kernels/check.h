@@ -26,6 +26,10 @@ typedef struct {
  * both matrices hold both triangles. */
 int check_eigenpairs(const Matrix *h, const Matrix *s, const Eigenpairs *pairs, int64_t seed, Accuracy *worst);
 
+/* How far a closed-shell density matrix, of which the lower triangle is read, is from twice a projector on an
+ * invariant subspace of H: a relative error, the same on every rank. */
+double check_density(const Matrix *h, const Matrix *s, const Matrix *density, int64_t seed);
+
 /* The order of the first leading minor of `s` that is not positive to working precision, or 0. This one costs
  * O(n^3): it decides, after a failure, whether the input or the library is to blame. */
 int check_definite(const Matrix *s);

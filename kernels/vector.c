@@ -4,6 +4,7 @@
 #include "kernels/random.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 double complex *vector_probe(int64_t length, int64_t count, int64_t seed) {
     double complex *x = own_array(length, sizeof *x);
@@ -20,16 +21,21 @@ static void add_column(int64_t count, const double *restrict column, double comp
     for (int64_t i = 0; i < count; i++) {
         by_real[i] += column[i] * re;
         by_imaginary[i] += column[i] * im;
-        size[i] += fabs(column[i]);
+        if (size)
+            size[i] += fabs(column[i]);
     }
 }
 
-double complex *vector_product(const Matrix *a, int columns, const double complex *x, double *norm) {
+static double complex *product(const Matrix *a, int columns, bool lower, const double complex *x,
+                               double *norm) {
     const int64_t width = a->layout.scalar->width, count = a->rows * width;
     double *by_real = own_array(3 * count, sizeof(double));
     double *by_imaginary = by_real + count, *size = by_imaginary + count;
-    for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++)
-        add_column(count, matrix_column(a, j), x[matrix_col(a, j)], by_real, by_imaginary, size);
+    for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++) {
+        const int64_t first = lower ? matrix_rows_before(a, matrix_col(a, j)) * width : 0;
+        add_column(count - first, matrix_column(a, j) + first, x[matrix_col(a, j)], by_real + first,
+                   by_imaginary + first, norm ? size : NULL);
+    }
 
     /* The row sums travel behind y, to share its reduction. */
     double complex *y = own_array(3 * (int64_t)a->m, sizeof(double));
@@ -46,6 +52,10 @@ double complex *vector_product(const Matrix *a, int columns, const double comple
     return y;
 }
 
+double complex *vector_product(const Matrix *a, int columns, const double complex *x, double *norm) {
+    return product(a, columns, false, x, norm);
+}
+
 /* Four running sums, so that the additions do not wait for each other. */
 static double dot(int64_t count, const double *a, const double *b) {
     double sums[4] = {0};
@@ -58,7 +68,7 @@ static double dot(int64_t count, const double *a, const double *b) {
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-double complex *vector_adjoint_product(const Matrix *a, int columns, const double complex *x) {
+static double complex *adjoint_product(const Matrix *a, int columns, bool below, const double complex *x) {
     const int64_t width = a->layout.scalar->width, count = a->rows * width;
     double *for_real = own_array(2 * count, sizeof(double)), *for_imaginary = for_real + count;
     for (int64_t k = 0; k < count; k++) {
@@ -67,11 +77,26 @@ double complex *vector_adjoint_product(const Matrix *a, int columns, const doubl
         for_imaginary[k] = k % width ? -creal(value) : cimag(value);
     }
     double complex *y = own_array(columns, sizeof *y);
-    for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++)
-        y[matrix_col(a, j)] =
-            dot(count, matrix_column(a, j), for_real) + dot(count, matrix_column(a, j), for_imaginary) * I;
+    for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++) {
+        const int64_t first = below ? matrix_rows_before(a, matrix_col(a, j) + 1) * width : 0;
+        const double *column = matrix_column(a, j) + first;
+        y[matrix_col(a, j)] = dot(count - first, column, for_real + first) +
+                              dot(count - first, column, for_imaginary + first) * I;
+    }
     own_free(for_real);
     grid_sum((double *)y, 2 * (int64_t)columns);
+    return y;
+}
+
+double complex *vector_adjoint_product(const Matrix *a, int columns, const double complex *x) {
+    return adjoint_product(a, columns, false, x);
+}
+
+double complex *vector_hermitian_product(const Matrix *a, const double complex *x) {
+    double complex *y = product(a, a->n, true, x, NULL), *upper = adjoint_product(a, a->n, true, x);
+    for (int i = 0; i < a->n; i++)
+        y[i] += upper[i];
+    own_free(upper);
     return y;
 }
 

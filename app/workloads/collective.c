@@ -140,7 +140,7 @@ static void shape_message(const Case *c, Collective *k, int64_t bytes) {
 }
 
 static int repetitions_for(int64_t bytes) {
-    return (int)fmin(fmax(8 * 1048576.0 / (double)bytes, 8), 50);
+    return (int)fmin(fmax(16 * 1048576.0 / (double)bytes, 8), 100);
 }
 
 /* This rank's mean microseconds a call. As in the IMB, an untimed barrier separates the calls. */
@@ -152,7 +152,8 @@ static double time_size(Job *job, Collective *k, int64_t bytes) {
     phase_end();
     phase_begin(k->pattern->name);
     double seconds = 0;
-    for (int i = -2; i < repetitions_for(bytes); i++) { /* two calls warm the caches */
+    for (int i = -repetitions_for(bytes) / 2; i < repetitions_for(bytes);
+         i++) { /* the first third warms the caches */
         MUST(MPI_Barrier(k->comm));
         const double start = phase_clock();
         call_collective(k);

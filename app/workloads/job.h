@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const Case *c;
     const Solver *solver;
+    const struct DensityRoute *route; /* NULL to diagonalise in every step */
     const LinearMethod *method;
     int (*load)(const char *path, const Layout *layout, int n, Matrix *a); /* reads the user's matrices */
     Geometry geometry;                  /* the user's, on rank 0; else empty */

@@ -1,28 +1,15 @@
 /* Siesta's loop: build H from the charges, solve, make the density, take new charges from it, mix. */
+#include "app/workloads/scf.h"
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
-#include "kernels/density.h"
+
 #include "kernels/failure.h"
-#include "kernels/mixer.h"
-#include "kernels/model/model.h"
+
 #include "kernels/random.h"
 
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
-
-typedef struct {
-    Geometry geometry;
-    Model model;
-    Layout home;
-    Diagonaliser route;
-    Eigenpairs pairs;
-    Mixer mixer;
-    double *occupations, *charges, *new_charges;
-    Filling filling;
-    Accuracy accuracy;
-    double energy, change;
-} Scf;
 
 static Geometry share_geometry(const Job *job) {
     if (!job->c->geometry[0])
@@ -56,7 +43,7 @@ static void scf_free(const Job *job, Scf *scf) {
     own_free(scf->occupations);
     own_free(scf->pairs.values);
     matrix_free(&scf->pairs.vectors);
-
+    matrix_free(&scf->density);
     model_free(&scf->model);
     own_free(scf->geometry.atoms);
     job_end_route(job, &scf->route, &scf->home);
@@ -79,10 +66,9 @@ static bool occupy(const Job *job, Scf *scf) {
     return spill <= 1e-13;
 }
 
-/* Leaves the density matrix in `density`, which the caller frees. */
-static int density_by_diagonalising(const Job *job, Scf *scf, Matrix *density) {
+int scf_diagonalise(const Job *job, Scf *scf) {
     for (bool filled = false; !filled;) {
-        matrix_free(density);
+        matrix_free(&scf->density);
         matrix_free(&scf->pairs.vectors);
         phase_begin("hamiltonian");
         Matrix h = new_hamiltonian(scf);
@@ -93,50 +79,67 @@ static int density_by_diagonalising(const Job *job, Scf *scf, Matrix *density) {
         /* The solve destroyed H. Building it again is cheaper than keeping a copy, and P then takes its place.
          */
         phase_begin("check");
-        *density = new_hamiltonian(scf);
-        TRY(check_eigenpairs(density, &scf->model.overlap, &scf->pairs, job->step, &scf->accuracy));
+        scf->density = new_hamiltonian(scf);
+        TRY(check_eigenpairs(&scf->density, &scf->model.overlap, &scf->pairs, job->step, &scf->accuracy));
         filled = occupy(job, scf);
         phase_end();
     }
-    phase_begin("density");
-    density_build(&scf->pairs, scf->occupations, scf->filling.occupied, density);
-    matrix_free(&scf->pairs.vectors);
-    phase_end();
     return 0;
 }
 
+void scf_density_from_pairs(Scf *scf) {
+    phase_begin("density");
+    density_build(&scf->pairs, scf->occupations, scf->filling.occupied, &scf->density);
+    matrix_free(&scf->pairs.vectors);
+    phase_end();
+}
+
 static int check_traces(const Scf *scf, const Traces *traces) {
-    const double allowed = 1e-13 * scf->model.n * scf->pairs.condition * scf->pairs.slack + 1e-11;
+    const double relative = scf->density_error > 0 ? 10 * scf->density_error + 1e-13
+                                                   : 1e-13 * scf->pairs.condition * scf->pairs.slack;
+    const double allowed = relative * scf->model.n + 1e-11;
     if (!(fabs(traces->electrons - scf->model.electrons) <= allowed &&
           fabs(traces->band_energy - scf->filling.band_energy) <= allowed))
-        failure_set(
-            WRONG_RESULT, scf->home.scalar->herk_name,
-            "the density matrix from %s is wrong: it holds %.12g electrons of %d, and its band energy is %.12g "
-            "where the levels give %.12g",
-            scf->home.scalar->herk_name, traces->electrons, scf->model.electrons, traces->band_energy,
-            scf->filling.band_energy);
+        failure_set(WRONG_RESULT, scf->home.scalar->herk_name,
+                    "the density matrix from %s is wrong: it holds %.12g electrons of %d, and its band energy "
+                    "is %.12g where the levels give %.12g",
+                    scf->home.scalar->herk_name, traces->electrons, scf->model.electrons, traces->band_energy,
+                    scf->filling.band_energy);
     return failure_agree();
 }
 
-static int scf_step(Job *job, Scf *scf) {
-    Matrix density = {.data = NULL};
-    if (density_by_diagonalising(job, scf, &density)) {
-        matrix_free(&density);
+/* From the input charges to the output charges, their energy and the largest change. */
+static int new_charges(const Job *job, Scf *scf, double goal) {
+    if (job->route ? job->route->density(job, scf, goal) : scf_diagonalise(job, scf))
         return diagonalise_blame(&scf->model.overlap, job->c->geometry);
-    }
+    if (!job->route)
+        scf_density_from_pairs(scf);
     phase_begin("charges");
-    const Traces traces = model_charges(&scf->model, &density, scf->new_charges);
-    matrix_free(&density);
+    const Traces traces = model_charges(&scf->model, &scf->density, scf->new_charges);
     scf->energy = traces.core_energy + model_set_charges(&scf->model, scf->new_charges) + scf->filling.smearing;
+    if (scf->density_error > 0) /* there are no levels to add up */
+        scf->filling.band_energy = traces.band_energy;
+    scf->change = 0;
+    for (int s = 0; s < scf->model.shell_count; s++)
+        scf->change = fmax(scf->change, fabs(scf->new_charges[s] - scf->charges[s]));
+    grid_max(&scf->change, 1);
     phase_end();
     phase_begin("check");
     TRY(check_traces(scf, &traces));
     phase_end();
+    return 0;
+}
 
+static int scf_step(Job *job, Scf *scf) {
+    const Case *c = job->c;
+    TRY(new_charges(job, scf, 0));
+    /* The run may end only on a density that is good to double precision. */
+    const double goal = fmin(fmax(c->tolerance, 1e-11), 1e-8);
+    if ((c->steps ? job->step + 1 == c->steps : scf->change < c->tolerance) && scf->density_error > goal) {
+        model_set_charges(&scf->model, scf->charges);
+        TRY(new_charges(job, scf, goal));
+    }
     phase_begin("mix");
-    scf->change = 0;
-    for (int s = 0; s < scf->model.shell_count; s++)
-        scf->change = fmax(scf->change, fabs(scf->new_charges[s] - scf->charges[s]));
     job->digest = digest_of(scf->new_charges, scf->model.shell_count, 0);
     mixer_next(&scf->mixer, scf->charges, scf->new_charges);
     model_set_charges(&scf->model, scf->charges);
@@ -172,6 +175,8 @@ int scf_run(Job *job) {
     } while (!status && job_step(job, scf.change < c->tolerance || job->step + 1 >= c->max_steps,
                                  "energy %.9f  charge change %.2e", scf.energy, scf.change));
     status = status || scf_conclude(job, &scf);
+    if (job->route)
+        job->route->finish(job);
     scf_free(job, &scf);
     return status;
 }
@@ -182,6 +187,9 @@ Estimate scf_estimate(const Job *job) {
     const double shells = (double)size.shells / (double)size.orbitals, width = is(c->scalar, "complex") ? 2 : 1;
     double home;
     Estimate estimate = job_estimate_solve(c, job->solver, true, 400.0 * (double)c->n, &home);
+    if (job->route) /* against the five of the route that it may fall back on */
+        estimate.bytes +=
+            home * fmax(job->route->matrices((double)size.electrons / 2 / (double)size.orbitals) - 5, 0);
     estimate.bytes += home * (2 + shells * shells / width);
     return estimate;
 }

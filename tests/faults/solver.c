@@ -79,3 +79,16 @@ void pdsyrk_(const char *uplo, const char *trans, const int *n, const int *k, co
     if (planted("wrong-density") && *trans == 'N' && *(const double *)beta == 0)
         *(double *)c += 1e-6;
 }
+
+Gemm psgemm_;
+
+void psgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
+             const void *alpha, void *a, const int *ia, const int *ja, const int *desca, void *b, const int *ib,
+             const int *jb, const int *descb, const void *beta, void *c, const int *ic, const int *jc,
+             const int *descc) {
+    static Gemm *real;
+    FIND_REAL(real, "psgemm_");
+    real(transa, transb, m, n, k, alpha, a, ia, ja, desca, b, ib, jb, descb, beta, c, ic, jc, descc);
+    if (planted("wrong-psgemm") && *n > 1)
+        *(float *)c += 1e-3F;
+}
