@@ -22,9 +22,9 @@ typedef struct {
     int64_t run_id;
     char folder[CASE_PATH];
     Case c;
-} Launch;
+} Handshake;
 
-static Launch launch;
+static Handshake start;
 
 static int refuse_beyond_memory(const Estimate *estimate) {
     const Place *place = &probe.log->head.place;
@@ -53,11 +53,11 @@ static int prepare(int count, char **words, int ranks, Resolved *resolved, Recor
     Text error = {0};
     if (!record_create(folder, manifest, record, &error))
         failure_set(BAD_INPUT, NULL, "%s", error.data);
-    else if (snprintf(launch.folder, sizeof launch.folder, "%s", record->folder) >= CASE_PATH)
+    else if (snprintf(start.folder, sizeof start.folder, "%s", record->folder) >= CASE_PATH)
         failure_set(BAD_INPUT, NULL, "the output folder's path must be under %d characters", CASE_PATH);
     text_free(&error);
-    launch.run_id = record->run_id;
-    launch.c = deck.c;
+    start.run_id = record->run_id;
+    start.c = deck.c;
     return failure.id[0] != '\0';
 }
 
@@ -65,33 +65,30 @@ static int prepare(int count, char **words, int ranks, Resolved *resolved, Recor
 static int conclude(Record *record, bool *saved) {
     Text error = {0};
     *saved = record_save(record, &error);
-    json_t *report = report_build(record);
     putchar('\n');
-    report_print_text(report, false, stdout);
-    fflush(stdout);
+    const int status = command_print(report_build(record), record, "text", false);
     if (!*saved)
         fprintf(stderr, "miniscf: %s; the report above is complete, but the record is not\n", error.data);
-    const int status = report_exit_status(report);
-    json_decref(report);
+
     text_free(&error);
     return status;
 }
 
 static void open_journal(int rank) {
-    if (!(record_make_folder(launch.folder) && journal_open(launch.folder, launch.run_id, rank)) && rank == 0)
-        fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", launch.folder,
+    if (!(record_make_folder(start.folder) && journal_open(start.folder, start.run_id, rank)) && rank == 0)
+        fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", start.folder,
                 strerror(errno));
-    ending_catch_failures(launch.folder);
+    ending_catch_failures(start.folder);
 }
 
 static int run_case(int rank, int ranks, const Geometry *geometry, Record *record) {
     if (rank != 0)
         open_journal(rank);
-    supervise_start(&launch.c, launch.folder, ranks);
-    Job job = catalogue_job(&launch.c);
+    supervise_start(&start.c, start.folder, ranks);
+    Job job = catalogue_job(&start.c);
     job.geometry = *geometry;
-    const double seconds = launch.mixed_mpi ? 0 : supervise_workload(&job);
-    if (!launch.mixed_mpi && !failure_is(BAD_INPUT))
+    const double seconds = start.mixed_mpi ? 0 : supervise_workload(&job);
+    if (!start.mixed_mpi && !failure_is(BAD_INPUT))
         json_object_set_new(record->manifest, "survey", supervise_survey(&job));
 
     struct {
@@ -115,7 +112,7 @@ static int run_case(int rank, int ranks, const Geometry *geometry, Record *recor
         record_discard(record);
     }
     own_free(job.table.values);
-    if (!launch.mixed_mpi)
+    if (!start.mixed_mpi)
         grid_destroy(&job.layout.grid);
     return end.status;
 }
@@ -123,11 +120,11 @@ static int run_case(int rank, int ranks, const Geometry *geometry, Record *recor
 /* Rank 0 alone. BLACS would crash on a second MPI library's handles, so that is looked for first. */
 static void announce(const Resolved *resolved) {
     open_journal(0);
-    printf("%s\nrecord: %s\n", resolved->title, launch.folder);
+    printf("%s\nrecord: %s\n", resolved->title, start.folder);
     fflush(stdout);
     Text which = {0};
-    launch.mixed_mpi = stack_mixes_mpi(&which);
-    if (launch.mixed_mpi)
+    start.mixed_mpi = stack_mixes_mpi(&which);
+    if (start.mixed_mpi)
         failure_set("mixed-mpi", NULL, "Libraries of two MPI families are loaded, so nothing was run: %s",
                     which.data);
     text_free(&which);
@@ -152,18 +149,18 @@ static int run_main(int count, char **words) {
     Record record = {.manifest = NULL};
     if (rank == 0) {
         phase_begin("input");
-        launch.refused = prepare(count, words, ranks, &resolved, &record);
-        if (launch.refused)
+        start.refused = prepare(count, words, ranks, &resolved, &record);
+        if (start.refused)
             command_refuse();
         else
             announce(&resolved);
         phase_end();
     }
     phase_begin("handshake");
-    MUST(MPI_Bcast(&launch, sizeof launch, MPI_BYTE, 0, MPI_COMM_WORLD));
+    MUST(MPI_Bcast(&start, sizeof start, MPI_BYTE, 0, MPI_COMM_WORLD));
     phase_end();
 
-    const int status = launch.refused ? EXIT_BAD_INPUT : run_case(rank, ranks, &resolved.geometry, &record);
+    const int status = start.refused ? EXIT_BAD_INPUT : run_case(rank, ranks, &resolved.geometry, &record);
     record_free(&record);
     own_free(resolved.geometry.atoms);
     MUST(MPI_Finalize());

@@ -1,5 +1,6 @@
 #include "app/command.h"
 
+#include "diag/report/report.h"
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"
 
@@ -81,4 +82,27 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
 int command_format(const char *format, const char *formats) {
     return !key_listed(formats, format) &&
            failure_set(BAD_INPUT, NULL, "--format is '%.80s', and must be one of: %s", format, formats);
+}
+
+int command_fail_with(Text *error) {
+    const int status = error->length && failure_set(BAD_INPUT, NULL, "%s", error->data);
+    text_free(error);
+    return status;
+}
+
+int command_print(json_t *report, const Record *record, const char *format, bool full) {
+    if (is(format, "text"))
+        report_print_text(report, full, stdout);
+    else if (is(format, "json"))
+        report_print_json(report, stdout);
+    else if (is(format, "csv"))
+        report_print_csv(report, stdout);
+    else if (is(format, "html"))
+        report_print_html(report, record, stdout);
+    else if (is(format, "junit"))
+        report_print_junit(report, stdout);
+    fflush(stdout);
+    const int status = report_exit_status(report);
+    json_decref(report);
+    return status;
 }

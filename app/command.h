@@ -3,6 +3,7 @@
 #define MINISCF_COMMAND_H
 
 #include "app/deck.h"
+#include "diag/record/record.h"
 
 typedef struct {
     const char *name;
@@ -12,7 +13,7 @@ typedef struct {
     bool takes_keys;
 } Command;
 
-extern const Command command_run, command_plan, command_report;
+extern const Command command_run, command_plan, command_report, command_sweep, command_compare;
 
 enum { EXIT_BAD_INPUT = 2 };
 
@@ -43,5 +44,11 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
 
 /* Bad input unless `format` is one of the space-separated `formats`. */
 int command_format(const char *format, const char *formats);
+
+/* Turns an error of diag's, if there is one, into bad input, and frees it. Returns whether there was one. */
+int command_fail_with(Text *error);
+
+/* Prints a report in a format, frees it, and returns the exit status. `record` is NULL unless it is a run's. */
+int command_print(json_t *report, const Record *record, const char *format, bool full);
 
 #endif

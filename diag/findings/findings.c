@@ -33,7 +33,8 @@ void findings_grade(json_t *findings, const char *fail_on) {
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
         const char *id = get_text(finding, "id");
-        if (strstr(warnings, id) && !strstr(fail_on, id)) {
+        if (fail_on ? strstr(warnings, id) && !strstr(fail_on, id)
+                    : same(get_text(finding, "severity"), "warning")) {
             json_object_set_new(finding, "severity", json_string("warning"));
             continue;
         }

@@ -19,7 +19,7 @@ json_t *finding_add(json_t *findings, Finding finding, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Sets each finding's severity, with the warnings in the comma-separated `fail_on` as faults, and puts the
- * faults first. */
+ * faults first. With `fail_on` NULL the severities stay as they are. */
 void findings_grade(json_t *findings, const char *fail_on);
 
 bool findings_have_fault(const json_t *findings);

@@ -1,5 +1,6 @@
 /* oversubscribed: more threads than CPUs, by the binding or by the time that ranks stood in the run queue. */
 #include "diag/findings/findings.h"
+#include "diag/record/statistics.h"
 
 static const double LEAST_SECONDS = 0.5, MOST_QUEUED = 0.3;
 
@@ -24,13 +25,8 @@ static bool crowded(const Host *host, const RankHead *head, Phrase *why) {
     return true;
 }
 
-static int by_rank(const void *left, const void *right) {
-    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 void rule_oversubscribed(const Summary *summary, json_t *findings) {
-    int64_t *numbers = text_calloc((size_t)summary->record->rank_count, sizeof *numbers);
+    double *numbers = text_calloc((size_t)summary->record->rank_count, sizeof *numbers);
     size_t count = 0;
     const RankHead *worst = NULL;
     Phrase cause = {""}, why;
@@ -39,7 +35,7 @@ void rule_oversubscribed(const Summary *summary, json_t *findings) {
             const RankHead *head = host->ranks[i]->head;
             if (!crowded(host, head, &why))
                 continue;
-            numbers[count++] = head->rank;
+            numbers[count++] = (double)head->rank;
             if (!worst || head->queue_seconds > worst->queue_seconds) {
                 worst = head;
                 cause = why;
@@ -47,9 +43,9 @@ void rule_oversubscribed(const Summary *summary, json_t *findings) {
         }
     if (worst) {
         json_t *ranks = json_array();
-        qsort(numbers, count, sizeof *numbers, by_rank);
+        statistics_sort(numbers, count);
         for (size_t i = 0; i < count; i++)
-            json_array_append_new(ranks, json_integer(numbers[i]));
+            json_array_append_new(ranks, json_integer((json_int_t)numbers[i]));
         Text text = {0};
         text_add(&text, "On %s, %s.", worst->place.host, cause.s);
         if (worst->cpu_seconds > 0)

@@ -2,6 +2,7 @@
  * evidence is the calibration, or the time for each cell in a phase named "compute", whose work is the same for
  * every cell. */
 #include "diag/findings/findings.h"
+#include "diag/record/statistics.h"
 
 #include <math.h>
 
@@ -22,11 +23,6 @@ static double compute_speed(const Rank *rank) {
     return 0;
 }
 
-static int ascending_speed(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The median speed on the fastest host: slow hosts may be the majority, and one lucky rank must not set the
  * bar. */
 static double reference_speed(const Summary *summary, double (*speed)(const Rank *), const Host **fastest) {
@@ -34,7 +30,7 @@ static double reference_speed(const Summary *summary, double (*speed)(const Rank
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
         for (int64_t i = 0; i < host->rank_count; i++)
             speeds[i] = speed(host->ranks[i]);
-        qsort(speeds, (size_t)host->rank_count, sizeof *speeds, ascending_speed);
+        statistics_sort(speeds, (size_t)host->rank_count);
         if (speeds[host->rank_count / 2] > best) {
             best = speeds[host->rank_count / 2];
             *fastest = host;

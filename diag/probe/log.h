@@ -17,7 +17,7 @@ typedef struct {
     int64_t parent;
     int64_t calls;
     double seconds, first_seconds, longest_seconds;
-    int64_t peak_bytes, own_bytes;
+    int64_t peak_bytes, first_peak_bytes, own_bytes;
     int64_t growth[USE_KINDS]; /* over the traced steps, without inner phases */
 } PhaseEntry;
 

@@ -102,8 +102,10 @@ void phase_end(void) {
     if (entry->peak_bytes == 0)
         entry->peak_bytes = memory_peak();
     entry->seconds += seconds;
-    if (entry->calls == 1)
+    if (entry->calls == 1) {
         entry->first_seconds = seconds;
+        entry->first_peak_bytes = entry->peak_bytes;
+    }
     if (seconds > entry->longest_seconds)
         entry->longest_seconds = seconds;
     open_count--;

@@ -116,23 +116,29 @@ static void append_journals(Record *record) {
     text_free(&ignored);
 }
 
-static bool read_manifest(Record *record, Text *error) {
-    char *path = text_format("%s/%s", record->folder, RECORD_MANIFEST);
+json_t *record_read_json(const char *folder, const char *name, Text *error) {
+    char *path = text_format("%s/%s", folder, name);
     json_error_t problem;
-    record->manifest = json_load_file(path, 0, &problem);
-    const json_int_t format = json_integer_value(get(record->manifest, "format"));
-    const json_int_t ranks = json_integer_value(get(record->manifest, "ranks"));
-    if (!record->manifest && json_error_code(&problem) == json_error_cannot_open_file)
-        text_add(error, "%s is not a miniscf record: %s", record->folder, problem.text);
-    else if (!record->manifest)
+    json_t *json = json_load_file(path, 0, &problem);
+    const json_int_t format = json_integer_value(get(json, "format"));
+    if (!json && json_error_code(&problem) == json_error_cannot_open_file)
+        text_add(error, "%s is not a miniscf record: %s", folder, problem.text);
+    else if (!json)
         text_add(error, "%s:%d: %s", path, problem.line, problem.text);
-    else if (format > RECORD_FORMAT)
-        text_add(error, "%s has format %lld, and this miniscf reads up to %d: use a newer one", path, format,
-                 RECORD_FORMAT);
-    else if (format < 1 || ranks < 1 || ranks > 10000000)
-        text_add(error, "%s is not the manifest of a miniscf run", path);
-    record->run_id = json_integer_value(get(record->manifest, "id"));
+    else if (format < 1 || format > RECORD_FORMAT)
+        text_add(error, "%s has format %lld, and this miniscf reads 1 to %d", path, format, RECORD_FORMAT);
     free(path);
+    if (error->length)
+        json_decref(json);
+    return error->length ? NULL : json;
+}
+
+static bool read_manifest(Record *record, Text *error) {
+    record->manifest = record_read_json(record->folder, RECORD_MANIFEST, error);
+    const json_int_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    if (record->manifest && (ranks < 1 || ranks > 10000000))
+        text_add(error, "%s/%s is not the manifest of a miniscf run", record->folder, RECORD_MANIFEST);
+    record->run_id = json_integer_value(get(record->manifest, "id"));
     return error->length == 0;
 }
 

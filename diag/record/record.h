@@ -51,6 +51,13 @@ void record_index(Record *record);
 
 void record_free(Record *record);
 
+/* A new reference: the JSON file folder/name, if its format is one that this version reads. */
+json_t *record_read_json(const char *folder, const char *name, Text *error);
+
+/* Makes the folder, and reserves it for whoever goes on to write the file `name`. Refuses one that holds files.
+ */
+bool record_claim(const char *folder, const char *name, Text *error);
+
 /* Replaces folder/name in one step, so that a reader or a kill never meets half a file. */
 bool record_write_file(const char *folder, const char *name, const void *bytes, size_t length, Text *error);
 bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error);

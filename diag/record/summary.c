@@ -79,6 +79,7 @@ static void add_phases(Summary *summary, const Rank *rank) {
         spread_add(&phase->first_seconds, entry->first_seconds, number);
         spread_add(&phase->longest_seconds, entry->longest_seconds, number);
         spread_add(&phase->peak_bytes, (double)entry->peak_bytes, number);
+        spread_add(&phase->first_peak_bytes, (double)entry->first_peak_bytes, number);
         spread_add(&phase->own_bytes, (double)entry->own_bytes, number);
     }
 }

@@ -19,7 +19,8 @@ json_t *spread_json(const Spread *spread, bool whole);
 typedef struct {
     const char *name;
     int64_t calls; /* on the rank with the most */
-    Spread seconds, self_seconds, mpi_seconds, first_seconds, longest_seconds, peak_bytes, own_bytes;
+    Spread seconds, self_seconds, mpi_seconds, first_seconds, longest_seconds, peak_bytes, first_peak_bytes,
+        own_bytes;
 } PhaseSummary;
 
 typedef struct {

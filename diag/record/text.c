@@ -185,3 +185,13 @@ json_t *json_list_at(json_t *object, const char *key) {
         json_object_set_new(object, key, json_array());
     return get(object, key);
 }
+
+const char *json_largest(json_t *object) {
+    const char *name, *largest = NULL;
+    const json_t *value;
+    json_object_foreach (object, name, value) {
+        if (!largest || json_number_value(value) > get_number(object, largest))
+            largest = name;
+    }
+    return largest;
+}

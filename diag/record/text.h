@@ -64,6 +64,9 @@ double get_number(const json_t *object, const char *key);
 /* The array under `key`, made if it is missing; a borrowed reference. */
 json_t *json_list_at(json_t *object, const char *key);
 
+/* The key of the largest number in an object, or NULL. */
+const char *json_largest(json_t *object);
+
 /* A loop over a JSON array, which may be NULL. */
 #define JSON_EACH(array, item)                                                                                 \
     for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); item##_index++)

@@ -74,16 +74,17 @@ static char *pick_folder(const struct tm *now) {
 }
 
 /* Of two runs that are given one folder, only the one that creates the manifest's draft goes on. */
-static bool claim(const Record *record, Text *error) {
-    char *draft = text_format(DRAFT, record->folder, RECORD_MANIFEST);
-    char *manifest = text_format("%s/%s", record->folder, RECORD_MANIFEST);
-    const int file =
-        holds_files(record->folder) ? -2 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+bool record_claim(const char *folder, const char *name, Text *error) {
+    if (!record_make_folder(folder))
+        return system_error(error, "make the folder", folder);
+    char *draft = text_format(DRAFT, folder, name);
+    char *manifest = text_format("%s/%s", folder, name);
+    const int file = holds_files(folder) ? -2 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file == -1 && errno != EEXIST)
-        system_error(error, "write in the folder", record->folder);
+        system_error(error, "write in the folder", folder);
     else if (file < 0 || access(manifest, F_OK) == 0)
-        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder",
-                 record->folder, access(manifest, F_OK) == 0 ? "a record" : "files");
+        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder", folder,
+                 access(manifest, F_OK) == 0 ? "a record" : "files");
     if (file >= 0)
         close(file);
     if (file >= 0 && error->length)
@@ -104,9 +105,7 @@ bool record_create(const char *folder, json_t *manifest, Record *record, Text *e
     record->manifest = json_pack("{s:i, s:I, s:s}", "format", RECORD_FORMAT, "id", (json_int_t)record->run_id,
                                  "started", started);
     json_object_update_new(record->manifest, manifest);
-    if (!record_make_folder(record->folder))
-        return system_error(error, "make the folder", record->folder);
-    if (!claim(record, error))
+    if (!record_claim(record->folder, RECORD_MANIFEST, error))
         return false;
     if (record_write_json(record->folder, RECORD_MANIFEST, record->manifest, error))
         return true;

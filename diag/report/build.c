@@ -8,11 +8,12 @@ static json_t *phases_json(const Summary *summary) {
     for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++)
         json_array_append_new(
             phases,
-            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "name", p->name, "calls",
+            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", p->name, "calls",
                       (json_int_t)p->calls, "seconds", spread_json(&p->seconds, false), "self_seconds",
                       spread_json(&p->self_seconds, false), "mpi_seconds", spread_json(&p->mpi_seconds, false),
                       "first_seconds", spread_json(&p->first_seconds, false), "peak_bytes",
-                      spread_json(&p->peak_bytes, true), "own_bytes", spread_json(&p->own_bytes, true)));
+                      spread_json(&p->peak_bytes, true), "first_peak_bytes",
+                      spread_json(&p->first_peak_bytes, true), "own_bytes", spread_json(&p->own_bytes, true)));
     return phases;
 }
 

@@ -64,7 +64,7 @@ static void print_memory(const json_t *report, FILE *out) {
 
 /* The dearest functions over the workload's phases. */
 static void print_calls(const json_t *report, FILE *out) {
-    json_t *totals = json_object(), *seconds;
+    json_t *totals = json_object();
     const json_t *call;
     JSON_EACH (get(report, "mpi"), call) {
         const char *name = get_text(call, "call");
@@ -74,11 +74,7 @@ static void print_calls(const json_t *report, FILE *out) {
     }
     Text text = {0};
     for (int shown = 0; shown < MOST_CALLS_SHOWN && json_object_size(totals) > 0; shown++) {
-        const char *name, *dearest = NULL;
-        json_object_foreach (totals, name, seconds) {
-            if (!dearest || json_number_value(seconds) > get_number(totals, dearest))
-                dearest = name;
-        }
+        const char *dearest = json_largest(totals);
         text_add(&text, "%s%s %s", shown ? ", " : "", dearest, text_seconds(get_number(totals, dearest)).s);
         json_object_del(totals, dearest);
     }

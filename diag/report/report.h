@@ -27,4 +27,18 @@ void report_print_details(const json_t *report, FILE *out);
 /* Prints a labelled paragraph and frees `text`. Prints nothing if it is empty. */
 void report_print_line(FILE *out, const char *label, Text *text);
 
+/* Other kinds of report, and other formats. `record` is NULL unless the report is of a run. */
+void report_print_study(const json_t *report, FILE *out);
+void report_print_html(const json_t *report, const Record *record, FILE *out);
+void report_print_run_charts(const Record *record, FILE *out);
+void report_print_csv(const json_t *report, FILE *out);
+void report_print_junit(const json_t *report, FILE *out);
+void report_print_extrap(const json_t *study, FILE *out);
+
+/* Prints text so that it stays text in HTML or XML, attributes included. */
+void report_print_markup(const char *text, FILE *out);
+
+/* A new reference: the names of a sweep's innermost phases that take the largest share at any point. */
+json_t *report_heaviest_phases(const json_t *points, size_t most);
+
 #endif

@@ -41,6 +41,9 @@ void report_print_findings(const json_t *findings, FILE *out) {
     JSON_EACH (findings, finding) {
         Text text = {0};
         text_add(&text, "%s: %s", get_text(finding, "id"), get_text(finding, "message"));
+        if (get(finding, "also_at"))
+            text_add(&text, " Also at %s.",
+                     text_count((double)json_array_size(get(finding, "also_at")), "other point").s);
         report_print_line(out, same(get_text(finding, "severity"), "fault") ? "FAULT" : "warning", &text);
         if (get_text(finding, "next")[0])
             text_print_wrapped(out, "  next", MARGIN, get_text(finding, "next"));
@@ -131,6 +134,10 @@ static void print_timings(const json_t *table, FILE *out) {
 }
 
 void report_print_text(const json_t *report, bool full, FILE *out) {
+    if (get(report, "kind")) {
+        report_print_study(report, out);
+        return;
+    }
     print_verdict(report, out);
     report_print_findings(get(report, "findings"), out);
     fputc('\n', out);

@@ -21,14 +21,13 @@ static const double MOST_INVERSE_OVERLAP = 3000;
 
 double warm_matrices(double o) {
     const double v = 1 - o;
-    return 4 + (2 + o + fmax(o, v) + 2 * o * o + v * v + 6 * o * v) / 2;
+    return 3 + (3 + o + fmax(o, v) + 2 * o * o + v * v + 6 * o * v) / 2;
 }
 
 void warm_drop(Warm *w) {
-    Matrix *const all[] = {&w->y,      &w->z,    &w->rotated,   &w->foo,
-                           &w->fvo,    &w->fvv,  &w->foo_now,   &w->fvo_now,
-                           &w->k,      &w->step, &w->last_k,    &w->last_step,
-                           &w->square, &w->tall, &w->reference, &w->reference_density};
+    Matrix *const all[] = {&w->y,       &w->z,       &w->rotated,   &w->foo,       &w->fvo,    &w->fvv,
+                           &w->foo_now, &w->fvo_now, &w->k,         &w->step,      &w->last_k, &w->last_step,
+                           &w->square,  &w->tall,    &w->reference, &w->correction};
     for (size_t i = 0; i < sizeof all / sizeof(Matrix *); i++)
         matrix_free(all[i]);
     own_free(w->levels);

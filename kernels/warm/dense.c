@@ -165,14 +165,14 @@ void dense_narrow(const Matrix *from, const Matrix *reference, Matrix *single) {
         to[k] = narrowed(base ? values[k] - base[k] : values[k]);
 }
 
-void dense_widen(const Matrix *single, const Matrix *reference, bool lower, Matrix *to) {
+void dense_widen(const Matrix *single, bool add, bool lower, Matrix *to) {
     const int64_t width = to->layout.scalar->width, count = to->rows * width;
     for (int64_t j = 0; j < to->cols; j++) {
         const float *restrict from = (const float *)single->data + j * count;
-        const double *restrict base = reference ? matrix_column(reference, j) : NULL;
+
         double *restrict column = matrix_column(to, j);
         for (int64_t k = lower ? matrix_rows_before(to, matrix_col(to, j)) * width : 0; k < count; k++)
-            column[k] = base ? base[k] + from[k] : from[k];
+            column[k] = add ? column[k] + from[k] : from[k];
     }
 }
 

@@ -57,9 +57,8 @@ void dense_diagonal(const Matrix *a, double *values);
 /* single = from - reference, for double-precision `from` and `reference` (which may be NULL). */
 void dense_narrow(const Matrix *from, const Matrix *reference, Matrix *single);
 
-/* to = single + reference, for double-precision `to` and `reference` (which may be NULL); on and below the
- * diagonal alone if `lower`. */
-void dense_widen(const Matrix *single, const Matrix *reference, bool lower, Matrix *to);
+/* Copies or adds into a double-precision matrix; on and below the diagonal alone if `lower`. */
+void dense_widen(const Matrix *single, bool add, bool lower, Matrix *to);
 
 /* Collective. A sum with the same bits on every rank, which MPI does not promise: the solver branches on these.
  */

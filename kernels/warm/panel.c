@@ -14,7 +14,7 @@ void dense_use_wide_panels(bool wide) {
 }
 
 int pilaenv_(const int *context, const char *precision, size_t length) {
-    enum { REFERENCE_PANEL = 32, WIDE_PANEL = 192 };
+    enum { REFERENCE_PANEL = 32, WIDE_PANEL = 128 };
     static int (*library)(const int *, const char *, size_t);
     if (wide_panels)
         return WIDE_PANEL;

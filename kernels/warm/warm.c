@@ -111,12 +111,12 @@ static bool normalise(Warm *w, char op, Matrix *a) {
 
 /* In double precision: orthonormal occupied vectors Q, their density, and Fvo from the small residual H Q - S Q
  * Foo. */
-static bool anchor_occupied(Warm *w, const Matrix *h, const Matrix *s) {
+static bool anchor_occupied(Warm *w, const Matrix *h, const Matrix *s, Matrix *density) {
     const int n = h->n, o = w->occupied;
     Matrix q = matrix_new(&h->layout, n, o), sq = dense_view(&w->reference, n, o),
            small = matrix_new(&h->layout, o, o);
-    Matrix residual = dense_view(&w->reference_density, n, o), narrow = dense_view(&w->tall, n, o);
-    dense_widen(&w->rotated, NULL, false, &q);
+    Matrix residual = dense_view(density, n, o), narrow = dense_view(&w->tall, n, o);
+    dense_widen(&w->rotated, false, false, &q);
     dense_multiply("NN", 1, s, &q, 0, &sq);
     dense_multiply("HN", 1, &q, &sq, 0, &small);
     const bool independent = dense_cholesky(&small);
@@ -128,11 +128,11 @@ static bool anchor_occupied(Warm *w, const Matrix *h, const Matrix *s) {
         /* Foo's rounding error lies along S Q, which Z does not see. */
         dense_narrow(&residual, NULL, &narrow);
         dense_multiply("HN", 1, &w->y, &narrow, 0, &w->foo);
-        dense_widen(&w->foo, NULL, false, &small);
+        dense_widen(&w->foo, false, false, &small);
         dense_multiply("NN", -1, &sq, &small, 1, &residual);
         dense_narrow(&residual, NULL, &narrow);
         dense_multiply("HN", 1, &w->z, &narrow, 0, &w->fvo);
-        dense_square('N', 2, &q, &w->reference_density);
+        dense_square('N', 2, &q, density);
     }
     matrix_free(&small);
     matrix_free(&q);
@@ -140,12 +140,16 @@ static bool anchor_occupied(Warm *w, const Matrix *h, const Matrix *s) {
 }
 
 /* Turns the basis so that K is 0 again. From then on single precision carries small corrections only. */
-static bool anchor(Warm *w, const Matrix *h, const Matrix *s) {
-    if (!w->reference_density.data)
-        w->reference_density = matrix_new(&h->layout, h->n, h->n);
+static bool anchor(Warm *w, const Matrix *h, const Matrix *s, Matrix *density) {
     dense_multiply("NH", -1, &w->y, &w->k, 1, &w->z);
-    if (!normalise(w, 'N', &w->z) || !anchor_occupied(w, h, s))
+    if (!normalise(w, 'N', &w->z))
         return false;
+    matrix_free(&w->square); /* these two make room for the vectors in double precision */
+    matrix_free(&w->correction);
+    if (!anchor_occupied(w, h, s, density))
+        return false;
+    w->square = matrix_new(&w->y.layout, h->n, h->n);
+    w->correction = matrix_new(&w->y.layout, h->n, h->n);
     memset(w->k.data, 0, (size_t)dense_count(&w->k) * sizeof(float));
     w->anchored = true;
 
@@ -168,9 +172,8 @@ static bool update_f(Warm *w, const Matrix *h, const Matrix *s, double goal, Mat
     const double k_size = dense_norm(&w->k) / sqrt(w->occupied);
     const bool outgrown = change > w->margin || (k_size > 1e-10 && w->moved < 3e-6 * k_size);
     if (w->anchored ? outgrown || too_large_for(k_size, goal) : goal > 0 || w->moved < ANCHOR_MOVE) {
-        matrix_free(density);
         phase_begin("anchor");
-        const bool works = anchor(w, h, s);
+        const bool works = anchor(w, h, s, density);
         end_phase(w, WARM_ANCHOR);
         return works;
     }
@@ -191,11 +194,11 @@ static bool rough_density(Warm *w, bool turned, Matrix *density) {
     if (turned && !normalise(w, 'H', &q))
         return false;
     dense_square('N', 2, &q, &w->square);
-    dense_widen(&w->square, NULL, true, density);
+    dense_widen(&w->square, false, true, density);
     return true;
 }
 
-/* With Q = Y + E and E = Z K - Y K^H K / 2, P is the reference plus 2 ((Y + E/2) E^H + its adjoint). The
+/* With Q = Y + E and E = Z K - Y K^H K / 2, P is the anchor's plus 2 ((Y + E/2) E^H + its adjoint). The
  * second-order part moves the energy by about the sum of K^2, and is left out where that is negligible. */
 static void anchored_density(Warm *w, double k_norm, Matrix *density) {
     Matrix e = dense_view(&w->tall, w->y.m, w->y.n), gram = dense_view(&w->square, w->y.n, w->y.n);
@@ -208,7 +211,9 @@ static void anchored_density(Warm *w, double k_norm, Matrix *density) {
     dense_combine(0.5F, &e, 1, &w->rotated);
     dense_cross(2, &w->rotated, &e, &w->square);
     dense_combine(0.5F, &e, 1, &w->rotated);
-    dense_widen(&w->square, &w->reference_density, true, density);
+    dense_combine(1, &w->square, -1, &w->correction);
+    dense_widen(&w->correction, true, true, density);
+    dense_copy(&w->square, &w->correction);
 }
 
 static bool make_density(Warm *w, const Matrix *h, const Matrix *s, double goal, Matrix *density) {
@@ -235,8 +240,7 @@ static bool make_density(Warm *w, const Matrix *h, const Matrix *s, double goal,
     const double rounding = 2e-7 * sqrt(w->inverse_overlap);
     w->claim =
         residual + 0.1 * w->moved + (w->anchored ? rounding * (k_size + 1e-6) + k_size * k_size : rounding);
-    if (!density->data)
-        *density = matrix_new(&h->layout, h->n, h->n);
+
     phase_begin("density");
     const bool works = w->anchored || rough_density(w, k_norm > 0, density);
     if (w->anchored)
@@ -246,6 +250,8 @@ static bool make_density(Warm *w, const Matrix *h, const Matrix *s, double goal,
 }
 
 bool warm_density(Warm *warm, const Matrix *h, const Matrix *s, double goal, Matrix *density) {
+    if (!density->data)
+        *density = matrix_new(&h->layout, h->n, h->n);
     dense_use_wide_panels(true);
     const bool works = make_density(warm, h, s, goal, density);
     dense_use_wide_panels(false);

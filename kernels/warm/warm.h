@@ -25,10 +25,11 @@ typedef struct {
     Matrix foo, fvo, fvv;    /* F at the reference */
     Matrix foo_now, fvo_now; /* with the change since, as it acts on the occupied space */
     Matrix k, step, last_k, last_step;
-    Matrix square, tall;                 /* scratch */
-    Matrix reference, reference_density; /* H and P, in double precision */
-    double *levels;                      /* F's diagonal */
-    double inverse_overlap;              /* the norm of S^-1 */
+    Matrix square, tall;    /* scratch */
+    Matrix reference;       /* H, in double precision */
+    Matrix correction;      /* what has been added to the density since the anchor */
+    double *levels;         /* F's diagonal */
+    double inverse_overlap; /* the norm of S^-1 */
 
     double margin; /* how far F may move before the gap must be proved again */
     double moved;  /* by K in the last step, as a root mean square over columns */
@@ -44,8 +45,8 @@ bool warm_has_gap(const Warm *warm, const double *values);
 bool warm_adopt(Warm *warm, const Matrix *h, const Matrix *vectors, const double *values);
 
 /* Writes the lower triangle of the density matrix for `h` into `density`, which it allocates if that has no
- * data. With a `goal` above 0 it works in double precision down to that error; else it stays ahead of the
- * change in H. */
+ * data, and which must not change between calls. With a `goal` above 0 it works in double precision down to
+ * that error; else it stays ahead of the change in H. */
 bool warm_density(Warm *warm, const Matrix *h, const Matrix *s, double goal, Matrix *density);
 
 /* Gives the basis up and frees its memory. The counts stay. */

@@ -7,7 +7,8 @@ peer() {
     local label=$1 build=$2
     shift 2
     if [[ $build == other ]]; then
-        (MPIRUN=$OTHER_MPIRUN && source "$ROOT/scripts/local-mpi.sh" && PROGRAM=$OTHER_MINISCF measure "$label" 2 "$@")
+        # shellcheck source=/dev/null
+        (export MPIRUN=$OTHER_MPIRUN && source "$ROOT/scripts/local-mpi.sh" && PROGRAM=$OTHER_MINISCF measure "$label" 2 "$@")
     else
         measure "$label" 2 "$@"
     fi
@@ -38,7 +39,7 @@ for name in ${CASES:-water-300 water-500 silicon complex small hot radical}; do
     fi
     for ((turn = 0; turn < REPEATS; turn++)); do
         measure "$name warm" 2 "${words[@]}" solver=warm
-        [[ $name == silicon || $name == complex ]] && ((turn > 0)) || measure "$name evd" 2 "${words[@]}"
+        measure "$name evd" 2 "${words[@]}"
         ((${#elpa[@]} == 0)) || peer "$name elpa" "${elpa[@]}" "${words[@]}" "${fair[@]}"
     done
     show "$name: warm %.2f s in %d steps, evd %.2f s in %d: %.2fx, with %.2fx its memory" \
@@ -53,7 +54,7 @@ for name in ${CASES:-water-300 water-500 silicon complex small hot radical}; do
         show "  tblite on two threads, once, %.1f s: %.2fx" "($EPOCHREALTIME - $start) as \$t | \$t, \$t / of(\"$name warm\"; .wall)"
     fi
     # The flops that the solver counted, against the rate of the run's own dgemm calibration.
-    show "  %-9s %5.2f s, %4.0f%% of the dgemm rate" "[.[] | select(.name == \"$name warm\")][-1] |
+    show "  %-9s %5.2f s, %4.0f%% of the dgemm rate (single precision can reach 200%%)" "[.[] | select(.name == \"$name warm\")][-1] |
         (1 / ([.by_rank[].gflops] | add)) as \$unit | .result as \$r |
         (phase(\"scf/warm/\" + (\"transform\", \"sweeps\", \"anchor\", \"density\")) | (.name[9:]) as \$p | \$p, .seconds.mean,
          100 * \$unit * \$r[\"gflop_\" + \$p] / .seconds.mean)"

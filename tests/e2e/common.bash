@@ -86,3 +86,17 @@ grids() {
 has_workspace_faults() {
     ldd "$MINISCF" | grep -qE 'libscalapack-(openmpi|mpich).so.2.2 ' && grep -q 'VERSION_ID="12"' /etc/os-release
 }
+
+# A launcher template; with PLANT set, the faults of tests/faults are preloaded.
+launcher() {
+    echo "$MPIRUN -np {ranks} ${PLANT:+env LD_PRELOAD=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)}"
+}
+
+sweep() {
+    run "$MINISCF" sweep --launcher "$(launcher)" "$@"
+}
+
+# retime SWEEP FILTER: rewrites each launch of a sweep with a jq filter, so that tests need not depend on real timings.
+retime() {
+    jq -c "$2" "$1/launches.jsonl" >launches.new && mv launches.new "$1/launches.jsonl"
+}

@@ -62,8 +62,8 @@ teardown() {
 }
 
 @test "the real pdgemr2d exit is named" {
-    has_workspace_faults && (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 6000000)) ||
-        skip "needs ScaLAPACK 2.2.1 and 6 GB"
+    has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
+    (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 6000000)) || skip "needs 6 GB"
     launch 1 "$INPUTS/exit-gemr2d.deck"
     exits 1
     holds 'found("crash") | (.routine | endswith("pdgemr2d")) and (.next | contains("2 GiB"))'

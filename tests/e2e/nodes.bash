@@ -28,5 +28,5 @@ use_nodes() {
     [[ ${NODES_UP:-} ]] || skip "needs Open MPI and the right to make network namespaces"
     mkdir -p local local-alpha local-beta
     export NODE_FOLDER=$PWD
-    MPIRUN=$BATS_TEST_DIRNAME/../tools/two-node-mpirun
+    export MPIRUN=$BATS_TEST_DIRNAME/../tools/two-node-mpirun
 }

@@ -59,3 +59,13 @@ teardown_file() {
     run "$MINISCF" report local-alpha/crash
     says "no journal of 1 rank is here"
 }
+
+@test "a sweep puts the cliff in grid set-up at the node boundary, and finds none without the delay" {
+    use_nodes
+    export SLOTS=2
+    for delay in 0.5 0; do
+        PLANT=slow-split PLANT_NODES=many PLANT_SIZE=$delay sweep workload=linear n=8 steps=1 ranks=1,3 -o "out$delay"
+    done
+    holds 'found("scaling-cliff") | .phase == "grid" and .at_ranks == 3 and .node_boundary and .call == "MPI_Comm_split"' out0.5
+    holds '[found("scaling-cliff") | select(.call != null)] == []' out0
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # pick sets variables by name
+# shellcheck disable=SC2154,SC2034 # pick reads and sets variables by name
 load common
 
 solvers() {

@@ -9,7 +9,7 @@
 /* A change here is a new record format, which needs a migration. */
 TEST(the_stored_layout_is_that_of_format_1) {
     assert_int_equal(sizeof(RankHead), 2768);
-    assert_int_equal(sizeof(PhaseEntry), 152);
+    assert_int_equal(sizeof(PhaseEntry), 160);
     assert_int_equal(sizeof(CallEntry), 96);
     assert_int_equal(sizeof(StepSample), 88);
 }

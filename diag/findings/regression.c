@@ -1,0 +1,55 @@
+/* memory-regression and result-changed. Both quantities repeat closely, so one launch a side is enough. */
+#include "diag/findings/study_rules.h"
+
+#include <math.h>
+
+bool memory_rose(double before, double after) {
+    return before > 0 && after - before >= fmax(0.03 * before, 512 * 1024.0);
+}
+
+void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
+    const double before = study_median(base, NULL, "peak_bytes"),
+                 after = study_median(point, NULL, "peak_bytes");
+    if (!memory_rose(before, after))
+        return;
+    const json_t *launch = study_example(point), *unused;
+    const char *name, *phase = NULL;
+    /* Memory that stays shows in every later phase, so the phases' first calls are compared, in order. */
+    json_object_foreach (get(launch, "phases"), name, unused) {
+        if (!phase && study_is_leaf(launch, name) &&
+            study_median(point, name, "first_peak_bytes") - study_median(base, name, "first_peak_bytes") >=
+                0.6 * (after - before))
+            phase = name;
+    }
+    const Finding finding = {"memory-regression", NULL, phase,
+                             .next = "The footprint below says whose memory it is."};
+    json_t *added = finding_add(
+        findings, finding, "At %s, the fullest rank's peak went from %s to %s (%+.1f%%)%s%s.",
+        get_text(point, "label"), text_bytes(before).s, text_bytes(after).s, 100 * (after / before - 1),
+        phase ? "; most of that is first seen in " : "", phase ? phase : "");
+    json_object_update_new(added,
+                           json_pack("{s:O, s:f}", "point", get(point, "label"), "change", after / before - 1));
+}
+
+void rule_result(const json_t *base, const json_t *point, json_t *findings) {
+    /* The first of these that the workload has: an SCF's band energy is less exact than its energy. */
+    static const char *const names[] = {"energy", "band_energy", "highest_eigenvalue", "truncation_error",
+                                        NULL};
+    const json_t *expected = get(study_example(base), "result"), *launch;
+    const char *const *name = names;
+    while (*name && !get(expected, *name))
+        name++;
+    JSON_EACH (*name ? get(point, "launches") : NULL, launch) {
+        const double before = get_number(expected, *name), after = get_number(get(launch, "result"), *name);
+        if (!study_completed(launch) || fabs(after - before) <= 1e-8 + 1e-11 * fabs(before))
+            continue;
+        const Finding finding = {
+            "result-changed",
+            .next =
+                "Both sides passed their own checks, so first make sure that the input files are the same."};
+        json_object_set(finding_add(findings, finding, "At %s, the %s went from %.10f to %.10f.",
+                                    get_text(point, "label"), *name, before, after),
+                        "point", get(point, "label"));
+        return;
+    }
+}

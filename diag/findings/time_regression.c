@@ -1,0 +1,116 @@
+/* time-regression. A busy or throttled machine slows every phase of a launch together, so each phase is tested
+ * by its ratio to the rest of the same launch. Testing many phases is paid for by a Bonferroni correction,
+ * weighted by each phase's share of the time. */
+#include "diag/findings/study_rules.h"
+#include "diag/record/statistics.h"
+
+#include <math.h>
+
+double study_p_higher(const json_t *base, const json_t *point, const char *phase, const char *key) {
+    const Sample before = study_sample(base, phase, key), after = study_sample(point, phase, key);
+    const double p = statistics_p_higher(before.values, before.count, after.values, after.count);
+    free(before.values);
+    free(after.values);
+    return p;
+}
+
+static Sample against_the_rest(const json_t *point, const char *phase) {
+    Sample sample = {text_calloc(json_array_size(get(point, "launches")), sizeof(double)), 0};
+    const json_t *launch;
+    JSON_EACH (get(point, "launches"), launch) {
+        const double seconds = get_number(get(get(launch, "phases"), phase), "seconds"),
+                     rest = get_number(launch, "seconds") - seconds;
+        if (study_completed(launch) && rest > 0)
+            sample.values[sample.count++] = seconds / rest;
+    }
+    statistics_sort(sample.values, sample.count);
+    return sample;
+}
+
+static double change_of(const json_t *base, const json_t *point, const char *phase, const char *key) {
+    const double before = study_median(base, phase, key);
+    return before > 0 ? study_median(point, phase, key) / before - 1 : 0;
+}
+
+typedef struct {
+    const char *phase;
+    double added, relative, p;
+} Slowdown;
+
+/* The phase that lost the most time; with `alone`, among those that also slowed against the rest of their
+ * launch. */
+static Slowdown worst_phase(const json_t *base, const json_t *point, double alpha, bool alone) {
+    const json_t *launch = study_example(point), *unused;
+    const double whole = study_median(point, NULL, "seconds");
+    const char *name;
+    Slowdown worst = {NULL, 0, 0, 1};
+    json_object_foreach (get(launch, "phases"), name, unused) {
+        const double seconds = study_median(point, name, "seconds"),
+                     added = seconds - study_median(base, name, "seconds");
+        if (!study_is_leaf(launch, name) || !(strchr(name, '/') || same(name, "grid")) ||
+            added <= fmax(worst.added, 0.01 * whole))
+            continue;
+        const Sample before = against_the_rest(base, name), after = against_the_rest(point, name);
+        const double old = statistics_median(before.values, before.count);
+        const Slowdown slowdown = {name, added,
+                                   old > 0 ? statistics_median(after.values, after.count) / old - 1 : 0,
+                                   statistics_p_higher(before.values, before.count, after.values, after.count)};
+        free(before.values);
+        free(after.values);
+        if (!alone || (slowdown.p <= alpha * seconds / whole && slowdown.relative >= LEAST_TIME_EFFECT &&
+                       change_of(base, point, name, "seconds") >= LEAST_TIME_EFFECT / 2))
+            worst = slowdown;
+    }
+    return worst;
+}
+
+static void report_time(const json_t *base, const json_t *point, const Slowdown *slowdown, const char *evidence,
+                        json_t *findings) {
+    const double change = change_of(base, point, slowdown->phase, "seconds");
+    const Finding finding = {"time-regression", NULL, slowdown->phase,
+                             .next = "Undo the stack's changes one at a time; report --full on a run of each "
+                                     "side shows the MPI calls in that phase."};
+    json_t *added = finding_add(findings, finding, "At %s, %s went from %s to %s (%+.1f%%), %s (p = %.2g).",
+                                get_text(point, "label"), slowdown->phase ? slowdown->phase : "the run",
+                                text_seconds(study_median(base, slowdown->phase, "seconds")).s,
+                                text_seconds(study_median(point, slowdown->phase, "seconds")).s, 100 * change,
+                                evidence, slowdown->p);
+    json_object_update_new(added, json_pack("{s:O, s:o, s:o}", "point", get(point, "label"), "change",
+                                            number_json(change), "p", number_json(slowdown->p)));
+}
+
+TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, json_t *findings) {
+    const Sample before = study_sample(base, NULL, "seconds"), after = study_sample(point, NULL, "seconds");
+    const bool enough = statistics_least_p(before.count, after.count) <= alpha / 2;
+    free(before.values);
+    free(after.values);
+    if (!enough)
+        return TIME_UNKNOWN;
+    Slowdown slowdown = worst_phase(base, point, alpha, true);
+    if (slowdown.phase) {
+        char evidence[80];
+        snprintf(evidence, sizeof evidence, "and %+.1f%% against the rest of its own launch",
+                 100 * slowdown.relative);
+        report_time(base, point, &slowdown, evidence, findings);
+        return TIME_REGRESSION;
+    }
+    const double change = change_of(base, point, NULL, "seconds"),
+                 p = study_p_higher(base, point, NULL, "seconds");
+    if (change <= -LEAST_TIME_EFFECT && study_p_higher(point, base, NULL, "seconds") <= alpha / 2)
+        return TIME_FASTER;
+    if (change < LEAST_TIME_EFFECT || p > alpha / 2)
+        return TIME_SAME;
+
+    /* Everything slowed together. With the same BLAS, the calibration measures the machine. */
+    const json_t *old = get(study_example(base), "software"), *new = get(study_example(point), "software");
+    const bool same_blas = same(get_text(old, "blas"), get_text(new, "blas")) &&
+                           same(get_text(old, "BLAS kernel"), get_text(new, "BLAS kernel")) &&
+                           same(get_text(old, "BLAS threads"), get_text(new, "BLAS threads"));
+    if (json_equal(old, new) ||
+        (same_blas && (1 + change) * (1 + change_of(base, point, NULL, "gflops")) < 1 + LEAST_TIME_EFFECT))
+        return TIME_SLOWER_MACHINE;
+    slowdown = worst_phase(base, point, alpha, false);
+    slowdown.p = p;
+    report_time(base, point, &slowdown, "with the whole run slower on a changed stack", findings);
+    return TIME_REGRESSION;
+}

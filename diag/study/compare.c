@@ -1,0 +1,143 @@
+#include "diag/findings/study_rules.h"
+#include "diag/study/studies.h"
+
+json_t *compare_members(const json_t *base, const json_t *new) {
+    json_t *changes = json_array(), *names = json_object();
+    json_object_update(names, (json_t *)base);
+    json_object_update(names, (json_t *)new);
+    const char *name;
+    const json_t *unused;
+    json_object_foreach (names, name, unused) {
+        if (!json_equal(get(base, name), get(new, name)))
+            json_array_append_new(changes, json_pack("{s:s, s:O?, s:O?}", "name", name, "base", get(base, name),
+                                                     "new", get(new, name)));
+    }
+    json_decref(names);
+    return changes;
+}
+
+/* The first deck key in which two points do different work, or NULL. A key that one side's version lacks is
+ * passed over. */
+static const char *unlike_in(const json_t *a, const json_t *b) {
+    static const char *const no_work = " time_limit hang_timeout memory_limit fail_on force max_steps "
+                                       "growth_threshold setup_threshold slow_threshold ";
+    if (!json_equal(get(a, "ranks"), get(b, "ranks")))
+        return "ranks";
+    const char *name;
+    const json_t *value;
+    json_object_foreach (get(a, "deck"), name, value) {
+        const json_t *other = get(get(b, "deck"), name);
+        const char *listed = strstr(no_work, name);
+        if (!other || json_equal(value, other) || (listed && listed[-1] == ' ' && listed[strlen(name)] == ' '))
+            continue;
+        /* An input file may have moved. */
+        if (!json_is_string(value) || !json_is_string(other) ||
+            !same(basename(json_string_value(value)), basename(json_string_value(other))))
+            return name;
+    }
+    return NULL;
+}
+
+static const json_t *partner_of(const json_t *base, const json_t *new, size_t index) {
+    const json_t *points = get(base, "points"), *point = json_array_get(get(new, "points"), index), *other;
+    if (json_array_size(points) == 1 && json_array_size(get(new, "points")) == 1)
+        return json_array_get(points, 0);
+    if (json_equal(get(json_array_get(points, index), "at"), get(point, "at")))
+        return json_array_get(points, index);
+    JSON_EACH (points, other) {
+        if (json_equal(get(other, "at"), get(point, "at")))
+            return other;
+    }
+    return NULL;
+}
+
+static json_t *pair_json(const json_t *base, const json_t *point, const char *phase) {
+    return json_pack("{s:s, s:[f, f], s:[f, f]}", "name", phase ? phase : "whole run", "seconds",
+                     study_median(base, phase, "seconds"), study_median(point, phase, "seconds"), "peak_bytes",
+                     study_median(base, phase, "peak_bytes"), study_median(point, phase, "peak_bytes"));
+}
+
+static json_t *judge_point(const json_t *base, const json_t *point, double alpha, json_t *findings,
+                           TimeVerdict *worst) {
+    static const char *const words[] = {[TIME_SAME] = "no change",
+                                        [TIME_FASTER] = "faster",
+                                        [TIME_SLOWER_MACHINE] = "slower machine",
+                                        [TIME_UNKNOWN] = "inconclusive",
+                                        [TIME_REGRESSION] = "regression"};
+    const json_t *old = study_example(base), *new = study_example(point), *unused;
+    rule_launches(base, point, findings);
+    const TimeVerdict time = rule_time(base, point, alpha, findings);
+    *worst = time > *worst ? time : *worst;
+    json_t *row = json_pack("{s:s, s:s, s:[I, I], s:[]}", "label", get_text(point, "label"), "time",
+                            words[time], "launches", (json_int_t)json_array_size(get(base, "launches")),
+                            (json_int_t)json_array_size(get(point, "launches")), "phases");
+    if (!old || !new)
+        return row;
+    rule_memory(base, point, findings);
+    rule_result(base, point, findings);
+    json_object_update_new(
+        row, json_pack("{s:[O?, O?], s:[O?, O?], s:[f, f]}", "footprint", get(old, "footprint"),
+                       get(new, "footprint"), "result", get(old, "result"), get(new, "result"), "gflops",
+                       study_median(base, NULL, "gflops"), study_median(point, NULL, "gflops")));
+    json_array_append_new(get(row, "phases"), pair_json(base, point, NULL));
+    const char *name;
+    json_object_foreach (get(new, "phases"), name, unused)
+        json_array_append_new(get(row, "phases"), pair_json(base, point, name));
+    return row;
+}
+
+static void note_stack_changes(const json_t *base, const json_t *point, json_t *report) {
+    const json_t *old = study_example(base), *new = study_example(point);
+    if (!old || !new || get(report, "stack_changes"))
+        return;
+    json_t *changes = compare_members(get(old, "software"), get(new, "software")),
+           *machine = compare_members(get(old, "machine"), get(new, "machine"));
+    json_array_extend(changes, machine);
+    json_decref(machine);
+    json_object_set_new(report, "stack_changes", changes);
+}
+
+json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
+    static const char *const verdicts[] = {
+        [TIME_SAME] = "OK: no regression in time, memory or results",
+        [TIME_FASTER] = "OK: faster, with no regression in memory or results",
+        [TIME_SLOWER_MACHINE] =
+            "OK: every phase is slower alike, which points to the machine and not the stack",
+        [TIME_UNKNOWN] = "INCONCLUSIVE: too few completed launches to judge time (use sweep --repeat 7); "
+                         "nothing else regressed",
+        [TIME_REGRESSION] = ""};
+    json_t *report =
+        json_pack("{s:i, s:s, s:s, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "comparison", "title",
+                  get_text(new, "title"), "findings", "points", "unmatched");
+    const json_t *point;
+    TimeVerdict worst = TIME_SAME;
+    JSON_EACH (get(new, "points"), point) {
+        const json_t *partner = partner_of(base, new, point_index);
+        const char *key = partner ? unlike_in(partner, point) : NULL;
+        if (key) {
+            text_add(
+                error,
+                "the two sides are unlike cases, which cannot be judged against each other: they differ in %s",
+                key);
+            break;
+        }
+        if (!partner) {
+            json_array_append(get(report, "unmatched"), get(point, "label"));
+            continue;
+        }
+        json_array_append_new(get(report, "points"),
+                              judge_point(partner, point,
+                                          TIME_ALPHA / (double)json_array_size(get(new, "points")),
+                                          get(report, "findings"), &worst));
+        note_stack_changes(partner, point, report);
+    }
+    if (!error->length && json_array_size(get(report, "points")) == 0)
+        text_add(error, "the two sides are unlike cases: they have no point in common");
+    if (error->length) {
+        json_decref(report);
+        return NULL;
+    }
+    study_conclude(report, get_text(get(json_array_get(get(new, "points"), 0), "deck"), "fail_on"),
+                   worst == TIME_UNKNOWN ? "inconclusive" : "ok", verdicts[worst]);
+    return report;
+}

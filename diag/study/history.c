@@ -1,0 +1,217 @@
+/* A nightly history: nights/NIGHT/CASE is a sweep, and the file `baseline` names the accepted night. Only the
+ * newest night and the baseline are read whole; the others give their summaries. */
+#include "diag/findings/study_rules.h"
+#include "diag/record/statistics.h"
+#include "diag/stack/stack.h"
+#include "diag/study/studies.h"
+
+#include <dirent.h>
+#include <math.h>
+
+enum { DRIFT_NIGHTS = 7 };
+
+typedef struct {
+    const char *folder;
+    json_t *nights; /* names, oldest first */
+    size_t baseline;
+    json_t *report;
+} History;
+
+static int visible_folder(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && entry->d_type != DT_REG;
+}
+
+static json_t *folders_in(const char *path) {
+    struct dirent **entries = NULL;
+    json_t *names = json_array();
+    for (int i = 0, count = scandir(path, &entries, visible_folder, versionsort); i < count; i++) {
+        json_array_append_new(names, json_string(entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+static const char *night_name(const History *history, size_t night) {
+    return json_string_value(json_array_get(history->nights, night));
+}
+
+static json_t *read_case(const History *history, size_t night, const char *name, bool whole) {
+    char *path = text_format("%s/%s/%s/%s", history->folder, HISTORY_NIGHTS, night_name(history, night), name);
+    Text ignored = {0};
+    json_t *json = whole ? study_read_sweep(path, &ignored) : record_read_json(path, SWEEP_SUMMARY, &ignored);
+    text_free(&ignored);
+    free(path);
+    return json;
+}
+
+/* NAN where the night has none. */
+static double value_at(const json_t *summaries, size_t night, const char *label, const char *key) {
+    const json_t *value = get(get(get(json_array_get(summaries, night), "points"), label), key);
+    return value ? json_number_value(value) : NAN;
+}
+
+/* The start of the unbroken run of nights that are nearer to the newest than to the baseline. */
+static void date_finding(const History *history, const json_t *summaries, json_t *finding) {
+    const char *id = get_text(finding, "id"), *label = get_text(finding, "point");
+    const char *key = same(id, "time-regression")     ? "seconds"
+                      : same(id, "memory-regression") ? "peak_bytes"
+                      : same(id, "result-changed")    ? "energy"
+                                                      : NULL;
+    if (!key)
+        return;
+    size_t first = json_array_size(summaries) - 1;
+    const double good = value_at(summaries, history->baseline, label, key),
+                 bad = value_at(summaries, first, label, key);
+    size_t before = first;
+    while (--before > history->baseline && !(fabs(value_at(summaries, before, label, key) - good) <=
+                                             fabs(value_at(summaries, before, label, key) - bad)))
+        first = isnan(value_at(summaries, before, label, key)) ? first : before;
+    json_t *changes = compare_members(get(json_array_get(summaries, before), "software"),
+                                      get(json_array_get(summaries, first), "software"));
+    Text text = {0};
+    text_add(&text, "%s The first bad night was %s; %s", get_text(finding, "message"),
+             night_name(history, first),
+             json_array_size(changes) ? "what changed then:" : "nothing in the stack changed then");
+    const json_t *change;
+    JSON_EACH (changes, change) {
+        text_add(&text, "%s %s from '%s' to '%s'", change_index ? "," : "", get_text(change, "name"),
+                 get_text(change, "base"), get_text(change, "new"));
+    }
+    json_object_update_new(finding, json_pack("{s:s+, s:s, s:o}", "message", text.data, ".", "first_bad_night",
+                                              night_name(history, first), "stack_changes", changes));
+    text_free(&text);
+}
+
+/* Work done in the time of a run at the night's calibrated speed, so that an ageing machine is no drift. */
+static size_t drift_sample(const json_t *summaries, size_t from, const char *label,
+                           double values[DRIFT_NIGHTS]) {
+    size_t count = 0;
+    for (size_t night = from; night < from + DRIFT_NIGHTS; night++) {
+        const double gflops = value_at(summaries, night, label, "gflops");
+        values[count] = value_at(summaries, night, label, "seconds") * (gflops > 0 ? gflops : 1);
+        count += isnan(values[count]) ? 0 : 1;
+    }
+    statistics_sort(values, count);
+    return count;
+}
+
+/* A slowdown of all phases together passes for a slow machine on any one night, but not when it lasts a week.
+ */
+static void look_for_drift(const History *history, const json_t *summaries, const char *label,
+                           json_t *findings) {
+    const size_t nights = json_array_size(summaries);
+    const json_t *finding;
+    JSON_EACH (findings, finding) {
+        if (same(get_text(finding, "id"), "time-regression") && same(get_text(finding, "point"), label))
+            return;
+    }
+    if (nights < history->baseline + 2 * DRIFT_NIGHTS)
+        return;
+    double early[DRIFT_NIGHTS], late[DRIFT_NIGHTS];
+    const size_t m = drift_sample(summaries, history->baseline, label, early),
+                 n = drift_sample(summaries, nights - DRIFT_NIGHTS, label, late);
+    const double p = statistics_p_higher(early, m, late, n),
+                 change = statistics_median(late, n) / statistics_median(early, m) - 1;
+    if (p > TIME_ALPHA / 10 || !(change >= LEAST_TIME_EFFECT))
+        return;
+    json_t *added = finding_add(
+        findings,
+        (Finding){"time-regression",
+                  .next =
+                      "Look at the trend in the HTML report; accept a new baseline if the change is expected."},
+        "At %s, time has drifted: the last %d nights are %.1f%% slower than the first %d from the baseline on "
+        "(p = %.2g).",
+        label, DRIFT_NIGHTS, 100 * change, DRIFT_NIGHTS, p);
+    json_object_update_new(added,
+                           json_pack("{s:s, s:f, s:b}", "point", label, "change", change, "drift", true));
+}
+
+static void add_trends(const History *history, const json_t *summaries, const char *name, json_t *findings) {
+    const size_t nights = json_array_size(summaries);
+    const char *label;
+    const json_t *unused;
+    json_object_foreach (get(json_array_get(summaries, nights - 1), "points"), label, unused) {
+        json_t *trend =
+            json_pack("{s:s, s:s, s:[], s:[]}", "case", name, "label", label, "seconds", "peak_bytes");
+        for (size_t night = 0; night < nights; night++) {
+            json_array_append_new(get(trend, "seconds"),
+                                  number_json(value_at(summaries, night, label, "seconds")));
+            json_array_append_new(get(trend, "peak_bytes"),
+                                  number_json(value_at(summaries, night, label, "peak_bytes")));
+        }
+        json_array_append_new(get(history->report, "trends"), trend);
+        look_for_drift(history, summaries, label, findings);
+    }
+}
+
+/* A case with nothing to stand against is judged as a sweep. Returns whether the outcome is conclusive. */
+static bool judge_case(const History *history, const char *name) {
+    const size_t last = json_array_size(history->nights) - 1;
+    json_t *new = read_case(history, last, name, true),
+           *base = history->baseline < last ? read_case(history, history->baseline, name, true) : NULL;
+    Text error = {0};
+    json_t *outcome = base && new ? compare_report(base, new, &error) : NULL, *own = sweep_report(new),
+           *summaries = json_array(), *finding;
+    json_t *findings = json_deep_copy(get(outcome ? outcome : own, "findings"));
+    for (size_t night = 0; night <= last; night++) {
+        json_t *summary = read_case(history, night, name, false);
+        json_array_append_new(summaries, summary ? summary : json_null());
+    }
+    add_trends(history, summaries, name, findings);
+    JSON_EACH (findings, finding) {
+        date_finding(history, summaries, finding);
+        json_object_update_new(finding, json_pack("{s:s, s:o}", "case", name, "message",
+                                                  json_sprintf("%s: %s", name, get_text(finding, "message"))));
+    }
+    json_array_extend(get(history->report, "findings"), findings);
+    const bool compared = outcome || history->baseline == last;
+    const char *status = !compared || !new ? "inconclusive" : get_text(outcome ? outcome : own, "status");
+    json_array_append_new(get(history->report, "points"),
+                          json_pack("{s:s, s:s, s:s}", "label", name, "status", status, "verdict",
+                                    !compared ? error.length ? error.data : "the baseline lacks this case"
+                                              : get_text(outcome ? outcome : own, "verdict")));
+    const bool conclusive = same(status, "ok") || same(status, "failed");
+    json_t *const made[] = {new, base, outcome, own, summaries, findings};
+    for (size_t i = 0; i < sizeof made / sizeof(json_t *); i++)
+        json_decref(made[i]);
+    text_free(&error);
+    return conclusive;
+}
+
+json_t *history_report(const char *folder, Text *error) {
+    char accepted[256], *path = text_format("%s/%s", folder, HISTORY_NIGHTS);
+    stack_read_file(folder, "/baseline", accepted, sizeof accepted);
+    accepted[strcspn(accepted, "\r\n")] = '\0';
+    History history = {folder, folders_in(path), 0, NULL};
+    const size_t nights = json_array_size(history.nights);
+    while (history.baseline < nights && !same(night_name(&history, history.baseline), accepted))
+        history.baseline++;
+    if (nights == 0 || (accepted[0] && history.baseline == nights)) {
+        text_add(error, nights ? "%s lacks the baseline night %s" : "%s holds no night%s", path,
+                 nights ? accepted : "");
+        json_decref(history.nights);
+        free(path);
+        return NULL;
+    }
+    const bool has_baseline = history.baseline < nights;
+    history.baseline -= !has_baseline;
+    history.report = json_pack(
+        "{s:i, s:s, s:o, s:o, s:s?, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "history", "title",
+        json_sprintf("night %s, the newest of %zu", night_name(&history, nights - 1), nights), "nights",
+        history.nights, "baseline", has_baseline ? accepted : NULL, "findings", "points", "trends");
+    char *newest = text_format("%s/%s", path, night_name(&history, nights - 1));
+    json_t *cases = folders_in(newest), *name;
+    bool conclusive = has_baseline;
+    JSON_EACH (cases, name) {
+        conclusive &= judge_case(&history, json_string_value(name));
+    }
+    study_conclude(history.report, NULL, conclusive ? "ok" : "inconclusive",
+                   conclusive     ? "OK: no regression against the baseline"
+                   : has_baseline ? "INCONCLUSIVE: not every case could be judged"
+                                  : "INCONCLUSIVE: no baseline has been accepted yet (nightly --accept)");
+    json_decref(cases);
+    free(newest);
+    free(path);
+    return history.report;
+}

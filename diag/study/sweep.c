@@ -1,0 +1,191 @@
+#include "diag/findings/study_rules.h"
+#include "diag/record/statistics.h"
+#include "diag/report/report.h"
+#include "diag/study/studies.h"
+
+#include <math.h>
+
+json_t *study_read(const char *folder, Text *error) {
+    if (folder_has(folder, SWEEP_MANIFEST))
+        return study_read_sweep(folder, error);
+    Record record;
+    if (!record_read(folder, &record, error))
+        return NULL;
+    json_t *report = report_build(&record), *launch = study_launch(report);
+    json_object_set_new(launch, "run", text_json(folder));
+    json_t *study =
+        json_pack("{s:s, s:i, s:[{s:o, s:{}, s:O, s:O*, s:[o]}]}", "title", get_text(report, "title"), "repeat",
+                  1, "points", "label", json_sprintf("ranks=%.0f", get_number(report, "ranks")), "at", "ranks",
+                  get(report, "ranks"), "deck", get(report, "deck"), "launches", launch);
+    json_decref(report);
+    record_free(&record);
+    return study;
+}
+
+void study_conclude(json_t *report, const char *fail_on, const char *status, const char *verdict) {
+    json_t *findings = get(report, "findings"), *ids = json_object(), *names = json_array(), *finding;
+    findings_grade(findings, fail_on);
+    JSON_EACH (findings, finding) {
+        const char *id = get_text(finding, "id");
+        if (same(get_text(finding, "severity"), "fault") && !get(ids, id) &&
+            !json_object_set_new(ids, id, json_true()))
+            json_array_append_new(names, json_string(id));
+    }
+    const bool failed = findings_have_fault(findings);
+    json_object_set_new(report, "status", json_string(failed ? "failed" : status));
+    json_object_set_new(report, "verdict",
+                        failed ? json_sprintf("FAILED: %s", text_names(names).s) : text_json(verdict));
+    json_decref(names);
+    json_decref(ids);
+}
+
+/* Of the points that differ from this one in ranks alone: the one with the fewest, or the next below it. */
+static const json_t *with_fewer_ranks(const json_t *study, const json_t *point, bool fewest) {
+    const json_t *other, *best = NULL;
+    JSON_EACH (get(study, "points"), other) {
+        const double ranks = get_number(other, "ranks");
+        if (ranks < get_number(point, "ranks") && (!best || (ranks < get_number(best, "ranks")) == fewest) &&
+            study_alike_but(other, point, "ranks") && study_example(other))
+            best = other;
+    }
+    return best;
+}
+
+/* How much more work `point` does than `base`: 1, but for weak scaling. */
+static double work_ratio(const json_t *study, const json_t *base, const json_t *point) {
+    return pow(get_number(get(point, "deck"), "n") / get_number(get(base, "deck"), "n"),
+               get_number(study, "work_exponent"));
+}
+
+static json_t *scaling_json(const json_t *study, const json_t *base, const json_t *point, const char *phase) {
+    const double seconds = study_median(point, phase, "seconds");
+    const double speedup = work_ratio(study, base, point) * study_median(base, phase, "seconds") / seconds;
+    return json_pack("{s:s*, s:f, s:f, s:o, s:o}", "name", phase, "seconds", seconds, "peak_bytes",
+                     study_median(point, phase, "peak_bytes"), "speedup", number_json(speedup), "efficiency",
+                     number_json(speedup * get_number(base, "ranks") / get_number(point, "ranks")));
+}
+
+/* The coordinates but for one, in words. */
+static json_t *context_of(const json_t *point, const char *axis) {
+    Text text = {0};
+    const char *name;
+    const json_t *value;
+    json_object_foreach (get(point, "at"), name, value) {
+        if (!same(name, axis))
+            text_add(&text, "%s%s=%s", text.length ? " " : "", name, json_string_value(value));
+    }
+    json_t *words = json_string(text.length ? text.data : "");
+    text_free(&text);
+    return words;
+}
+
+static json_t *point_json(const json_t *study, const json_t *point) {
+    const json_t *base = with_fewer_ranks(study, point, true), *example = study_example(point), *unused;
+    base = base ? base : point;
+    const Sample times = study_sample(point, NULL, "seconds");
+    json_t *row = json_pack(
+        "{s:s, s:O*, s:o, s:f, s:f, s:f, s:f, s:I, s:I, s:[], s:[], s:O*}", "label", get_text(point, "label"),
+        "at", get(point, "at"), "series", context_of(point, "ranks"), "ranks", get_number(point, "ranks"),
+        "base_ranks", get_number(base, "ranks"), "n", get_number(get(point, "deck"), "n"), "nodes",
+        study_median(point, NULL, "nodes"), "launches", (json_int_t)json_array_size(get(point, "launches")),
+        "completed", (json_int_t)times.count, "phases", "times", "result", get(example, "result"));
+    for (size_t i = 0; i < times.count; i++)
+        json_array_append_new(get(row, "times"), json_real(times.values[i]));
+    free(times.values);
+    if (example)
+        json_object_update_new(row, scaling_json(study, base, point, NULL));
+    const char *name;
+    json_object_foreach (get(example, "phases"), name, unused) {
+        json_t *phase = scaling_json(study, base, point, name);
+        json_object_set_new(phase, "leaf", json_boolean(study_is_leaf(example, name)));
+        json_array_append_new(get(row, "phases"), phase);
+    }
+    return row;
+}
+
+static json_t *effect_json(const json_t *base, const json_t *point, const char *axis) {
+    const Sample before = study_sample(base, NULL, "seconds"), after = study_sample(point, NULL, "seconds");
+    const double change =
+        statistics_median(after.values, after.count) / statistics_median(before.values, before.count) - 1;
+    const double p =
+        fmin(study_p_higher(base, point, NULL, "seconds"), study_p_higher(point, base, NULL, "seconds"));
+    const bool timed = statistics_least_p(before.count, after.count) <= TIME_ALPHA / 2;
+    free(before.values);
+    free(after.values);
+    const double old = study_median(base, NULL, "peak_bytes"), new = study_median(point, NULL, "peak_bytes");
+    const json_t *print = get(study_example(point), "fingerprint");
+    return json_pack(
+        "{s:s, s:O, s:O, s:o, s:o, s:o, s:b, s:o, s:o}", "setting", axis, "value", get(get(point, "at"), axis),
+        "against", get(get(base, "at"), axis), "with", context_of(point, axis), "time",
+        timed ? json_boolean(p <= TIME_ALPHA / 2 && fabs(change) >= LEAST_TIME_EFFECT) : json_null(),
+        "time_change", number_json(change), "memory", memory_rose(old, new) || memory_rose(new, old),
+        "memory_change", number_json(new / old - 1), "fingerprint",
+        json_array_size(print) ? json_boolean(!json_equal(print, get(study_example(base), "fingerprint")))
+                               : json_null());
+}
+
+/* Each value of a setting against its first, in every combination of the others. Points are in the order of a
+ * product whose last axis runs fastest. */
+static json_t *effects_json(const json_t *study) {
+    const json_t *points = get(study, "points"), *axis, *point;
+    json_t *effects = json_array();
+    size_t stride = json_array_size(points);
+    JSON_EACH (get(study, "axes"), axis) {
+        const size_t values = json_array_size(get(axis, "values"));
+        stride /= values ? values : 1;
+        JSON_EACH (values < 2 || !stride || same(get_text(axis, "name"), "ranks") ? NULL : points, point) {
+            const json_t *base = json_array_get(points, point_index - point_index / stride % values * stride);
+            if (base != point && study_example(base) && study_example(point))
+                json_array_append_new(effects, effect_json(base, point, get_text(axis, "name")));
+        }
+    }
+    return effects;
+}
+
+json_t *sweep_report(const json_t *study) {
+    json_t *findings = json_array(), *rows = json_array();
+    const json_t *point;
+    double completed = 0;
+    JSON_EACH (get(study, "points"), point) {
+        const json_t *fewer = with_fewer_ranks(study, point, false);
+        if (fewer && study_example(point))
+            rule_cliff(fewer, point,
+                       work_ratio(study, fewer, point) * get_number(fewer, "ranks") /
+                           get_number(point, "ranks"),
+                       findings);
+        json_array_append_new(rows, point_json(study, point));
+        completed += get_number(json_array_get(rows, point_index), "completed");
+    }
+    JSON_EACH (get(study, "points"), point) {
+        rule_launches(NULL, point, findings);
+    }
+    const double planned = get_number(study, "repeat") * (double)json_array_size(rows);
+    json_t *report =
+        json_pack("{s:i, s:s, s:s, s:b, s:o, s:o, s:o}", "format", RECORD_FORMAT, "kind", "sweep", "title",
+                  get_text(study, "title"), "weak", get_number(study, "work_exponent") > 0, "findings",
+                  findings, "points", rows, "effects", effects_json(study));
+    char *verdict =
+        text_format("%s: %.0f of %.0f launches completed, at %s", completed < planned ? "INCOMPLETE" : "OK",
+                    completed, planned, text_count((double)json_array_size(rows), "point").s);
+    study_conclude(report, get_text(get(json_array_get(get(study, "points"), 0), "deck"), "fail_on"),
+                   completed < planned ? "incomplete" : "ok", verdict);
+    free(verdict);
+    return report;
+}
+
+json_t *sweep_summary(const json_t *study) {
+    json_t *points = json_object();
+    const json_t *point, *example = NULL;
+    JSON_EACH (get(study, "points"), point) {
+        if (!study_example(point))
+            continue;
+        example = example ? example : study_example(point);
+        json_object_set_new(points, get_text(point, "label"),
+                            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, NULL, "seconds"),
+                                      "peak_bytes", study_median(point, NULL, "peak_bytes"), "gflops",
+                                      study_median(point, NULL, "gflops"), "energy",
+                                      get(get(study_example(point), "result"), "energy")));
+    }
+    return json_pack("{s:i, s:o, s:O*}", "format", RECORD_FORMAT, "points", points, "software",
+                     get(example, "software"));
+}

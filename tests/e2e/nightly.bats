@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq filters are in single quotes
+load common
+
+# One real sweep stands for every night; a stand-in for `miniscf sweep` copies it and scales its times.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    "$MINISCF" sweep --launcher "$(launcher)" n=64 steps=2 -o model >/dev/null
+    jq '.repeat = 7' model/sweep.json >seven && mv seven model/sweep.json
+    retime model 'range(7) as $i | .findings = [] | .seconds = 1 + $i / 100 | .phases |= map_values(.seconds = 0.01) |
+                  .phases["scf/solve/eigensolve"].seconds = 0.7 + $i / 100'
+    cat >replay <<END
+#!/usr/bin/env bash
+[[ \$1 == sweep ]] || exec "$MINISCF" "\$@"
+sleep "\${PAUSE:-0}"
+cp -r "$PWD/model" "\${*: -1}" && cd "\${*: -1}" || exit 2
+jq -c ".seconds += \${SLOWER:-0} | .phases[\"scf/solve/eigensolve\"].seconds += \${SLOWER:-0}" "$PWD/model/launches.jsonl" >launches.jsonl
+jq ".points[].seconds = 1 + \${SLOWER:-0} | .software.mpi = \"\${MPI_NAME:-old}\"" "$PWD/model/summary.json" >summary.json
+END
+    chmod +x replay
+    printf '\xef\xbb\xbf# suite\r\n\r\nsmall\tn=64 steps=2  # a note' >suite
+}
+
+nightly() {
+    MINISCF=$BATS_FILE_TMPDIR/replay run "$ROOT/scripts/nightly" history "${1:-$BATS_FILE_TMPDIR/suite}"
+}
+
+@test "a real night runs, and without an accepted baseline it is inconclusive" {
+    run "$ROOT/scripts/nightly" history "$BATS_FILE_TMPDIR/suite" --repeat 1 --launcher "$(launcher)"
+    exits 3
+    says "no baseline has been accepted"
+    grep -q '<testcase' history/junit.xml
+    grep -q '<svg' history/report.html
+}
+
+@test "a regression names its first bad night and what changed then, until it is accepted" {
+    nightly
+    nightly --accept
+    nightly
+    exits 0
+    SLOWER=0.3 MPI_NAME=new nightly
+    exits 1
+    SLOWER=0.3 MPI_NAME=new nightly
+    holds '.nights as $n | found("time-regression") | .first_bad_night == $n[2] and .stack_changes == [{name: "mpi", base: "old", new: "new"}]' history
+    grep -q '<failure type="time-regression"' history/junit.xml
+    nightly --accept
+    SLOWER=0.3 nightly
+    exits 0
+}
+
+@test "slow drift is caught, and steady nights are not" {
+    nightly
+    first=$(ls history/nights)
+    nightly --accept
+    for drift in 0 0.01; do
+        for night in {10..25}; do
+            mkdir -p "history/nights/90$night"
+            cp -r "history/nights/$first/small" "history/nights/90$night"
+            jq ".points[].seconds = 1 + $drift * ($night - 10)" "history/nights/$first/small/summary.json" >"history/nights/90$night/small/summary.json"
+        done
+        holds "[.findings[].drift] == if $drift > 0 then [true] else [] end" history
+    done
+}
+
+@test "two nightlies at once both land, and a killed one leaves no trace" {
+    PAUSE=1 MINISCF=$BATS_FILE_TMPDIR/replay timeout -s KILL 0.5 "$ROOT/scripts/nightly" history "$BATS_FILE_TMPDIR/suite" 3>&- || true
+    [[ -z $(ls history/nights) ]]
+    PAUSE=0.3 nightly 3>&- &
+    PAUSE=0.3 nightly
+    wait
+    holds '.nights | length == 2' history
+}

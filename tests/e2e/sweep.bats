@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq filters are in single quotes
+load common
+
+@test "a sweep launches the product of its axes, and reports scaling for each phase in every format" {
+    sweep n=64 steps=2 ranks=1,2 solver=evd,evr -o out
+    exits 0
+    says "4/4"
+    holds '[.points[].label] == ["solver=evd ranks=1", "solver=evd ranks=2", "solver=evr ranks=1", "solver=evr ranks=2"]'
+    holds '.points as $p | $p[3] | (.speedup | near($p[2].seconds / $p[3].seconds; 1e-9)) and .efficiency == .speedup / 2 and
+           any(.phases[]; .name == "scf/solve/eigensolve" and .speedup > 0 and .peak_bytes > 0)'
+    "$MINISCF" report out --format csv | grep -q '^"evr","2","scf/solve/eigensolve",1,1,'
+    "$MINISCF" report out --format jsonl | jq -se 'any(.params == {ranks: 2} and .callpath == "solver=evr->scf->solve" and .metric == "time")'
+    "$MINISCF" report out/runs/1-1 --format csv | grep -q '^"scf/density",2,'
+}
+
+@test "weak scaling grows n, and users' text stays text" {
+    sweep workload=linear n=100 steps=1 ranks=1,2 --weak 'env.NOTE==1+1 <b>&"$(touch x)' -o out
+    holds '[.points[].n] == [100, 141] and .weak'
+    "$MINISCF" report out --format csv | grep -qF "\"'=1+1 <b>&\"\"\$(touch x)\","
+    [[ ! -e x && $("$MINISCF" report out --format html) != *'<b>'* ]]
+    holds 'any(.settings[]; .name == "NOTE" and .state == "undetermined")' out/runs/2-1
+}
+
+@test "a bad point, launcher or secret is refused before anything runs" {
+    for words in "ranks=1,2 grid=1x2" "ranks=1,1" "blok=1,2" "ppn=2" "env.MY_TOKEN=a,b" "--launcher nonesuch"; do
+        # shellcheck disable=SC2086
+        sweep $words -o out
+        exits 2
+        [[ ! -e out ]]
+    done
+}
+
+@test "a sweep carries on past a hung and a crashed point" {
+    PLANT=none sweep n=16 hang_timeout=0.3s env.PLANT=hang,crash,none -o out
+    exits 1
+    holds '[.points[].completed] == [0, 0, 1] and found("hang").point == "PLANT=hang ranks=1" and found("crash").severity == "fault"'
+}
+
+@test "an interrupted sweep resumes, and another sweep is refused its folder" {
+    "$MINISCF" sweep --launcher "$(launcher)" n=8 --repeat 4 -o out >log 3>&- &
+    until [[ -s out/launches.jsonl ]]; do sleep 0.02; done
+    kill -KILL $!
+    printf '\n{"point": 0, "sec' >>out/launches.jsonl
+    holds '.status == "incomplete"'
+    sweep n=8 --repeat 4 -o out
+    exits 0
+    holds '.points[0].completed == 4'
+    sweep n=9 --repeat 4 -o out
+    exits 2
+}
+
+@test "a forced algorithm does nothing without its gate, and changes the fingerprint with it" {
+    [[ $OPEN_MPI ]] || skip "an Open MPI setting"
+    sweep workload=collective max_size=8 steps=1 ranks=4 env.OMPI_MCA_coll_tuned_allreduce_algorithm=unset,4 \
+        env.OMPI_MCA_coll_tuned_use_dynamic_rules=0,1 -o out
+    holds '[.effects[] | select(.value == "4").fingerprint] == [false, true]'
+    says "rules=0 ranks=4: does nothing"
+}
+
+@test "compare finds more memory and a changed energy, shows where the memory is, and refuses unlike cases" {
+    RECORD=base launch 2 n=64
+    RECORD=twin launch 2 n=64
+    run "$MINISCF" compare base twin
+    exits 3
+    says "INCONCLUSIVE"
+    PLANT=ballast PLANT_SIZE=4e6 RECORD=heavy launch 2 n=64
+    run "$MINISCF" compare base heavy --format json
+    exits 1
+    jq -e '(.findings[0] | .id == "memory-regression" and .phase == "scf/solve/eigensolve") and any(.stack_changes[]; .name == "LD_PRELOAD") and
+           (.points[0].footprint | .[1].other_heap - .[0].other_heap > 7e6)' <<<"$output"
+    cp "$GEOMETRIES/water-1.xyz" .
+    RECORD=before launch 1 geometry=water-1.xyz
+    sed -i '3s/0.00000000/0.00010000/' water-1.xyz
+    RECORD=after launch 1 geometry=water-1.xyz
+    run "$MINISCF" compare before after --format junit
+    exits 1
+    says '<failure type="result-changed"'
+    ! command -v xmllint || xmllint --noout - <<<"$output"
+    run "$MINISCF" compare base before
+    exits 2
+    says "unlike cases"
+}
+
+@test "compare places a slower eigensolver, and passes the same sweep" {
+    sweep n=150 steps=4 --repeat 5 -o base
+    PLANT=slow-solver PLANT_SIZE=20 sweep n=150 steps=4 --repeat 5 -o slow
+    run "$MINISCF" compare base slow --format json
+    exits 1
+    jq -e '.findings[0] | .id == "time-regression" and .phase == "scf/solve/eigensolve"' <<<"$output"
+    run "$MINISCF" compare base base
+    exits 0
+}
