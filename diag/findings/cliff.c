@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double CLIFF_FACTOR = 3, CLIFF_SECONDS = 0.05, CLIFF_SHARE = 0.1;
+static const double CLIFF_FACTOR = 3, CLIFF_SECONDS = 0.1, CLIFF_SHARE = 0.1;
 
 /* The first finding with this id among a point's launches, and how many launches have one. */
 static const json_t *first_finding(const json_t *point, const char *id, double *count) {

@@ -41,7 +41,7 @@ void rule_mixed_nodes(const Summary *summary, json_t *findings) {
     }
     Text text = {0};
     for (int64_t i = 0; i < count; i++) {
-        if (i < MOST_KINDS)
+        if (i < MOST_KINDS && kinds[i].place)
             describe_kind(&kinds[i], &text);
         json_decref(kinds[i].hosts);
     }

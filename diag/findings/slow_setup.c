@@ -49,8 +49,8 @@ static SetupCost communicator_cost(const Summary *summary) {
             !starts_with(c->phase, "survey") && c->longest_seconds.min > cost.seconds)
             cost = (SetupCost){cost.what, c->phase, c->name, c->longest_seconds.min};
     double total = 0, calls = 0;
-    for (const CallSummary *c = summary->calls; cost.call && c < summary->calls + summary->call_count; c++)
-        if (same(c->name, cost.call) && !is_grid(c->phase)) {
+    for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
+        if (cost.call && same(c->name, cost.call) && !is_grid(c->phase)) {
             cost.first = calls > 0 ? cost.first : c->first_seconds.min;
             total += c->seconds.min;
             calls += c->calls.max;
@@ -100,7 +100,7 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
     if (cost->repeat >= 0)
         text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
                  text_seconds(cost->first).s, text_seconds(cost->repeat).s);
-    if (cost == costs)
+    if (cost == costs && cost->phase)
         describe_calls(summary, cost->phase, &text);
     const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,
                              every ? "Run workload=setup on fewer ranks and on one node to find where it "

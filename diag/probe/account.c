@@ -74,6 +74,23 @@ static CallEntry *answerable_call(HandleUse use) {
     return open_call;
 }
 
+/* A datatype that a message still refers to outlives its free, and goes in some later call. What such a call
+ * gives back first pays off what the last datatype's maker still holds. */
+static void charge_growth(CallEntry *call, HandleUse use, const int64_t after[USE_KINDS]) {
+    static CallEntry *type_maker;
+    if (use.kind == HANDLE_TYPE)
+        type_maker = call;
+    for (int kind = 0; kind < USE_KINDS; kind++) {
+        int64_t change = after[kind] - use_before[kind];
+        if (change < 0 && type_maker && type_maker->growth[kind] > 0) {
+            const int64_t paid = -change < type_maker->growth[kind] ? -change : type_maker->growth[kind];
+            type_maker->growth[kind] -= paid;
+            change += paid;
+        }
+        call->growth[kind] += change;
+    }
+}
+
 void account_end(int64_t bytes, HandleUse use) {
     const double seconds = phase_clock() - call_began;
     open_call->seconds += seconds;
@@ -87,9 +104,7 @@ void account_end(int64_t bytes, HandleUse use) {
     if (probe.tracing) {
         int64_t after[USE_KINDS];
         memory_use(0, after);
-        CallEntry *call = answerable_call(use);
-        for (int kind = 0; kind < USE_KINDS; kind++)
-            call->growth[kind] += after[kind] - use_before[kind];
+        charge_growth(answerable_call(use), use, after);
     }
     open_call = NULL;
     probe.log->head.call = LOG_NONE;

@@ -185,7 +185,7 @@ void ending_catch_failures(const char *folder) {
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
         sigaction(signals[i], &action, NULL);
-    signal(BACKTRACE_SIGNAL, on_backtrace_request);
+    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
     on_exit(on_early_exit, NULL);
     probe.at_fatal = on_fatal;
 }

@@ -58,7 +58,11 @@ static HandleUse type_made(const MPI_Datatype *type) {
             return target arguments;                                                                           \
         const uintptr_t before __attribute__((unused)) = first;                                                \
         const int code = target arguments;                                                                     \
-        account_end(code == MPI_SUCCESS ? (bytes) : 0, code == MPI_SUCCESS ? handles : NO_HANDLE);             \
+        if (code != MPI_SUCCESS) {                                                                             \
+            account_end(0, NO_HANDLE);                                                                         \
+            return code;                                                                                       \
+        }                                                                                                      \
+        account_end(bytes, handles);                                                                           \
         return code;                                                                                           \
     }
 #define WRAP(name, profiled, ...)                                                                              \

@@ -23,7 +23,7 @@ json_t *report_footprint(const Rank *const *ranks, int64_t count) {
             json_object_set_new(
                 footprint, points[point],
                 json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "total",
-                          (json_int_t)(sum.arrays + sum.workspace + sum.heap + sum.shared + sum.code), "arrays",
+                          ((json_int_t)sum.arrays + sum.workspace + sum.heap + sum.shared + sum.code), "arrays",
                           (json_int_t)sum.arrays, "workspace", (json_int_t)sum.workspace, "other_heap",
                           (json_int_t)sum.heap, "shared", (json_int_t)sum.shared, "code", (json_int_t)sum.code,
                           "pinned", (json_int_t)sum.pinned));

@@ -49,7 +49,8 @@ static void print_sweep_charts(const json_t *report, FILE *out) {
                                json_is_true(get(report, "weak")) ? "scaled speed-up" : "speed-up", true},
                       speedup, out);
     chart_print_lines(&(Chart){title, "ranks", "seconds", true}, phases, out);
-    chart_print_lines(&(Chart){"Memory of the fullest rank", "ranks", "peak MiB", true}, memory, out);
+    chart_print_lines(&(Chart){"Memory of the fullest rank", "ranks", "peak MiB", .from_zero = true}, memory,
+                      out);
     free(title);
     json_decref(heaviest);
 }

@@ -103,8 +103,7 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         [TIME_FASTER] = "OK: faster, with no regression in memory or results",
         [TIME_SLOWER_MACHINE] =
             "OK: every phase is slower alike, which points to the machine and not the stack",
-        [TIME_UNKNOWN] = "INCONCLUSIVE: too few completed launches to judge time (use sweep --repeat 7); "
-                         "nothing else regressed",
+        [TIME_UNKNOWN] = "INCONCLUSIVE: nothing else regressed, but time needs more launches (--repeat 7)",
         [TIME_REGRESSION] = ""};
     json_t *report =
         json_pack("{s:i, s:s, s:s, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "comparison", "title",

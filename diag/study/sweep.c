@@ -132,8 +132,10 @@ static json_t *effects_json(const json_t *study) {
     size_t stride = json_array_size(points);
     JSON_EACH (get(study, "axes"), axis) {
         const size_t values = json_array_size(get(axis, "values"));
-        stride /= values ? values : 1;
-        JSON_EACH (values < 2 || !stride || same(get_text(axis, "name"), "ranks") ? NULL : points, point) {
+        if (values < 2 || stride < values || same(get_text(axis, "name"), "ranks"))
+            continue;
+        stride /= values;
+        JSON_EACH (stride > 0 ? points : NULL, point) {
             const json_t *base = json_array_get(points, point_index - point_index / stride % values * stride);
             if (base != point && study_example(base) && study_example(point))
                 json_array_append_new(effects, effect_json(base, point, get_text(axis, "name")));

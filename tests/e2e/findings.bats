@@ -12,6 +12,11 @@ load common
     exits 0
 }
 
+@test "on a 2D grid a leak is not blamed on the datatypes that BLACS makes and frees" {
+    PLANT=leak PLANT_RANK=1 launch 4 n=200 steps=60
+    holds 'found("memory-growth") | .ranks == [1] and .call == "MPI_Bcast"'
+}
+
 @test "a leak past malloc is found, within a default SCF" {
     PLANT=mapped-leak launch 2 n=64
     holds 'found("memory-growth") | .ranks == [0, 1] and .call == "MPI_Bcast" and (.message | startswith("Memory mapped"))'

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Points `real` at the library's own function. */
-#define FIND_REAL(real, name) (real ? (void *)0 : (*(void **)&(real) = dlsym(RTLD_NEXT, name)))
+#define FIND_REAL(real, name) ((real) ? (void *)0 : (*(void **)&(real) = dlsym(RTLD_NEXT, name)))
 
 static inline bool planted(const char *name) {
     const char *plant = getenv("PLANT"), *only_rank = getenv("PLANT_RANK"), *only_host = getenv("PLANT_HOST");

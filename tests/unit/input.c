@@ -23,8 +23,7 @@ TEST(numbers_as_people_write_them) {
 TEST(xyz_as_people_save_it) {
     static const char *const forms[] = {"2\nwater\nO 0 0 0\nH 0 0 0.96\n",
                                         "\xef\xbb\xbf\n 2\r\n\r\no\t0\t0\t0\r\n\r\nH1 0 0 9.6D-1 0.4\r\n\r\n",
-                                        "2 atoms\rold Mac\r8 0 0 0\r1\xc2\xa0"
-                                        "0 0 .96"};
+                                        "2 atoms\rold Mac\r8 0 0 0\r1\302\2400 0 .96"};
     for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
         Geometry geometry;
         assert_int_equal(xyz_read(file_with(forms[i]), &geometry), 0);
