@@ -1,8 +1,11 @@
-# Settings come from the command line, the environment or config.mk; `make info` shows the outcome.
--include config.mk
+# Settings come from the command line, the environment, or config.mk or the file that CONFIG names;
+# `make info` shows the outcome.
+CONFIG ?= $(wildcard config.mk)
+include $(CONFIG)
 
 VERSION := 0.1.0
 BUILD   ?= build
+PREFIX  ?= /usr/local
 CFLAGS  ?= -O3 -g
 ifeq ($(origin CC),default)
 CC := mpicc
@@ -24,7 +27,7 @@ from_mpi_h = $(shell echo '$(HASH)include <mpi.h>' | $(CC) $(CPPFLAGS) -x c -dM 
 # The first of the named libraries that the compiler can find, as a -l flag.
 first_library = $(firstword $(foreach name,$(1),$(if $(filter /%,$(shell \
     $(CC) $(LDFLAGS) -print-file-name=lib$(name).so 2>/dev/null)),-l$(name))) -l$(lastword $(1)))
-package = $(shell pkg-config $(1) 2>/dev/null)
+package = $(shell $(if $(PKG_CONFIG_LIBDIR),PKG_CONFIG_LIBDIR='$(PKG_CONFIG_LIBDIR)') pkg-config $(1) 2>/dev/null)
 
 MPI_FAMILY     ?= $(if $(filter 1,$(call from_mpi_h,OPEN_MPI)),openmpi,mpich)
 BLAS_LIBS      ?= $(call first_library,openblas)
@@ -46,14 +49,14 @@ ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-f
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
-SOURCES := $(filter-out $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
+SOURCES := $(filter-out app/repro/parts/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c))
 
-.PHONY: all demo test test-programs check-data soak bench lint format info clean FORCE
+.PHONY: all demo test test-programs check-data soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf
 
 # -rdynamic gives backtraces their names.
@@ -78,6 +81,15 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_CC,$(CC)) $(call define_as,BUILD_CFLAGS,$(CFLAGS)) \
 	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
+# The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
+REPRO_SOURCES := $(sort $(shell find app/workloads app/repro/parts kernels -name '*.[ch]')) \
+    $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
+$(BUILD)/sources.txt: $(REPRO_SOURCES)
+	@mkdir -p $(@D)
+	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@
+$(BUILD)/app/repro/pieces.o: $(BUILD)/sources.txt
+$(BUILD)/app/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
+
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
 
@@ -88,6 +100,8 @@ $(BUILD)/tests/faults/%.so: tests/faults/%.c $(BUILD)/flags
 
 export MINISCF_BUILD := $(abspath $(BUILD))
 export MPIRUN
+export MINISCF_CC := $(CC) $(CPPFLAGS)
+export MINISCF_LIBS := $(LDFLAGS) $(if $(ELPA_LIBS),$(ELPA_CFLAGS)) $(NUMERIC_LIBS)
 
 demo: all
 	scripts/demo
@@ -117,12 +131,27 @@ lint: $(BUILD)/build_info.h
 format:
 	clang-format -i $(C_FILES)
 
+SHARE = $(DESTDIR)$(PREFIX)/share
+install: all
+	install -D -m 755 $(BUILD)/miniscf "$(DESTDIR)$(PREFIX)/bin/miniscf"
+	install -D -m 644 docs/miniscf.1 "$(SHARE)/man/man1/miniscf.1"
+	install -D -m 644 scripts/completion.bash "$(SHARE)/bash-completion/completions/miniscf"
+	install -D -m 755 -t "$(SHARE)/miniscf/scripts" scripts/nightly scripts/slurm.sbatch scripts/pbs.qsub
+	install -D -m 644 -t "$(SHARE)/miniscf/inputs" inputs/*.*
+	install -D -m 644 -t "$(SHARE)/miniscf/inputs/geometries" inputs/geometries/*
+	install -D -m 644 -t "$(SHARE)/miniscf/docs" docs/*.md
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --owner=0 --group=0 --numeric-owner --sort=name --transform 's,^,miniscf-$(VERSION)/,' \
+	    -czf $(BUILD)/miniscf-$(VERSION).tar.gz Makefile README.md .ci .clang-format .clang-tidy app diag docs inputs kernels scripts tests
+
 info:
 	@printf '%-15s %s\n' $(foreach name,BUILD CC MPI_FAMILY CFLAGS LDFLAGS SCALAPACK_LIBS BLAS_LIBS ELPA_LIBS TOOL_LIBS,\
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(BUILD)/miniscf $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(BUILD)/sources.txt $(BUILD)/miniscf $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(FAULTS:.so=.d)

@@ -50,6 +50,7 @@ static int prepare(int count, char **words, int ranks, Resolved *resolved, Recor
     json_t *manifest = json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o}", "command", command, "title",
                                  text_json(resolved->title), "ranks", ranks, "deck", deck_json(&deck), "given",
                                  deck_given_json(&deck), "build", stack_build(), "stack", stack_describe());
+    json_object_set_new(manifest, "private", outcome_private(&deck));
     Text error = {0};
     if (!record_create(folder, manifest, record, &error))
         failure_set(BAD_INPUT, NULL, "%s", error.data);

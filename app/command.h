@@ -13,7 +13,8 @@ typedef struct {
     bool takes_keys;
 } Command;
 
-extern const Command command_run, command_plan, command_report, command_sweep, command_compare;
+extern const Command command_run, command_plan, command_report, command_sweep, command_compare, command_shrink,
+    command_bundle;
 
 enum { EXIT_BAD_INPUT = 2 };
 

@@ -107,7 +107,8 @@ static json_t *command_of(const Launch *launch, const char *folder) {
             json_array_append_new(command, setting ? json_sprintf("%s=%s", name, json_string_value(value))
                                                    : json_sprintf("-u%s", name));
             text_add(&expected, "%s,", setting ? name : "");
-            if (setting ? setenv(name, json_string_value(value), 1) : unsetenv(name))
+            if (setting && !same(name, "LD_PRELOAD") ? setenv(name, json_string_value(value), 1)
+                                                     : unsetenv(name))
                 _exit(127);
         }
     const char *const rest[] = {expected.data,
@@ -170,7 +171,10 @@ json_t *launch_run(const Launch *launch, const char *folder) {
         usleep(10000);
         const double now = phase_clock();
         const bool due = launch->patience > 0 && now > next_look;
-        if (ended == 0 && (interrupted || (due && !still_running(folder))) && kill(-child, SIGTERM) == 0)
+        if (ended == 0 &&
+            (interrupted || (launch->deadline > 0 && now > launch->deadline) ||
+             (due && !still_running(folder))) &&
+            kill(-child, SIGTERM) == 0)
             ended = now;
         if (ended > 0 && now - ended > KILL_AFTER)
             kill(-child, SIGKILL);

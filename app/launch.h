@@ -13,6 +13,7 @@ typedef struct {
     json_t *environment;  /* names to values, or to null for a variable to remove */
     json_t *words;        /* the deck and keys */
     double patience;      /* seconds that the launcher may go on with no live run under it; 0 for ever */
+    double deadline;      /* on phase_clock, at which the launch is ended; 0 for none */
 } Launch;
 
 /* Bad input if the template cannot be filled in, or its program does not exist. */

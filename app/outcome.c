@@ -4,6 +4,7 @@
 #include "kernels/failure.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 json_t *outcome_command(const char *name, int count, char **words) {
     json_t *command = json_pack("[o, s]", text_json(program_invocation_name), name);
@@ -52,4 +53,20 @@ void outcome_store(const Job *job, double seconds, json_t *manifest) {
                             json_pack("{s:s, s:o, s:s, s:s, s:i}", "id", failure.id, "message",
                                       text_json(failure.message), "phase", failure.phase, "call", failure.call,
                                       "rank", failure.rank));
+}
+
+json_t *outcome_private(const Deck *deck) {
+    char *directory = getcwd(NULL, 0);
+    const char *user = getenv("USER"),
+               *account = getenv("SLURM_JOB_ACCOUNT") ? getenv("SLURM_JOB_ACCOUNT") : getenv("PBS_ACCOUNT");
+    json_t *names = json_pack("{s:o, s:o, s:o}", "directory", text_json(directory ? directory : "."), "user",
+                              text_json(user ? user : ""), "account", text_json(account ? account : ""));
+    const char *const files[] = {deck->c.geometry, deck->c.matrix, deck->c.overlap, deck->path};
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
+        if (files[i] && files[i][0]) {
+            json_array_append_new(json_list_at(names, "files"), text_json(files[i]));
+            json_array_append_new(json_list_at(names, "files"), text_json(basename(files[i])));
+        }
+    free(directory);
+    return names;
 }

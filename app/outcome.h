@@ -2,6 +2,7 @@
 #ifndef MINISCF_OUTCOME_H
 #define MINISCF_OUTCOME_H
 
+#include "app/deck.h"
 #include "app/workloads/job.h"
 
 #include <jansson.h>
@@ -14,5 +15,9 @@ json_t *outcome_command(const char *name, int count, char **words);
 
 /* Adds the job's results, time, early stop and failure to the manifest. */
 void outcome_store(const Job *job, double seconds, json_t *manifest);
+
+/* A new reference: the working directory, which shrink and bundle need, and the names that a bundle must take
+ * out. */
+json_t *outcome_private(const Deck *deck);
 
 #endif

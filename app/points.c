@@ -9,8 +9,6 @@
 #include <ctype.h>
 #include <math.h>
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
 /* A backslash keeps a comma inside a value. */
 static json_t *split_values(const char *text, bool whole) {
     json_t *values = json_array();
@@ -36,7 +34,7 @@ static int check_axis(const json_t *axes, const char *name, const json_t *values
         if (same(get_text(item, "name"), name))
             return failure_set(BAD_INPUT, NULL, "%.80s is given twice", name);
     }
-    if (starts_with(name, "env.") && (!name[4] || name[4 + strspn(name + 4, NAME_CHARACTERS)]))
+    if (starts_with(name, "env.") && (!name[4] || name[4 + strspn(name + 4, VARIABLE_CHARACTERS)]))
         return failure_set(BAD_INPUT, NULL, "'%.80s' is not the name of a variable", name + 4);
     JSON_EACH (values, item) {
         if (starts_with(name, "env.") && stack_is_secret(name, json_string_value(item)))
@@ -101,17 +99,36 @@ static int apply(json_t *point, const char *name, const char *value) {
     return 0;
 }
 
-/* For weak scaling n grows so that a rank's share of the matrix stays the same. */
-static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
-    json_t *list = get(point, "words"), *word;
+static int read_words(const json_t *list, Deck *deck) {
     char **words = text_calloc(json_array_size(list), sizeof *words);
+    const json_t *word;
     JSON_EACH (list, word) {
         words[word_index] = (char *)json_string_value(word);
     }
-    Deck deck;
-    Resolved resolved = {.title = ""};
-    int status = command_deck((int)json_array_size(list), words, &deck);
+    const int status = command_deck((int)json_array_size(list), words, deck);
     free(words);
+    return status;
+}
+
+static int check_deck(Deck *deck, int64_t ranks, Resolved *resolved) {
+    const int status =
+        resolve_case(deck, ranks, resolved) || resolve_index_limits(&deck->c, &resolved->estimate);
+    own_free(resolved->geometry.atoms);
+    return status;
+}
+
+int points_check(const json_t *words, int64_t ranks) {
+    Deck deck;
+    Resolved resolved;
+    return read_words(words, &deck) || check_deck(&deck, ranks, &resolved);
+}
+
+/* For weak scaling n grows so that a rank's share of the matrix stays the same. */
+static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
+    json_t *list = get(point, "words");
+    Deck deck;
+    Resolved resolved;
+    int status = read_words(list, &deck);
     if (!status && first_ranks > 0) {
         if (deck.c.geometry[0] || deck.c.matrix[0])
             return failure_set(BAD_INPUT, NULL, "--weak needs a generated case, whose n it can choose");
@@ -121,10 +138,7 @@ static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
         json_object_set_new(manifest, "work_exponent",
                             json_integer(key_listed("scf eigen linear", deck.c.workload) ? 3 : 2));
     }
-    status = status || resolve_case(&deck, json_integer_value(get(point, "ranks")), &resolved) ||
-             resolve_index_limits(&deck.c, &resolved.estimate);
-    own_free(resolved.geometry.atoms);
-    TRY(status);
+    TRY(status || check_deck(&deck, json_integer_value(get(point, "ranks")), &resolved));
     json_object_set_new(point, "deck", deck_json(&deck));
     if (!get(manifest, "title")) {
         *strrchr(resolved.title, ',') = '\0'; /* the grid differs from point to point */

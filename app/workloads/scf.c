@@ -110,9 +110,10 @@ static int check_traces(const Scf *scf, const Traces *traces) {
 
 /* From the input charges to the output charges, their energy and the largest change. */
 static int new_charges(const Job *job, Scf *scf, double goal) {
-    if (job->route ? job->route->density(job, scf, goal) : scf_diagonalise(job, scf))
+    const struct DensityRoute *route = job->route;
+    if (route ? route->density(job, scf, goal) : scf_diagonalise(job, scf))
         return diagonalise_blame(&scf->model.overlap, job->c->geometry);
-    if (!job->route)
+    if (!route)
         scf_density_from_pairs(scf);
     phase_begin("charges");
     const Traces traces = model_charges(&scf->model, &scf->density, scf->new_charges);

@@ -25,26 +25,31 @@ static json_t *verdict(const char *state, const char *reason, const char *next) 
     return json_pack("{s:s, s:o, s:s*}", "state", state, "reason", text_json(reason), "next", next);
 }
 
-/* The large message decides: libraries may leave a forced algorithm for a small one. */
-static json_t *judge_by_fingerprint(const char *name, const char *asked, const json_t *survey) {
-    const char *shape = get_text(json_array_get(get(survey, "fingerprint"), 1), "shape");
-    for (size_t i = 0; i < sizeof algorithms / sizeof algorithms[0]; i++) {
-        if (!same(algorithms[i].name, name) || !among(algorithms[i].values, asked))
-            continue;
-        if (!shape[0] || same(shape, "unknown"))
-            return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", NULL);
-        char reason[160];
-        snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %s",
-                 algorithms[i].shape, shape);
-        if (!same(shape, algorithms[i].shape))
-            return verdict("overridden", reason,
-                           "Look for another collective component or a rules file that takes precedence.");
-        if (same(shape, "tree"))
-            return verdict("undetermined", "the fingerprint fits, but the default algorithms add in a tree too",
-                           NULL);
-        return verdict("in effect", reason, NULL);
-    }
+/* NULL where it is not known. */
+static const char *expected_shape(const char *name, const char *asked) {
+    for (size_t i = 0; i < sizeof algorithms / sizeof algorithms[0]; i++)
+        if (same(algorithms[i].name, name) && among(algorithms[i].values, asked))
+            return algorithms[i].shape;
     return NULL;
+}
+
+/* The large message decides: libraries may leave a forced algorithm for a small one. */
+static json_t *judge_by_fingerprint(const char *expected, const json_t *survey) {
+    const char *shape = get_text(json_array_get(get(survey, "fingerprint"), 1), "shape");
+    if (!expected)
+        return verdict("undetermined", "no gate or fingerprint is known for it", NULL);
+    if (!shape[0] || same(shape, "unknown"))
+        return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", NULL);
+    char reason[160];
+    snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %s", expected,
+             shape);
+    if (!same(shape, expected))
+        return verdict("overridden", reason,
+                       "Look for another collective component or a rules file that takes precedence.");
+    if (same(shape, "tree"))
+        return verdict("undetermined", "the fingerprint fits, but the default algorithms add in a tree too",
+                       NULL);
+    return verdict("in effect", reason, NULL);
 }
 
 static json_t *judge_by_gate(const char *name, const json_t *setting, const json_t *settings) {
@@ -84,8 +89,7 @@ static json_t *judge(const char *name, const json_t *setting, const json_t *surv
                              "OpenBLAS takes no more threads than the rank's binding allows, and only kernels "
                              "that it was built with.");
     json_t *found = judge_by_gate(name, setting, get(survey, "settings"));
-    found = found ? found : judge_by_fingerprint(name, asked, survey);
-    return found ? found : verdict("undetermined", "no gate or fingerprint is known for it", NULL);
+    return found ? found : judge_by_fingerprint(expected_shape(name, asked), survey);
 }
 
 json_t *findings_judge_settings(const Record *record) {
@@ -113,6 +117,9 @@ void rule_settings(const Summary *summary, json_t *findings) {
                                       read[0] ? "; reads back as " : "", read, get_text(row, "reason"));
         json_object_set(finding, "setting", get(row, "name"));
         json_object_set(finding, "state", get(row, "state"));
+        const char *shape = expected_shape(get_text(row, "name"), get_text(row, "asked"));
+        if (shape && !same(shape, "tree")) /* a tree would not tell it from the default */
+            json_object_set_new(finding, "expected_shape", json_string(shape));
     }
     json_decref(judged);
 }

@@ -100,8 +100,8 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
     if (cost->repeat >= 0)
         text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
                  text_seconds(cost->first).s, text_seconds(cost->repeat).s);
-    if (cost == costs && cost->phase)
-        describe_calls(summary, cost->phase, &text);
+    if (cost == costs)
+        describe_calls(summary, cost->phase ? cost->phase : "", &text);
     const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,
                              every ? "Run workload=setup on fewer ranks and on one node to find where it "
                                      "jumps, then try another collective component or transport."

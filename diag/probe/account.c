@@ -78,6 +78,8 @@ static CallEntry *answerable_call(HandleUse use) {
  * gives back first pays off what the last datatype's maker still holds. */
 static void charge_growth(CallEntry *call, HandleUse use, const int64_t after[USE_KINDS]) {
     static CallEntry *type_maker;
+    if (!call)
+        return;
     if (use.kind == HANDLE_TYPE)
         type_maker = call;
     for (int kind = 0; kind < USE_KINDS; kind++) {

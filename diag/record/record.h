@@ -40,6 +40,12 @@ void record_gather(Record *record, const RankLog *log);
 /* Writes the logs, then the manifest. A failure leaves the earlier manifest whole. */
 bool record_save(const Record *record, Text *error);
 
+/* Writes the logs that were read, and the manifest, into a folder that exists. */
+bool record_copy(const Record *record, const char *folder, Text *error);
+
+/* Removes a scratch folder with all that is in it. */
+void record_remove_tree(const char *folder);
+
 /* Takes back record_create, for input that proves bad only once it is loaded. */
 void record_discard(const Record *record);
 

@@ -195,3 +195,7 @@ const char *json_largest(json_t *object) {
     }
     return largest;
 }
+
+FILE *text_stream(char **text, size_t *length) {
+    return checked(open_memstream(text, length));
+}

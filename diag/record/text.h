@@ -25,6 +25,9 @@ void text_add(Text *text, const char *format, ...) __attribute__((format(printf,
 void text_add_list(Text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 void text_free(Text *text);
 
+/* A stream into a growing string, as open_memstream. */
+FILE *text_stream(char **text, size_t *length);
+
 /* A new formatted string, which the caller frees. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

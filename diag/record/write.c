@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,6 +117,29 @@ bool record_create(const char *folder, json_t *manifest, Record *record, Text *e
 bool record_save(const Record *record, Text *error) {
     return record_write_file(record->folder, RECORD_LOGS, record->bytes, record->length, error) &&
            record_write_json(record->folder, RECORD_MANIFEST, record->manifest, error);
+}
+
+bool record_copy(const Record *record, const char *folder, Text *error) {
+    char *bytes = text_malloc(record->length);
+    size_t length = 0;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        memcpy(bytes + length, rank->head, (size_t)rank->head->bytes);
+        length += (size_t)rank->head->bytes;
+    }
+    const bool written = record_write_file(folder, record_finished(record) ? RECORD_LOGS : "node-all.bin",
+                                           bytes, length, error) &&
+                         record_write_json(folder, RECORD_MANIFEST, record->manifest, error);
+    free(bytes);
+    return written;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void record_remove_tree(const char *folder) {
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 void record_discard(const Record *record) {

@@ -96,14 +96,8 @@ static void print_trend(const json_t *report, const char *name, const char *key,
 }
 
 void report_print_html(const json_t *report, const Record *record, FILE *out) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&text, &length);
-    if (memory) {
-        report_print_text(report, json_array_size(get(report, "by_rank")) <= 64, memory);
-        fclose(memory);
-    }
-    char *verdict = text_format("%.*s", text ? (int)strcspn(text, "\n") : 0, text ? text : "");
+    char *text = report_text(report, json_array_size(get(report, "by_rank")) <= 64);
+    char *verdict = text_format("%.*s", (int)strcspn(text, "\n"), text);
     fputs(page_start, out);
     print_element("title", verdict, out);
     fputs("</head><body>\n", out);
@@ -128,7 +122,7 @@ void report_print_html(const json_t *report, const Record *record, FILE *out) {
         print_trend(report, get_text(item, "label"), "seconds", out);
         print_trend(report, get_text(item, "label"), "peak_bytes", out);
     }
-    print_element("pre", text ? text : "", out);
+    print_element("pre", text, out);
     fputs("</body></html>\n", out);
     free(verdict);
     free(text);

@@ -102,7 +102,23 @@ static void print_settings(const json_t *report, FILE *out) {
     report_print_line(out, "bits", &text);
 }
 
+static void print_shrink(const json_t *shrink, FILE *out) {
+    Text text = {0};
+    if (shrink)
+        text_add(&text, "from %s, in %.0f trials%s, to %s (shown in %s runs)", get_text(shrink, "from"),
+                 get_number(shrink, "trials"),
+                 json_is_true(get(shrink, "out_of_time")) ? " until time ran out" : "",
+                 get_text(shrink, "case"), get_text(shrink, "confirmed"));
+    report_print_line(out, "shrunk", &text);
+    const json_t *passing;
+    JSON_EACH (get(shrink, "passing"), passing) {
+        if (passing_index < 3 && json_is_string(passing))
+            text_print_wrapped(out, passing_index ? "" : "passes", 9, json_string_value(passing));
+    }
+}
+
 void report_print_notes(const json_t *report, FILE *out) {
+    print_shrink(get(report, "shrink"), out);
     print_positions(report, out);
     print_memory(report, out);
     print_calls(report, out);

@@ -19,6 +19,9 @@ void report_print_json(const json_t *report, FILE *out);
 /* One screen, verdict first; `full` adds the details. */
 void report_print_text(const json_t *report, bool full, FILE *out);
 
+/* The same as a string, which the caller frees. */
+char *report_text(const json_t *report, bool full);
+
 /* Parts of the text report. */
 void report_print_findings(const json_t *findings, FILE *out);
 void report_print_notes(const json_t *report, FILE *out);

@@ -149,3 +149,12 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
     if (full)
         report_print_details(report, out);
 }
+
+char *report_text(const json_t *report, bool full) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = text_stream(&text, &length);
+    report_print_text(report, full, memory);
+    fclose(memory);
+    return text;
+}

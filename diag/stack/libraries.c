@@ -117,15 +117,17 @@ void stack_read_blas(Place *place) {
 }
 
 void stack_default_to_one_thread(void) {
-    static const struct {
-        const char *setter, *variables[2];
-    } libraries[] = {{"omp_set_num_threads", {"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}},
-                     {"openblas_set_num_threads", {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS"}},
-                     {"MKL_Set_Num_Threads", {"MKL_NUM_THREADS", "MKL_DOMAIN_NUM_THREADS"}}};
-    for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
+    static const char *const variables[] = {"OPENBLAS_NUM_THREADS", "GOTO_NUM_THREADS", "MKL_NUM_THREADS"};
+    static const char *const setters[] = {"omp_set_num_threads", "openblas_set_num_threads",
+                                          "MKL_Set_Num_Threads"};
+    long threads = 0;
+    for (size_t i = 0; threads < 1 && i < sizeof variables / sizeof variables[0]; i++)
+        threads = getenv(variables[i]) ? strtol(getenv(variables[i]), NULL, 10) : 0;
+    /* An OpenBLAS built on OpenMP pays no heed to its own variables, and would take every CPU. */
+    for (size_t i = 0; !getenv("OMP_NUM_THREADS") && i < (threads < 1 ? sizeof setters / sizeof setters[0] : 1);
+         i++) {
         void (*set)(int);
-        if (!getenv("OMP_NUM_THREADS") && !getenv(libraries[i].variables[0]) &&
-            !getenv(libraries[i].variables[1]) && LOOK_UP(set, libraries[i].setter))
-            set(1);
+        if (LOOK_UP(set, setters[i]))
+            set(threads < 1 || threads > INT16_MAX ? 1 : (int)threads);
     }
 }

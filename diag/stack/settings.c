@@ -30,10 +30,14 @@ static const char *const launcher_only[] = {"plm",
                                             "mpi_yield_when_idle",
                                             NULL};
 
+bool stack_steers_launcher(const char *parameter) {
+    return stack_starts_with_any(parameter, launcher_only);
+}
+
 static void add_setting(json_t *settings, const char *name, const char *value, const char *source,
                         const char *variable) {
     if (get(settings, name) || stack_is_secret(name, value) || same(value, WITHHELD) ||
-        stack_starts_with_any(name, launcher_only))
+        stack_steers_launcher(name))
         return;
     json_object_set_new(settings, name,
                         json_pack("{s:o, s:o, s:s*, s:b}", "asked", text_json(value), "source",

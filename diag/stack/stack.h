@@ -25,6 +25,11 @@ json_t *stack_limits(void);
 bool stack_is_secret(const char *name, const char *value);
 #define WITHHELD "[withheld]"
 
+/* Whether an Open MPI parameter is for mpirun and not for the ranks. */
+bool stack_steers_launcher(const char *parameter);
+
+#define VARIABLE_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 /* `prefixes` ends with NULL. */
 bool stack_starts_with_any(const char *text, const char *const *prefixes);
 

@@ -1,5 +1,6 @@
 #include "diag/stack/survey.h"
 
+#include "diag/probe/fingerprint.h"
 #include "diag/probe/phase.h"
 
 #include <dirent.h>
@@ -138,6 +139,16 @@ static void count_missing(json_t *settings, int rank) {
     free(text);
 }
 
+static json_t *fingerprints(int ranks) {
+    json_t *prints = json_array();
+    for (int extra = 0; extra <= FINGERPRINT_LARGE && ranks > 2; extra += FINGERPRINT_LARGE) {
+        const Fingerprint print = fingerprint_take(extra);
+        json_array_append_new(prints, json_pack("{s:i, s:s, s:s}", "bytes", 8 * (ranks + extra), "shape",
+                                                print.shape, "counts", print.counts));
+    }
+    return prints;
+}
+
 json_t *survey_run(Place *place) {
     int rank, ranks;
     survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
@@ -146,8 +157,7 @@ json_t *survey_run(Place *place) {
     if (leads_node(rank))
         read_topology(place);
     calibrate(place);
-    json_t *fingerprint = survey_fingerprint(rank, ranks),
-           *settings = rank == 0 ? survey_settings(place) : NULL;
+    json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(place) : NULL;
     count_missing(settings, rank);
     if (rank == 0)
         return json_pack("{s:o, s:o, s:o}", "transport", transport, "fingerprint", fingerprint, "settings",

@@ -11,9 +11,6 @@ json_t *survey_run(Place *place);
 /* Ends the job unless `code` is MPI_SUCCESS. */
 void survey_must(int code);
 
-/* Collective. The order in which MPI_Allreduce adds, for a small and a large message. */
-json_t *survey_fingerprint(int rank, int ranks);
-
 /* The tuning settings that the user made, by name, each with "asked", "source" and, where the library tells,
  * "read" or "known": false. Costs 0.2 s where MPI_T is needed, so one rank calls it. */
 json_t *survey_settings(const Place *place);

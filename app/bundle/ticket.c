@@ -1,0 +1,140 @@
+/* Whatever came from the user's side stands in indented blocks, where Markdown leaves it as text. */
+#include "app/bundle/ticket.h"
+
+#include "app/case_words.h"
+#include "app/repro/repro.h"
+#include "diag/report/report.h"
+#include "diag/study/studies.h"
+
+static void add_block(Text *text, const char *lines) {
+    text_add(text, "\n");
+    while (*lines) {
+        const int length = (int)strcspn(lines, "\r\n");
+        text_add(text, "    %.*s\n", length, lines);
+        lines += length + (lines[length] != '\0');
+    }
+}
+
+static void add_built(Text *text, Text *block) {
+    add_block(text, block->length ? block->data : "none");
+    text_free(block);
+}
+
+static const char *expectation(const char *id) {
+    static const char *const expectations[][2] = {
+        {"wrong-result", "A routine that reports success returns an answer that is right to rounding."},
+        {"memory-growth", "Once warmed up, repeating the same calls takes no more memory."},
+        {"hang", "Every call returns, or reports an error."},
+        {"slow-setup", "Making a grid or communicator takes milliseconds."},
+        {"setting-ignored", "A setting takes effect, or the library says why it does not."},
+        {"not-reproducible", "The same calls on the same data give the same bits."}};
+    for (size_t i = 0; i < sizeof expectations / sizeof expectations[0]; i++)
+        if (same(expectations[i][0], id))
+            return expectations[i][1];
+    return "The case runs to its end, with every check passed and no finding.";
+}
+
+static void add_command(const json_t *report, Text *text) {
+    Text block = {0};
+    json_t *settings = case_settings(report), *item;
+    const char *name;
+    json_object_foreach (settings, name, item) {
+        text_add(&block, "export %s=", name);
+        case_add_quoted(&block, json_string_value(item));
+        text_add(&block, "\n");
+    }
+    json_decref(settings);
+    text_add(&block, "mpirun -np %.0f", get_number(report, "ranks"));
+    JSON_EACH (get(report, "command"), item) {
+        text_add(&block, " ");
+        case_add_quoted(&block, json_is_string(item) ? json_string_value(item) : "");
+    }
+    text_add(text, "\nThe run's own command follows. A rank cannot see its launcher's options, so `mpirun` "
+                   "stands for the launcher.\n");
+    add_built(text, &block);
+}
+
+static void add_system(const json_t *report, Text *text) {
+    static const char *const libraries[] = {"mpi", "scalapack", "blas"};
+    const json_t *stack = get(report, "stack"), *build = get(report, "build"), *item;
+    Text block = {0};
+    for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
+        const json_t *library = get(stack, libraries[i]);
+        const char *file = get_text(library, "file");
+        text_add(&block, "%s\n  %s (%s)\n",
+                 get_text(library, get_text(library, "version")[0] ? "version" : "name"), file,
+                 starts_with(file, "/usr/lib") ? "the system's packages" : "a site or user install");
+    }
+    text_add(&block, "miniscf %s %s, compiler %s, %s\n", get_text(build, "version"), get_text(build, "commit"),
+             get_text(build, "compiler"), get_text(build, "cflags"));
+    text_add(text, "\n## Versions\n");
+    add_built(text, &block);
+    JSON_EACH (get(report, "nodes"), item) {
+        if (item_index < 8)
+            text_add(&block,
+                     "%s, %s: %s, %s\n  %s: %.0f packages, %.0f cores, %.0f CPUs, %.0f NUMA nodes, %s; BLAS "
+                     "kernel %s\n",
+                     get_text(item, "host"), text_ranks(get(item, "ranks")).s, get_text(item, "os"),
+                     get_text(item, "kernel"), get_text(item, "cpu"), get_number(item, "packages"),
+                     get_number(item, "cores"), get_number(item, "cpus"), get_number(item, "numa_nodes"),
+                     text_bytes(get_number(item, "memory_bytes")).s, get_text(item, "blas_kernel"));
+    }
+    text_add(&block, "%s; transport seen on rank 0: %s\n",
+             text_count((double)json_array_size(get(report, "nodes")), "node").s,
+             json_array_size(get(report, "transport")) ? text_names(get(report, "transport")).s
+                                                       : "not surveyed");
+    text_add(text, "\n## OS, hardware and network\n");
+    add_built(text, &block);
+    JSON_EACH (get(report, "settings"), item) {
+        text_add(&block, "%s=%s, from %s: %s\n", get_text(item, "name"), get_text(item, "asked"),
+                 get_text(item, "source"), get_text(item, "state"));
+    }
+    text_add(text, "\n## Settings\n");
+    add_built(text, &block);
+}
+
+static void add_good_run(const json_t *report, const json_t *good, Text *text) {
+    json_t *bad_side = study_launch(report), *good_side = study_launch(good), *change;
+    json_t *changes = compare_members(get(good_side, "software"), get(bad_side, "software"));
+    Text block = {0};
+    text_add(&block, "%s; %s: %s\n%s\n", get_text(good, "title"),
+             text_count(get_number(good, "ranks"), "rank").s, get_text(good, "status"),
+             get_text(good, "summary"));
+    JSON_EACH (changes, change) {
+        text_add(&block, "%s: '%s' there, '%s' in the bad run\n", get_text(change, "name"),
+                 get_text(change, "base"), get_text(change, "new"));
+    }
+    text_add(text, "\n## A good run\n\nIts record is in `good/`.\n");
+    add_built(text, &block);
+    json_decref(changes);
+    json_decref(good_side);
+    json_decref(bad_side);
+}
+
+char *ticket_text(const json_t *report, const json_t *finding, const json_t *good, const char *caveat) {
+    Text text = {0};
+    const char *id = get_text(finding, "id"),
+               *call = get_text(finding, get(finding, "routine") ? "routine" : "call");
+    text_add(&text, "# %s%s%s with %s\n\n## Expected\n\n%s\n\n## Observed\n", finding ? id : "A miniscf run",
+             call[0] ? " in " : "", call, get_text(get(get(report, "stack"), "mpi"), "name"), expectation(id));
+    char *summary = report_text(report, false);
+    add_block(&text, summary);
+    free(summary);
+    text_add(
+        &text,
+        "\n## To reproduce\n\n    sh run.sh\n\nThis builds `repro.c`, which needs only MPI and ScaLAPACK, and "
+        "runs it on %s. %s\n",
+        text_count(get_number(report, "ranks"), "rank").s,
+        repro_can_judge(report, finding)
+            ? "It exits 1 if the finding shows, and 0 if not."
+            : "It runs the case and its checks; judging this finding takes miniscf itself, with `case.deck`.");
+    if (caveat)
+        text_add(&text, "%s\n", caveat);
+    add_command(report, &text);
+    if (good)
+        add_good_run(report, good, &text);
+    add_system(report, &text);
+    text_add(&text, "\n`report.html` has every MPI call by phase, the binding, limits and loaded libraries. "
+                    "Names of users, folders and addresses are stand-ins.\n");
+    return text.data;
+}

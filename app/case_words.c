@@ -1,0 +1,71 @@
+#include "app/case_words.h"
+
+#include "diag/stack/stack.h"
+
+json_t *case_keys(const json_t *report) {
+    json_t *given = json_object();
+    const json_t *name;
+    JSON_EACH (get(report, "given"), name) {
+        json_t *value = get(get(report, "deck"), json_string_value(name));
+        if (value)
+            json_object_set_new(given, json_string_value(name),
+                                json_is_string(value) ? json_incref(value)
+                                                      : json_sprintf("%.15g", json_number_value(value)));
+    }
+    return given;
+}
+
+static void add_variable(json_t *settings, const char *name, json_t *value) {
+    if (json_is_string(value) && !same(json_string_value(value), WITHHELD) && name[0] &&
+        !name[strspn(name, VARIABLE_CHARACTERS)])
+        json_object_set(settings, name, value);
+}
+
+json_t *case_settings(const json_t *report) {
+    static const char *const not_settings[] = {"SLURM_", "PBS_", "LOADEDMODULES", "LD_LIBRARY_PATH", "PRTE_",
+                                               "PMIX_",  NULL};
+    json_t *settings = json_object(), *item;
+    const char *name;
+    json_object_foreach (get(get(report, "stack"), "environment"), name, item) {
+        if (!stack_starts_with_any(name, not_settings) &&
+            !(starts_with(name, "OMPI_MCA_") && stack_steers_launcher(name + strlen("OMPI_MCA_"))))
+            add_variable(settings, name, item);
+    }
+    JSON_EACH (get(report, "settings"), item) {
+        char *variable = text_format("OMPI_MCA_%s", get_text(item, "name"));
+        if (!same(get_text(item, "source"), "environment"))
+            add_variable(settings, variable, get(item, "asked"));
+        free(variable);
+    }
+    return settings;
+}
+
+char *case_deck(const json_t *keys_given) {
+    Text text = {0};
+    const char *name;
+    const json_t *value;
+    text_add(&text, "# miniscf run case.deck\n");
+    json_object_foreach ((json_t *)keys_given, name, value) {
+        if (json_string_length(value) > 0)
+            text_add(&text, strchr(json_string_value(value), '#') ? "%s = \"%s\"\n" : "%s = %s\n", name,
+                     json_string_value(value));
+    }
+    return text.data;
+}
+
+const json_t *case_finding(const json_t *report, const char *id) {
+    const json_t *finding;
+    JSON_EACH (get(report, "findings"), finding) {
+        if (!id || same(get_text(finding, "id"), id))
+            break;
+    }
+    return finding;
+}
+
+void case_add_quoted(Text *text, const char *word) {
+    const bool plain = word[0] && !word[strspn(word, VARIABLE_CHARACTERS "=/.,:+-")];
+    text_add(text, plain ? "%.0s" : "%s", "'");
+    for (; *word; word++)
+        text_add(text, *word == '\'' ? "'\\''" : "%c", *word);
+    text_add(text, plain ? "%.0s" : "%s", "'");
+}

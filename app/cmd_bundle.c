@@ -1,0 +1,213 @@
+#include "app/bundle/scrub.h"
+#include "app/bundle/ticket.h"
+#include "app/case_words.h"
+#include "app/command.h"
+#include "app/repro/repro.h"
+#include "diag/report/report.h"
+#include "diag/stack/stack.h"
+#include "kernels/failure.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *archive, *finding;
+    bool keep_hosts, with_inputs;
+    char *stage, *folder; /* a private temporary folder, and the archive's top folder in it */
+    Scrubber scrubber;
+    Text error;
+} Bundle;
+
+/* Runs a fixed script; the words reach it as $1 and $2, and so stay text. */
+static bool run_script(const char *script, const char *first, const char *second) {
+    char *const words[] = {"sh", "-ec", (char *)script, "miniscf", (char *)first, (char *)second, NULL};
+    pid_t child;
+    int status;
+    fflush(stdout);
+    return posix_spawnp(&child, "sh", NULL, NULL, words, environ) == 0 && waitpid(child, &status, 0) == child &&
+           status == 0;
+}
+
+static void put(Bundle *bundle, const char *name, char *contents) {
+    if (!bundle->error.length)
+        record_write_file(bundle->folder, name, contents, strlen(contents), &bundle->error);
+    free(contents);
+}
+
+/* Copies the input files in under plain names, or leaves them and the numbers that would give them away out.
+ * Returns whether any was left out. */
+static bool settle_inputs(Bundle *bundle, Record *record, bool copy) {
+    static const char *const inputs[] = {"geometry", "matrix", "overlap"};
+    json_t *deck = get(record->manifest, "deck");
+    bool left_out = false;
+    for (size_t i = 0; i < sizeof inputs / sizeof inputs[0]; i++) {
+        const char *path = get_text(deck, inputs[i]);
+        if (!path[0])
+            continue;
+        char *from = text_format(
+            "%s/%s", path[0] == '/' ? "" : get_text(get(record->manifest, "private"), "directory"), path);
+        char *to = text_format("%s/%s", bundle->folder, inputs[i]);
+        if (copy && !run_script("cat <\"$1\" >\"$2\"", from, to))
+            text_add(&bundle->error, "cannot copy %s", from);
+        json_object_set_new(deck, inputs[i], json_string(copy ? inputs[i] : ""));
+        left_out = !copy;
+        free(to);
+        free(from);
+    }
+    if (left_out) {
+        json_object_del(get(record->manifest, "result"), "eigenvalues");
+        json_array_append_new(get(record->manifest, "given"), json_string("n"));
+    }
+    json_array_append_new(get(record->manifest, "given"), json_string("workload"));
+    /* The words as typed may hold any name, so the command is written anew from the keys. */
+    json_t *command = json_pack("[s, s]", "miniscf", "run"), *given = case_keys(record->manifest), *value;
+    const char *name;
+    json_object_foreach (given, name, value) {
+        if (json_string_length(value) > 0)
+            json_array_append_new(command, json_sprintf("%s=%s", name, json_string_value(value)));
+    }
+    json_object_set_new(record->manifest, "command", command);
+    json_decref(given);
+    return left_out;
+}
+
+/* Returns the report of the scrubbed record. */
+static json_t *put_record(Bundle *bundle, Record *record, const char *name) {
+    scrub_record(&bundle->scrubber, record);
+    char *folder = text_format("%s/%s", bundle->folder, name);
+    if (!bundle->error.length && record_claim(folder, RECORD_MANIFEST, &bundle->error))
+        record_copy(record, folder, &bundle->error);
+    free(folder);
+    return report_build(record);
+}
+
+/* Open MPI's maintainers ask for it. It is this machine's, so it goes in only if the version is the run's. */
+static void put_ompi_info(Bundle *bundle, const json_t *report) {
+    const char *mpi = get_text(get(get(report, "stack"), "mpi"), "name");
+    FILE *info = starts_with(mpi, "Open MPI ") ? popen("ompi_info --all 2>/dev/null", "re") : NULL;
+    Text text = {0};
+    bool same_version = false;
+    for (char line[4096]; info && fgets(line, sizeof line, info);) {
+        const char *start = line + strspn(line, " "), *value = strstr(line, "current value:");
+        same_version |= starts_with(start, "Open MPI: ") &&
+                        starts_with(start + strlen("Open MPI: "), mpi + strlen("Open MPI "));
+        /* Of a parameter only the line with its value is kept, not its help. */
+        if (starts_with(start, "MCA ") ? value && stack_is_secret(line, value)
+                                       : start - line > 24 || strstr(line, " by: ") || strstr(line, " host: "))
+            continue;
+        char *clean = scrub_text(&bundle->scrubber, start);
+        text_add(&text, "%s", clean);
+        free(clean);
+    }
+    if (info)
+        pclose(info);
+    if (same_version)
+        put(bundle, "ompi_info.txt", text.data);
+    else
+        text_free(&text);
+}
+
+static void fill(Bundle *bundle, Record records[2], int count) {
+    for (int i = 0; i < count; i++)
+        scrub_learn(&bundle->scrubber, &records[i]);
+    const bool left_out = settle_inputs(bundle, &records[0], bundle->with_inputs);
+    if (count > 1)
+        settle_inputs(bundle, &records[1], false);
+    json_t *report = put_record(bundle, &records[0], "record"),
+           *good = count > 1 ? put_record(bundle, &records[1], "good") : NULL;
+    const json_t *finding = case_finding(report, bundle->finding);
+    const char *caveat =
+        left_out
+            ? "The run's input files are not included: a generated case of the same size takes their place."
+            : NULL;
+    if (bundle->finding && !finding)
+        text_add(&bundle->error, "%s has no finding '%s'", records[0].folder, bundle->finding);
+    if (same(get_text(report, "status"), "running"))
+        text_add(&bundle->error, "%s is still running: stop it first, with SIGUSR1", records[0].folder);
+    json_t *given = case_keys(report);
+    put(bundle, "report.md", ticket_text(report, finding, good, caveat));
+    put(bundle, "case.deck", case_deck(given));
+    put(bundle, "repro.c", repro_source(report, finding));
+    put(bundle, "run.sh", repro_script(report));
+    char *page = NULL;
+    size_t length = 0;
+    FILE *memory = text_stream(&page, &length);
+    report_print_html(report, &records[0], memory);
+    fclose(memory);
+    put(bundle, "report.html", page);
+    put_ompi_info(bundle, report);
+    if (!bundle->error.length)
+        printf("%s%s\n%s%s", finding ? "finding: " : "no finding", get_text(finding, "id"),
+               caveat ? caveat : "", caveat ? " (--with-inputs adds them)\n" : "");
+    json_decref(given);
+    json_decref(good);
+    json_decref(report);
+}
+
+/* The archive's own headers carry no owner, and gzip's no name. */
+static void pack(Bundle *bundle) {
+    static const char *const script =
+        "(cd \"$1/miniscf-report\" && chmod +x run.sh && sums=$(find . -type f | sort | xargs sha256sum) && "
+        "echo \"$sums\" >SHA256SUMS)\n"
+        "tar -C \"$1\" --owner=0 --group=0 --numeric-owner --sort=name -cf \"$1/all.tar\" miniscf-report\n"
+        "gzip -9n \"$1/all.tar\"\n"
+        "(set -C && cat \"$1/all.tar.gz\" >\"$2\")\n"
+        "cd \"$1/miniscf-report\" && find . -type f -printf '%9s  %P\\n' | sort -k2\n"
+        "printf '%9s  in %s\\n' \"$(wc -c <../all.tar.gz)\" \"$2\"";
+    if (!run_script(script, bundle->stage, bundle->archive))
+        text_add(&bundle->error, "cannot write %s", bundle->archive);
+    else
+        printf(
+            "User names, folders, %saddresses and secrets are replaced. Read report.md before you send it.\n",
+            bundle->keep_hosts ? "" : "host names, ");
+}
+
+static int bundle_main(int count, char **words) {
+    Bundle bundle = {.archive = NULL};
+    const Option options[] = {{"-o", &bundle.archive, NULL},
+                              {"--finding", &bundle.finding, NULL},
+                              {"--keep-hosts", NULL, &bundle.keep_hosts},
+                              {"--with-inputs", NULL, &bundle.with_inputs},
+                              {0}};
+    if (command_options(&count, words, options))
+        return command_refuse();
+    if (count < 1 || count > 2 || !bundle.archive)
+        text_add(&bundle.error, "bundle takes a run's folder, perhaps a good run's, and -o FILE.tar.gz");
+    else if (access(bundle.archive, F_OK) == 0)
+        text_add(&bundle.error, "%s exists, and is not overwritten", bundle.archive);
+    Record records[2] = {{.folder = NULL}, {.folder = NULL}};
+    for (int i = 0; i < count && !bundle.error.length; i++)
+        record_read(words[i], &records[i], &bundle.error);
+    bundle.stage = text_format("%s/miniscf-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (!bundle.error.length && !mkdtemp(bundle.stage))
+        text_add(&bundle.error, "cannot make a temporary folder: %s", strerror(errno));
+    if (!bundle.error.length) {
+        bundle.folder = text_format("%s/miniscf-report", bundle.stage);
+        record_make_folder(bundle.folder); /* a failure shows in the first write */
+        scrub_start(&bundle.scrubber, bundle.keep_hosts);
+        fill(&bundle, records, count);
+        if (!bundle.error.length)
+            pack(&bundle);
+        scrub_end(&bundle.scrubber);
+        record_remove_tree(bundle.stage);
+    }
+    free(bundle.folder);
+    free(bundle.stage);
+    record_free(&records[0]);
+    record_free(&records[1]);
+    return command_fail_with(&bundle.error) ? command_refuse() : 0;
+}
+
+const Command command_bundle = {
+    .name = "bundle",
+    .run = bundle_main,
+    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep-hosts] [--with-inputs] -o FILE.tar.gz",
+    .summary = "the vendor attachment: a ticket's text, the record and a one-file reproducer",
+    .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists what "
+            "went in.\n\n"
+            "  --finding ID    the finding to reproduce; by default the first\n"
+            "  --keep-hosts    leave host names as they are\n"
+            "  --with-inputs   include your geometry or matrices, unchanged",
+};

@@ -1,0 +1,113 @@
+#include "app/case_words.h"
+#include "app/command.h"
+#include "app/launch.h"
+#include "app/shrink.h"
+#include "diag/probe/phase.h"
+#include "diag/report/report.h"
+#include "kernels/failure.h"
+
+/* The best trial's record becomes the output folder's own, with the search's outcome in its manifest. */
+static int keep_best(const char *folder, json_t *outcome, const json_t *original) {
+    Record record;
+    Text error = {0};
+    if (!record_read(get_text(outcome, "record"), &record, &error))
+        return command_fail_with(&error) ? command_refuse() : 3;
+    char *deck = case_deck(get(outcome, "keys"));
+    json_object_del(outcome, "record");
+    json_object_del(outcome, "keys");
+    json_object_set_new(outcome, "from",
+                        json_sprintf("%s; %s", get_text(original, "title"),
+                                     text_count(get_number(original, "ranks"), "rank").s));
+    json_object_set(record.manifest, "shrink", outcome);
+    if (record_copy(&record, folder, &error))
+        record_write_file(folder, "case.deck", deck, strlen(deck), &error);
+    free(deck);
+    putchar('\n');
+    const int status = command_fail_with(&error) ? command_refuse()
+                                                 : command_print(report_build(&record), NULL, "text", false);
+    record_free(&record);
+    return status;
+}
+
+static const char *usual_launcher(const json_t *report) {
+    if (json_array_size(get(report, "nodes")) < 2)
+        return DEFAULT_LAUNCHER;
+    return starts_with(get_text(get(get(report, "stack"), "mpi"), "name"), "Open MPI")
+               ? DEFAULT_LAUNCHER " --map-by ppr:{ppn}:node"
+               : DEFAULT_LAUNCHER " -ppn {ppn}";
+}
+
+static int shrink_record(const Record *record, ShrinkTask task, const char *id, const char *folder) {
+    json_t *report = report_build(record), *outcome = NULL;
+    char *trials = text_format("%s/trials", folder);
+    task.report = report;
+    task.finding = case_finding(report, id);
+    task.directory = get_text(get(record->manifest, "private"), "directory");
+    task.launcher = task.launcher ? task.launcher : usual_launcher(report);
+    task.folder = trials;
+    Text error = {0};
+    int status = 3;
+    if (!task.finding)
+        text_add(&error, "%s has no finding%s%s to shrink", record->folder, id ? " " : "", id ? id : "");
+    else if (!launch_check(&(Launch){task.launcher, NULL, (int64_t)get_number(report, "ranks")}) &&
+             record_claim(folder, RECORD_MANIFEST, &error))
+        record_make_folder(trials);
+    if (command_fail_with(&error) || failure.id[0]) {
+        status = command_refuse();
+    } else {
+        printf("shrinking %s\n", get_text(task.finding, "id"));
+        launch_catch_interrupts();
+        outcome = shrink_search(&task);
+        if (outcome)
+            status = keep_best(folder, outcome, report);
+        else
+            printf("INCONCLUSIVE: the original case did not show %s again; the launcher's output is in %s\n",
+                   get_text(task.finding, "id"), trials);
+        if (outcome && status != EXIT_BAD_INPUT)
+            record_remove_tree(trials);
+    }
+    json_decref(outcome);
+    json_decref(report);
+    free(trials);
+    return status;
+}
+
+static int shrink_main(int count, char **words) {
+    const char *folder = NULL, *id = NULL, *budget = "10m";
+    ShrinkTask task = {.launcher = NULL};
+    const Option options[] = {{"-o", &folder, NULL},
+                              {"--finding", &id, NULL},
+                              {"--launcher", &task.launcher, NULL},
+                              {"--budget", &budget, NULL},
+                              {0}};
+    const Key budget_key = {"--budget", offsetof(Case, time_limit), KEY_TIME, .least = 1, .most = 1e7};
+    Case limits;
+    if (command_options(&count, words, options) || key_parse(&budget_key, budget, &limits, "command line"))
+        return command_refuse();
+    Record record;
+    Text error = {0};
+    if (count != 1 || !folder)
+        text_add(&error, "shrink takes a run's folder and -o DIR2");
+    if (error.length || !record_read(words[0], &record, &error)) {
+        command_fail_with(&error);
+        return command_refuse();
+    }
+    task.deadline = phase_clock() + limits.time_limit;
+    const int status = shrink_record(&record, task, id, folder);
+    record_free(&record);
+    return status;
+}
+
+const Command command_shrink = {
+    .name = "shrink",
+    .run = shrink_main,
+    .usage = "miniscf shrink DIR -o DIR2 [--finding ID] [--launcher T] [--budget TIME]",
+    .summary = "the smallest case with the same finding",
+    .help = "Reruns the case in DIR with fewer steps, a simpler workload, fewer ranks, a smaller n and fewer "
+            "settings, and\n"
+            "keeps each change with which the finding recurs. DIR2 is the record of the smallest, and shrink "
+            "exits as it did.\n\n"
+            "  --finding ID    by default the first\n"
+            "  --launcher T    a template with {ranks}, {nodes} and {ppn}; by default '" DEFAULT_LAUNCHER "'\n"
+            "  --budget TIME   stop searching after this long; by default 10m",
+};

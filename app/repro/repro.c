@@ -1,0 +1,188 @@
+#include "app/repro/repro.h"
+
+#include "app/case_words.h"
+#include "app/keys.h"
+#include "app/repro/pieces.h"
+
+#include <ctype.h>
+
+/* Anything that could end the literal or start a trigraph is written in octal. */
+static void add_c_string(Text *text, const char *string) {
+    text_add(text, "\"");
+    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
+        text_add(text, *c < ' ' || *c > '~' || strchr("\"\\?", *c) ? "\\%03o" : "%c", *c);
+    text_add(text, "\"");
+}
+
+static void add_case(const json_t *deck, Text *text) {
+    text_add(text, "/* The case. To try another, edit it: .workspace = \"safe\", say. */\n#define CASE");
+    size_t line_start = text->length - strlen("#define CASE");
+    for (const Key *key = keys; key < keys + key_count; key++) {
+        const json_t *value = get(deck, key->name);
+        const char *word = get_text(deck, key->name);
+        if ((key->workloads && !key_listed(key->workloads, get_text(deck, "workload"))) ||
+            key_listed("force time_limit hang_timeout slow_threshold fail_on probe", key->name) ||
+            (!word[0] && json_number_value(value) == 0))
+            continue;
+        if (text->length - line_start > 80) {
+            text_add(text, " \\\n   ");
+            line_start = text->length;
+        }
+        text_add(text, " .%s = ", key->name);
+        if (key->type == KEY_SWITCH)
+            text_add(text, "%d", same(word, "on"));
+        else if (key->type == KEY_GRID)
+            text_add(text, "{%ld, %ld}", strtol(word, NULL, 10),
+                     strtol(word + strcspn(word, "x") + (word[strcspn(word, "x")] != 0), NULL, 10));
+        else if (json_is_string(value))
+            add_c_string(text, word);
+        else
+            text_add(text, "%.15g", json_number_value(value));
+        text_add(text, ",");
+    }
+    text_add(text, "\n");
+}
+
+typedef struct {
+    Text call;
+    bool measured, dies;
+} Verdict;
+
+static void choose_for_setting(const json_t *report, const json_t *finding, Text *call) {
+    const char *name = get_text(finding, "setting"),
+               *counts = get_text(json_array_get(get(report, "fingerprint"), 1), "counts");
+    if (same(get_text(finding, "state"), "unknown") &&
+        (islower((unsigned char)name[0]) || starts_with(name, "MPIR_CVAR_"))) {
+        text_add(call, "verdict_on_variable(&job, ");
+        add_c_string(call, name);
+    } else if (strcasestr(name, "allreduce") && get_number(report, "ranks") >= 4 && counts[0]) {
+        text_add(call, "verdict_on_fingerprint(&job, ");
+        add_c_string(call, get_text(finding, "expected_shape"));
+        text_add(call, ", ");
+        add_c_string(call, counts);
+    }
+}
+
+/* The call, without its closing bracket; empty where there is none for the finding. */
+static Verdict choose_verdict(const json_t *report, const json_t *finding) {
+    const char *id = get_text(finding, "id");
+    Verdict verdict = {.dies = key_listed("hang crash library-error mixed-mpi", id)};
+    if (verdict.dies || key_listed("wrong-result not-converged", id)) {
+        text_add(&verdict.call, "verdict_on_checks(&job, \"%s\"", id);
+    } else if (same(id, "not-reproducible")) {
+        text_add(&verdict.call, "verdict_on_bits(&job");
+    } else if (same(id, "setting-ignored")) {
+        choose_for_setting(report, finding, &verdict.call);
+    } else if (same(id, "memory-growth") || (same(id, "memory-limit") && get(finding, "peak_bytes"))) {
+        text_add(&verdict.call, "verdict_on_%s(&job", same(id, "memory-growth") ? "growth" : "peak");
+        verdict.measured = true;
+    } else if (same(id, "slow-setup") && !same(get_text(finding, "phase"), "handshake") &&
+               !starts_with(get_text(finding, "phase"), "survey")) {
+        text_add(&verdict.call, "verdict_on_setup(&job, ");
+        add_c_string(&verdict.call, get_text(finding, "phase"));
+        verdict.measured = true;
+    }
+    return verdict;
+}
+
+bool repro_can_judge(const json_t *report, const json_t *finding) {
+    Verdict verdict = choose_verdict(report, finding);
+    const bool can = verdict.call.length > 0;
+    text_free(&verdict.call);
+    return can;
+}
+
+/* A word of the deck that goes into a name in the source. */
+static const char *choice(const json_t *deck, const char *key) {
+    return key_listed(key_find(key)->choices, get_text(deck, key)) ? get_text(deck, key)
+                                                                   : key_find(key)->fallback;
+}
+
+static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
+    const json_t *deck = get(report, "deck");
+    const char *workload = choice(deck, "workload"), *solver = choice(deck, "solver");
+    text_add(glue, "static const Case the_case = {CASE};\nstatic Job job = {.c = &the_case");
+    if (same(solver, "warm"))
+        text_add(glue, ", .solver = &solver_evd, .route = &scf_warm_route");
+    else if (key_listed("scf eigen linear", workload))
+        text_add(glue, same(workload, "linear") ? ", .method = &linear_%s" : ", .solver = &solver_%s", solver);
+    text_add(glue, "%s};\n\nstatic void run_case(void) {\n",
+             get_text(deck, "matrix")[0] ? ", .load = matrix_file_load" : "");
+    if (get_text(deck, "geometry")[0])
+        text_add(glue, "    xyz_read(the_case.geometry, &job.geometry);\n");
+    if (verdict->measured)
+        text_add(glue, "    probe_start();\n");
+    if (verdict->dies) /* ten times the steps so far, or the run's own patience */
+        text_add(glue, "    repro_expect_death(&job, %.0f); /* seconds for a step */\n",
+                 2 + get_number(deck, "hang_timeout") +
+                     10 * get_number(report, "seconds") / (1 + get_number(get(report, "result"), "steps")));
+    text_add(glue,
+             "    repro_run(&job, %s_run, &scalar_%s);\n}\n\nstatic int verdict(void) {\n    return %s);\n}\n",
+             workload, choice(deck, "scalar"),
+             verdict->call.length ? verdict->call.data : "verdict_on_checks(&job, \"failed check\"");
+}
+
+char *repro_source(const json_t *report, const json_t *finding) {
+    Verdict verdict = choose_verdict(report, finding);
+    Text text = {0}, includes = {0}, body = {0}, glue = {0};
+    add_glue(report, &verdict, &glue);
+    pieces_gather(glue.data, verdict.measured, &includes, &body);
+    text_add(&text,
+             "/* A reproducer made by miniscf from its own source; report.md tells what was seen.\n *\n"
+             " *     mpicc -O2 repro.c -o repro -lscalapack -lopenblas -lm && mpirun -np %.0f ./repro\n *\n"
+             " * It prints a measurement and a verdict line, and exits 1 if %s and 0 if not. run.sh adds the\n"
+             " * recorded settings. The library calls are in the section app/workloads/%s.c and the kernels "
+             "that it calls. */\n"
+             "#define _GNU_SOURCE\n#include <mpi.h>\n\n",
+             get_number(report, "ranks"), verdict.call.length ? "the finding shows" : "a check fails",
+             choice(get(report, "deck"), "workload"));
+    add_case(get(report, "deck"), &text);
+    text_add(
+        &text,
+        "\nstatic void run_case(void);\nstatic int verdict(void);\n\n"
+        "int main(int argc, char **argv) {\n    if (MPI_Init(&argc, &argv) != MPI_SUCCESS)\n        return "
+        "2;\n    run_case();\n"
+        "    const int shows = verdict();\n    return MPI_Finalize() == MPI_SUCCESS ? shows : 2;\n}\n\n"
+        "#pragma GCC diagnostic ignored \"-Wmissing-field-initializers\"\n%s%s\n/* ---- this case ---- */\n%s",
+        includes.data, body.data, glue.data);
+    Text *const spent[] = {&verdict.call, &includes, &body, &glue};
+    for (size_t i = 0; i < sizeof spent / sizeof(Text *); i++)
+        text_free(spent[i]);
+    return text.data;
+}
+
+char *repro_script(const json_t *report) {
+    Text text = {0};
+    text_add(&text,
+             "#!/bin/sh\n# Builds repro.c and runs it with the recorded settings. MPICC, LIBS and LAUNCHER "
+             "override the guesses.\n"
+             "cd \"$(dirname \"$0\")\" || exit 2\n\nexport OMP_NUM_THREADS=%.0f\n",
+             get_number(json_array_get(get(report, "nodes"), 0), "blas_threads") +
+                 !json_array_size(get(report, "nodes")));
+    json_t *settings = case_settings(report), *value;
+    const char *name;
+    json_object_foreach (settings, name, value) {
+        if (same(name, "LD_PRELOAD"))
+            continue;
+        text_add(&text, "export %s=", name);
+        case_add_quoted(&text, json_string_value(value));
+        text_add(&text, "\n");
+    }
+    json_decref(settings);
+    const char *file = get_text(get(get(report, "stack"), "scalapack"), "file");
+    text_add(&text,
+             "\nMPICC=${MPICC:-mpicc}\nif [ -z \"$LIBS\" ]; then\n"
+             "    case $($MPICC -show) in *mpich*) family=mpich ;; *) family=openmpi ;; esac\n"
+             "    case $($MPICC -print-file-name=libscalapack-$family.so) in\n"
+             "    /*) LIBS=\"-lscalapack-$family -lopenblas\" ;;\n    *) LIBS=\"%s\" ;;\n    esac\n%sfi\n"
+             "$MPICC -O2 $CFLAGS repro.c -o repro $LIBS -ldl -lm || exit 2\nexec ${LAUNCHER:-mpirun -np %.0f} "
+             "./repro\n",
+             strstr(file, "mkl")
+                 ? "-lmkl_scalapack_lp64 -lmkl_intel_lp64 -lmkl_sequential -lmkl_core -lmkl_blacs_intelmpi_lp64"
+                 : "-lscalapack -lopenblas",
+             starts_with(get_text(get(report, "deck"), "solver"), "elpa")
+                 ? "    LIBS=\"$(pkg-config --cflags --libs elpa) $LIBS\"\n"
+                 : "",
+             get_number(report, "ranks"));
+    return text.data;
+}

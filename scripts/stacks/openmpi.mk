@@ -1,0 +1,3 @@
+# Open MPI 4 and OpenBLAS, as Debian and Ubuntu package them.
+CC     = mpicc.openmpi
+MPIRUN = mpirun.openmpi

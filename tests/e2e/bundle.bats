@@ -1,0 +1,148 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq filters and inner scripts are in single quotes
+load common
+load nodes
+
+setup_file() {
+    nodes_up
+}
+
+teardown_file() {
+    nodes_down
+}
+
+# unpack RECORD OPTION...: bundles a record, and unpacks it in the empty folder "vendor".
+unpack() {
+    rm -rf vendor bundle.tar.gz
+    "$MINISCF" bundle "$@" -o bundle.tar.gz >listing
+    mkdir vendor
+    tar -C vendor --strip-components=1 -xzf bundle.tar.gz
+}
+
+# Builds and runs the reproducer with the stack under test, and with warnings as errors.
+reproduce() {
+    local ranks
+    ranks=$(jq .ranks vendor/record/run.json)
+    MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-O0 -Wall -Wextra -Werror" \
+        LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
+}
+
+shrink() {
+    run "$MINISCF" shrink out -o small --launcher "$(launcher)" "$@"
+}
+
+@test "wrong vectors shrink to one rank and n of 10 or less, and the reproducer tells queried from safe" {
+    has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
+    launch 4 workload=eigen n=200 block=64 workspace=queried
+    shrink
+    exits 1
+    holds '.ranks == 1 and .deck.n <= 10 and found("wrong-result").call == "pdsyevd" and (.shrink.passing | length > 0)' small
+    unpack small
+    (($(wc -c <bundle.tar.gz) < 150000 && $(wc -l <vendor/repro.c) < 1500))
+    (cd vendor && sha256sum --quiet -c SHA256SUMS)
+    reproduce
+    exits 1
+    says "verdict: REPRODUCED wrong-result"
+    sed -i 's/.workspace = "queried"/.workspace = "safe"/' vendor/repro.c
+    reproduce
+    exits 0
+}
+
+@test "a leak's reproducer shows it, and not without it" {
+    PLANT=leak launch 2 workload=eigen n=16 steps=30
+    unpack out
+    PLANT=leak reproduce
+    exits 1
+    says "bytes a step"
+    reproduce
+    exits 0
+}
+
+@test "a killed run is bundled whole, and a hang's reproducer ends by itself" {
+    PLANT=hang launch 1 workload=eigen n=16 hang_timeout=0.3s
+    unpack out
+    holds 'found("hang").step == 3' vendor/record
+    PLANT=hang reproduce
+    exits 1
+    says "REPRODUCED hang"
+    reproduce
+    exits 0
+}
+
+@test "a slow grid that needs two nodes shrinks to one rank on each, and to the set-up workload" {
+    use_nodes
+    export PLANT=slow-split PLANT_NODES=many PLANT_SIZE=0.06 SLOTS=2
+    launch 4 n=8 steps=1 setup_threshold=0.1s
+    run "$MINISCF" shrink out -o small --finding slow-setup --launcher "$(launcher | sed 's/ -np/ --map-by ppr:{ppn}:node -np/')"
+    holds '.ranks == 2 and (.nodes | length == 2) and .deck.workload == "setup" and found("slow-setup").nodes == 2' small
+}
+
+@test "the reproducers of a slow grid and an ignored setting judge by measurement" {
+    PLANT=slow-split launch 1 workload=setup steps=1
+    unpack out
+    PLANT=slow-split reproduce
+    exits 1
+    reproduce
+    exits 0
+    [[ $OPEN_MPI ]] || return 0
+    OMPI_MCA_coll_tuned_allreduce_algorithm=4 launch 4 workload=collective max_size=8 steps=1
+    unpack out --finding setting-ignored
+    reproduce
+    exits 1
+    OMPI_MCA_coll_tuned_use_dynamic_rules=1 reproduce
+    exits 0
+}
+
+@test "every workload's and solver's reproducer builds without warnings and passes" {
+    printf '%s\n' '%%MatrixMarket matrix array real symmetric' '1 1' 2 >one.mtx
+    cases=("geometry=$GEOMETRIES/water-1.xyz" "n=9 solver=warm scalar=complex" "matrix=one.mtx solver=evr" "workload=eigen n=9 solver="{ev,evx,gvx}
+        "workload=linear n=9 solver=qr" "workload=halo n=10" "workload=collective max_size=8" "workload=setup")
+    "$MINISCF" plan solver=elpa1 >/dev/null 2>&1 && cases+=("workload=eigen n=9 solver=elpa2")
+    for words in "${cases[@]}"; do
+        # shellcheck disable=SC2086
+        launch 1 $words probe=off
+        unpack out --with-inputs
+        reproduce
+        exits 0
+        says "verdict: not reproduced"
+    done
+}
+
+@test "no planted name, path, address or secret is in the archive, and inputs go in only when asked" {
+    unshare -u true 2>/dev/null || skip "needs the right to set a host name"
+    mkdir -p home/zelda77/grant4711
+    sed '2s/.*/patented/' "$GEOMETRIES/water-1.xyz" >home/zelda77/grant4711/wonderdrug.xyz
+    export UCX_NOTE="ask zelda77 or zelda@lab.example.org on 10.11.12.13, fd00:1234::77 or login9.quux.edu, charge kraken12"
+    export UCX_LOG_FILE=/scratch/nebula/log FI_TOKEN=swordfish1 MY_API_KEY=swordfish2 MKL_NOTE=swordfish2
+    USER=zelda77 SLURM_JOB_ACCOUNT=kraken12 unshare -u sh -c 'hostname gorgon5.site.example && cd home/zelda77 &&
+        "$0" run geometry=grant4711/wonderdrug.xyz -o "$PWD/../../out" && "$0" run n=8 -o ../../good' "$MINISCF"
+    unpack out good
+    gzip -dc bundle.tar.gz >everything
+    run grep -aioE "zelda|grant4711|wonderdrug|patented|10.11.12|fd00|quux|kraken|nebula|swordfish|gorgon|site.example|$BATS_TEST_TMPDIR|$ROOT" everything
+    exits 1
+    [[ $(tar -tvf bundle.tar.gz | awk '{ print $2 }' | sort -u) == 0/0 ]]
+    [[ $(jq -r .stack.environment.UCX_NOTE vendor/{record,good}/run.json | uniq | wc -l) == 1 ]]
+    grep -q 'repro.c' listing
+    unpack out --keep-hosts --with-inputs
+    grep -q gorgon5 vendor/report.md
+    grep -q patented vendor/geometry
+    run "$MINISCF" bundle out -o bundle.tar.gz
+    exits 2
+}
+
+@test "an installed copy runs and bundles from another folder, as an ordinary user" {
+    make -s -C "$ROOT" -o all install BUILD="$MINISCF_BUILD" DESTDIR="$PWD/stage" PREFIX=/opt/m
+    place=$(mktemp -d)
+    chmod 777 "$place"
+    cp -r stage/opt/m "$place"
+    ((EUID != 0)) || as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups env "HOME=$place" "TMPDIR=$place")
+    run "${as_user[@]}" sh -ec 'cd "$0"; m/bin/miniscf run m/share/miniscf/inputs/water-64.deck steps=1 -o r; m/bin/miniscf bundle r -o b.tar.gz' "$place"
+    rm -r "$place"
+    exits 0
+    says "repro.c"
+    # shellcheck source=scripts/completion.bash
+    source stage/opt/m/share/bash-completion/completions/miniscf
+    COMP_WORDS=(miniscf run solver "=" el) COMP_CWORD=4
+    _miniscf "$MINISCF"
+    [[ ${COMPREPLY[*]} == "elpa1 elpa2" ]]
+}
