@@ -83,6 +83,8 @@ int deck_read(Deck *deck, const char *path) {
         char *text = lines_trim(lines.line);
         status = *text && assign(deck, text, (int)lines.number);
     }
+    if (!status && lines.number == 0)
+        lines_fail(&lines, "the deck is empty");
     lines_close(&lines);
     return failure.id[0] != '\0';
 }

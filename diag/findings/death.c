@@ -60,7 +60,10 @@ static const Rank *first_to_fail(const Record *record) {
 static void report_crash(const Summary *summary, json_t *findings, const Rank *rank) {
     const Ending *ending = &rank->head->ending;
     const bool fatal = ending->state == RANK_FATAL;
-    const char *id = fatal ? ending->id : "crash";
+    /* MPICH ends a rank by exit when a call fails on a communicator with its default error handler. */
+    const char *id = fatal                                          ? ending->id
+                     : ending->state == RANK_EXITED && in_mpi(rank) ? "library-error"
+                                                                    : "crash";
     const char *next = finding_advice(summary, id);
     if (ending->state == RANK_EXITED && strstr(ending->backtrace, "mr2d_malloc"))
         next = "p?gemr2d could not allocate its buffer; it counts bytes in 32 bits, so it fails from 2 GiB on "

@@ -94,13 +94,13 @@ static bool report_slow(const Summary *summary, json_t *findings, double (*speed
                  whole = slowest->head->work_seconds;
     json_t *hosts = finding_hosts(summary, ranks);
     Text text = {0};
+    const char *others = fast == host_of(summary, slowest) ? "its other ranks" : fast->place->host;
     text_add(&text, "On %s (%s), ", text_names(hosts).s, text_ranks(ranks).s);
     if (speed == calibrated_speed)
-        text_add(&text, "dgemm runs at %.1f GFLOP/s, against %.1f on %s.", speed(slowest), reference,
-                 fast->place->host);
+        text_add(&text, "dgemm runs at %.1f GFLOP/s, against %.1f on %s.", speed(slowest), reference, others);
     else
         text_add(&text, "a cell takes %.2f times as long as on %s, though dgemm is as fast.",
-                 reference / speed(slowest), fast->place->host);
+                 reference / speed(slowest), others);
     describe_cause(host_of(summary, slowest), &slowest->head->place, fast, &text);
     text_add(&text, " The other ranks spent %s longer in MPI, %.0f%% of the run.", text_seconds(wait).s,
              whole > 0 ? 100 * wait / whole : 0);

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { REMEMBERED_HANDLES = 64 };
+enum { REMEMBERED_HANDLES = 64, TIMED_EVERY = 31 };
 
 static CallEntry unrecorded; /* takes the calls for which the log has no room */
 static CallEntry *open_call;
-static double call_began;
+static double call_began, call_weight;
 static int64_t use_before[USE_KINDS];
 
 static const void *object_of(const void *address) {
@@ -28,6 +28,7 @@ void *account_target(MpiFunction *function, bool by_mpi_name) {
         function->targets[1] =
             tool && object_of(tool) != object_of(dlsym(RTLD_NEXT, "PMPI_Initialized")) ? tool : library;
         function->targets[0] = library;
+        function->never_waits = strncmp(function->name, "MPI_Type_", strlen("MPI_Type_")) == 0;
     }
     return function->targets[by_mpi_name];
 }
@@ -47,7 +48,13 @@ bool account_begin(MpiFunction *function) {
     log->head.call = *entry ? *entry - 1 : LOG_CALLS;
     if (probe.tracing)
         memory_use(0, use_before);
-    call_began = phase_clock();
+    /* BLACS makes, commits and frees a datatype for every message. Those calls never wait, and take about as
+     * long as reading the clock, so one in so many is timed and stands for the others. */
+    call_weight = !function->never_waits || open_call->calls < TIMED_EVERY ? 1
+                  : open_call->calls % TIMED_EVERY                         ? 0
+                                                                           : TIMED_EVERY;
+    if (call_weight > 0)
+        call_began = phase_clock();
     return true;
 }
 
@@ -94,8 +101,9 @@ static void charge_growth(CallEntry *call, HandleUse use, const int64_t after[US
 }
 
 void account_end(int64_t bytes, HandleUse use) {
-    const double seconds = phase_clock() - call_began;
-    open_call->seconds += seconds;
+    const double seconds = call_weight > 0 ? phase_clock() - call_began : 0;
+    /* A sample that lost the CPU must not count many times over. */
+    open_call->seconds += seconds * (seconds < 1e-5 ? call_weight : 1);
     open_call->bytes += bytes;
     if (++open_call->calls == 1)
         open_call->first_seconds = seconds;

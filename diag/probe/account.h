@@ -8,6 +8,7 @@
 typedef struct {
     const char *name;
     void *targets[2];
+    bool never_waits;
     int16_t entries[LOG_PHASES + 1]; /* its place in the log for each phase, from 1 */
 } MpiFunction;
 

@@ -27,7 +27,8 @@ static Axis axis_over(double low, double high, bool logarithmic, double from, do
     if (logarithmic) {
         low = floor(log2(low));
         high = fmax(ceil(log2(high)), low + 1);
-        return (Axis){low, high, ceil((high - low) / 8), from, to, true};
+        const double octaves = ceil((high - low) / 8);
+        return (Axis){low, low + octaves * ceil((high - low) / octaves), octaves, from, to, true};
     }
     const double span = high > low ? high - low : fmax(fabs(high), 1), unit = pow(10, floor(log10(span / 5)));
     const double step = unit * (span / unit > 40 ? 10 : span / unit > 16 ? 5 : span / unit > 8 ? 2 : 1);

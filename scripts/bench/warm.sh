@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # solver=warm against ELPA and evd: whole-process time on 2 ranks. OTHER_MINISCF and OTHER_MPIRUN name a second build
-# with another ELPA, TBLITE names tblite, and CASES picks from the cases below.
+# with another ELPA, TBLITE names tblite, CASES picks from the cases below, and EVD_REPEATS spares turns of the slowest.
 
 # Runs a peer, with the launcher of its build.
 peer() {
@@ -39,7 +39,7 @@ for name in ${CASES:-water-300 water-500 silicon complex small hot radical}; do
     fi
     for ((turn = 0; turn < REPEATS; turn++)); do
         measure "$name warm" 2 "${words[@]}" solver=warm
-        measure "$name evd" 2 "${words[@]}"
+        ((turn >= ${EVD_REPEATS:-$REPEATS})) || measure "$name evd" 2 "${words[@]}"
         ((${#elpa[@]} == 0)) || peer "$name elpa" "${elpa[@]}" "${words[@]}" "${fair[@]}"
     done
     show "$name: warm %.2f s in %d steps, evd %.2f s in %d: %.2fx, with %.2fx its memory" \

@@ -113,7 +113,7 @@ shrink() {
     mkdir -p home/zelda77/grant4711
     sed '2s/.*/patented/' "$GEOMETRIES/water-1.xyz" >home/zelda77/grant4711/wonderdrug.xyz
     export UCX_NOTE="ask zelda77 or zelda@lab.example.org on 10.11.12.13, fd00:1234::77 or login9.quux.edu, charge kraken12"
-    export UCX_LOG_FILE=/scratch/nebula/log FI_TOKEN=swordfish1 MY_API_KEY=swordfish2 MKL_NOTE=swordfish2
+    export UCX_PLACE=/scratch/nebula/log FI_TOKEN=swordfish1 MY_API_KEY=swordfish2 MKL_NOTE=swordfish2
     USER=zelda77 SLURM_JOB_ACCOUNT=kraken12 unshare -u sh -c 'hostname gorgon5.site.example && cd home/zelda77 &&
         "$0" run geometry=grant4711/wonderdrug.xyz -o "$PWD/../../out" && "$0" run n=8 -o ../../good' "$MINISCF"
     unpack out good

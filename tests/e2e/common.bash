@@ -41,6 +41,13 @@ exits() {
     ((status == $1)) || ! echo "exit status $status, expected $1"
 }
 
+# A run that died: launchers have exit statuses of their own for that, so the record's is checked.
+died() {
+    ((status != 0))
+    "$MINISCF" report "${RECORD:-out}" >/dev/null && return 1
+    (($? == 1))
+}
+
 says() {
     [[ $(tr -s ' \n' ' ' <<<"$output") == *"$1"* ]] || ! echo "the output lacks: $1"
 }
@@ -54,8 +61,9 @@ refuses() {
 }
 
 # run_cases RANKS: runs each line of the file "cases" in one launch, and appends the outcomes to "outcomes".
+# Rank counts on which the MPI library would spin are passed over.
 run_cases() {
-    needs_ranks "$1"
+    [[ $OPEN_MPI ]] || (($1 <= $(nproc))) || return 0
     timeout -k 5 "${PATIENCE:-200}" "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed ||
         ! sed -n "$(($(grep -c '^{"' printed) + 1))s/^/stuck in: /p" cases
     grep '^{"' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)

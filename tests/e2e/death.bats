@@ -18,7 +18,7 @@ teardown() {
 
 @test "a crash names the rank, step, phase and routine, with a backtrace" {
     PLANT=crash PLANT_RANK=1 launch 2 n=64
-    exits 1
+    died
     says "FAILED: crash"
     holds 'found("crash") | .ranks == [1] and .step == 3 and .phase == "scf/solve/eigensolve" and .call == "pdsyevd" and
            any(.backtrace[]; startswith("diagonalise"))'
@@ -27,10 +27,10 @@ teardown() {
 
 @test "a library's exit, even with status 0, and an MPI error inside BLACS are faults" {
     PLANT=exit PLANT_RANK=0 launch 2 n=64
-    exits 1
+    died
     holds 'found("crash").message | contains("exit(0)")'
     PLANT=mpi-error PLANT_RANK=1 launch 2 n=64
-    exits 1
+    died
     holds 'found("library-error") | .call == "MPI_Bcast" and .ranks == [1]'
 }
 
@@ -45,7 +45,7 @@ teardown() {
 
 @test "the watchdog ends a hang and names the stuck rank; it leaves a long solve alone" {
     PLANT=hang PLANT_RANK=1 launch 2 n=64 hang_timeout=0.5s
-    exits 1
+    died
     says "FAILED: hang"
     holds 'found("hang") | .ranks == [1] and .phase == "scf/solve/eigensolve"'
     PLANT=long-solve PLANT_RANK=1 launch 2 n=64 steps=1 hang_timeout=1s

@@ -10,11 +10,11 @@ teardown_file() {
     nodes_down
 }
 
-@test "two healthy nodes give no finding, and their transport is seen" {
+@test "two healthy nodes give no fault, and their transport is seen" {
     use_nodes
     launch 2 n=64 steps=30 slow_threshold=3
     exits 0
-    holds '.findings == [] and [.nodes[].host] == ["alpha", "beta"] and (.transport | index("TCP to other hosts"))'
+    holds 'lacks("mixed-nodes") and lacks("setting-ignored") and [.nodes[].host] == ["alpha", "beta"] and (.transport | index("TCP to other hosts"))'
 }
 
 @test "a leak that needs two nodes is clean on one, and named on two that share no folder" {

@@ -64,3 +64,11 @@ load common
     exits 2
     says "holds 1 of 2 ranks"
 }
+
+@test "stored records of format 1 open whole" {
+    stored=$ROOT/tests/records/format-1
+    holds 'found("memory-growth").call == "MPI_Intercomm_create" and .result.steps == 2250 and (.by_rank | length == 2) and
+           phase("setup/repeat").calls == 2249 and .footprint.steady.total > 0' "$stored/leak"
+    holds 'found("hang").routine == "pdsyevd" and .deck.n == 68 and [.by_rank[].state] == ["hung", "hung"]' "$stored/hung"
+    holds '.status == "ok" and [.points[].completed] == [1, 1] and (.points[1].phases | length > 10)' "$stored/sweep"
+}

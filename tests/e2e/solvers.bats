@@ -44,16 +44,17 @@ solvers() {
     every_outcome '.result.eigenvalue_error < 1e-5'
 }
 
-@test "the known wrong-eigenvector decks pass with a safe workspace, and otherwise fail only as wrong-result" {
+@test "the known wrong-eigenvector decks pass with a safe workspace, and fail without it where the library has the fault" {
     for deck in "$INPUTS"/wrong-vectors-*.deck; do
         ranks=$("$MINISCF" plan "$deck" --format json | jq .ranks)
         launch "$ranks" "$deck" workspace=safe
         exits 0
         launch "$ranks" "$deck"
-        if has_workspace_faults || ((status != 0)); then
+        if has_workspace_faults; then
             exits 1
             holds 'found("wrong-result").next | contains("workspace=safe")'
         fi
+        holds '.status == "ok" or found("wrong-result", "library-error").severity == "fault"'
     done
 }
 
