@@ -55,14 +55,15 @@ void scrub_start(Scrubber *s, bool keep_hosts) {
                 REG_EXTENDED))
         abort();
     learn_owner(s, getuid(), getgid());
-    if (getenv("HOME") && strlen(getenv("HOME")) > 1)
-        learn(s, getenv("HOME"), "/home");
+    const char *home = getenv("HOME");
+    if (home && strlen(home) > 1)
+        learn(s, home, "/home");
     char host[256] = "";
     if (gethostname(host, sizeof host - 1) == 0)
         learn_host(s, host);
     for (char **entry = environ; *entry; entry++) {
         char *name = text_format("%.*s", (int)strcspn(*entry, "="), *entry);
-        const char *value = getenv(name) ? getenv(name) : "";
+        const char *value = *entry + strlen(name) + (strchr(*entry, '=') != NULL);
         if (same(name, "USER") || same(name, "LOGNAME") || same(name, "SLURM_JOB_USER"))
             learn(s, value, "user");
         else if (strstr(name, "ACCOUNT") || same(name, "PROJECT"))
@@ -169,7 +170,8 @@ char *scrub_text(Scrubber *s, const char *text) {
     return stages[3].data;
 }
 
-static void scrub_json(Scrubber *s, json_t *json) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static void scrub_json(Scrubber *s, json_t *json) {
     json_t *item;
     const char *name;
     if (json_is_string(json)) {

@@ -113,7 +113,8 @@ static bool from_probe(const Piece *piece) {
     return starts_with(piece->source->path, "diag/probe/") && strstr(piece->source->path, ".c");
 }
 
-static void need_name(Library *library, const Source *user, const char *name) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static void need_name(Library *library, const Source *user, const char *name) {
     const json_t *numbers =
                      user && get(user->statics, name) ? get(user->statics, name) : get(library->globals, name),
                  *number;
@@ -139,8 +140,8 @@ static void need_name(Library *library, const Source *user, const char *name) { 
     }
 }
 
-static void need_names(Library *library, const Source *user, const char *c,
-                       const char *end) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static void need_names(Library *library, const Source *user, const char *c, const char *end) {
     const bool type = starts_with(c, "typedef struct");
     for (bool member = false; (c = skip_blank(c)) < end; c = token_end(c)) {
         /* A struct's own members are no uses, and neither is a tag that it only points to. */
@@ -154,8 +155,8 @@ static void need_names(Library *library, const Source *user, const char *c,
 }
 
 /* A file comes after the project headers that it includes. */
-static void print_source(Library *library, Source *source, Text *includes,
-                         Text *body) { // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+static void print_source(Library *library, Source *source, Text *includes, Text *body) {
     if (source->printed)
         return;
     source->printed = true;

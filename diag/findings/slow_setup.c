@@ -16,7 +16,7 @@ static bool is_grid(const char *phase) {
 }
 
 static SetupCost grid_cost(const Summary *summary) {
-    SetupCost cost = {"blacs_gridinit", .repeat = -1};
+    SetupCost cost = {"blacs_gridinit", .call = "", .repeat = -1};
     double later_seconds = 0, later = 0, most = 0;
     for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++) {
         if (!is_grid(p->name))
@@ -43,14 +43,14 @@ static SetupCost grid_cost(const Summary *summary) {
 }
 
 static SetupCost communicator_cost(const Summary *summary) {
-    SetupCost cost = {"Making a communicator", .repeat = -1};
+    SetupCost cost = {"Making a communicator", .call = "", .repeat = -1};
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
         if (strcasestr(c->name, "comm_") && !same(c->name, "MPI_Comm_free") && !is_grid(c->phase) &&
             !starts_with(c->phase, "survey") && c->longest_seconds.min > cost.seconds)
             cost = (SetupCost){cost.what, c->phase, c->name, c->longest_seconds.min};
     double total = 0, calls = 0;
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (cost.call && same(c->name, cost.call) && !is_grid(c->phase)) {
+        if (same(c->name, cost.call) && !is_grid(c->phase)) {
             cost.first = calls > 0 ? cost.first : c->first_seconds.min;
             total += c->seconds.min;
             calls += c->calls.max;
@@ -71,7 +71,7 @@ static void describe_calls(const Summary *summary, const char *phase, Text *text
     const char *lead = " Inside it:";
     const PhaseSummary *whole = summary_phase(summary, phase);
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (same(c->phase, phase) && !strcasestr(c->name, "group")) {
+        if (whole && same(c->phase, phase) && !strcasestr(c->name, "group")) {
             text_add(text, "%s %s %s", lead, c->name,
                      text_seconds(spread_mean(&c->seconds) / fmax((double)whole->calls, 1)).s);
             lead = ",";
@@ -96,12 +96,12 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
     text_add(&text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
              text_count(get_number(summary->record->manifest, "ranks"), "rank").s,
              text_count((double)summary->host_count, "node").s);
-    text_add(&text, cost->call ? ", most of its MPI time in %s." : ".", cost->call);
+    text_add(&text, cost->call[0] ? ", most of its MPI time in %s." : ".", cost->call);
     if (cost->repeat >= 0)
         text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
                  text_seconds(cost->first).s, text_seconds(cost->repeat).s);
     if (cost == costs)
-        describe_calls(summary, cost->phase ? cost->phase : "", &text);
+        describe_calls(summary, cost->phase, &text);
     const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,
                              every ? "Run workload=setup on fewer ranks and on one node to find where it "
                                      "jumps, then try another collective component or transport."

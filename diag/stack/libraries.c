@@ -121,11 +121,14 @@ void stack_default_to_one_thread(void) {
     static const char *const setters[] = {"omp_set_num_threads", "openblas_set_num_threads",
                                           "MKL_Set_Num_Threads"};
     long threads = 0;
-    for (size_t i = 0; threads < 1 && i < sizeof variables / sizeof variables[0]; i++)
-        threads = getenv(variables[i]) ? strtol(getenv(variables[i]), NULL, 10) : 0;
+    for (size_t i = 0; threads < 1 && i < sizeof variables / sizeof variables[0]; i++) {
+        const char *value = getenv(variables[i]);
+        threads = value ? strtol(value, NULL, 10) : 0;
+    }
     /* An OpenBLAS built on OpenMP pays no heed to its own variables, and would take every CPU. */
-    for (size_t i = 0; !getenv("OMP_NUM_THREADS") && i < (threads < 1 ? sizeof setters / sizeof setters[0] : 1);
-         i++) {
+    if (getenv("OMP_NUM_THREADS") || (threads >= 1 && !dlsym(RTLD_DEFAULT, setters[0])))
+        return;
+    for (size_t i = 0; i < sizeof setters / sizeof setters[0]; i++) {
         void (*set)(int);
         if (LOOK_UP(set, setters[i]))
             set(threads < 1 || threads > INT16_MAX ? 1 : (int)threads);

@@ -27,14 +27,10 @@ reproduce() {
         LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
 }
 
-shrink() {
-    run "$MINISCF" shrink out -o small --launcher "$(launcher)" "$@"
-}
-
 @test "wrong vectors shrink to one rank and n of 10 or less, and the reproducer tells queried from safe" {
     has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
     launch 4 workload=eigen n=200 block=64 workspace=queried
-    shrink
+    run "$MINISCF" shrink out -o small --launcher "$(launcher)"
     exits 1
     holds '.ranks == 1 and .deck.n <= 10 and found("wrong-result").call == "pdsyevd" and (.shrink.passing | length > 0)' small
     unpack small
