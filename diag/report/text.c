@@ -99,7 +99,7 @@ static void print_nodes(const json_t *report, FILE *out) {
 static void print_phases(const json_t *report, FILE *out) {
     if (json_array_size(get(report, "phases")) == 0)
         return;
-    fprintf(out, "\n%-22s%7s %9s%9s%9s%5s%9s%5s %10s%5s%9s\n", "phase (seconds, MiB)", "calls", "min", "mean",
+    fprintf(out, "\n%-22s%7s %9s%9s%9s%5s%9s%5s %9s%5s%9s\n", "phase (seconds, MiB)", "calls", "min", "mean",
             "max", "rank", "self", "MPI", same(get_text(report, "peaks"), "exact") ? "peak" : "sampled", "rank",
             "ours");
     const json_t *phase;
@@ -111,9 +111,9 @@ static void print_phases(const json_t *report, FILE *out) {
         const json_t *seconds = get(phase, "seconds"), *peak = get(phase, "peak_bytes");
         const double mean = get_number(seconds, "mean");
         const int digits = get_number(seconds, "max") < 1000 ? 4 : 1;
-        fprintf(out, "%*s%-*s%7.0f %9.*f%9.*f%9.*f%5.0f%9.*f%4.0f%% %10.1f%5.0f%9.1f\n", indent, "",
-                22 - indent, name, get_number(phase, "calls"), digits, get_number(seconds, "min"), digits, mean,
-                digits, get_number(seconds, "max"), get_number(seconds, "max_rank"), digits,
+        fprintf(out, "%*s%-*s%7.0f %9.*f%9.*f%9.*f%5.0f%9.*f%4.0f%% %9.1f%5.0f%9.1f\n", indent, "", 22 - indent,
+                name, get_number(phase, "calls"), digits, get_number(seconds, "min"), digits, mean, digits,
+                get_number(seconds, "max"), get_number(seconds, "max_rank"), digits,
                 get_number(get(phase, "self_seconds"), "mean"),
                 mean > 0 ? 100 * get_number(get(phase, "mpi_seconds"), "mean") / mean : 0,
                 get_number(peak, "max") / MIB, get_number(peak, "max_rank"),

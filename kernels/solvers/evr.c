@@ -27,6 +27,9 @@ static int evr_call(const Eigenproblem *p, Workspace *s) {
 }
 
 static int evr_solve(const Eigenproblem *problem) {
+    /* At order 2 its tridiagonal solver can fail on one rank, which leaves the others waiting. */
+    if (!problem->queried && problem->a->n == 2 && problem->a->layout.grid.ranks > 1)
+        return solver_evd.solve(problem);
     /* pdsyevr hands pdormtr a share of the workspace that it sizes from the number of vectors, however much it
      * was given, and that share is too small for less than a block of them. */
     Eigenproblem widened = *problem;

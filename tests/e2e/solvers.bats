@@ -39,6 +39,7 @@ solvers() {
                     "triangle=$triangle spectrum=$spectrum $problem vectors=$vectors"
             done
         done >cases
+        echo "workload=eigen steps=1 solver=evr n=2 triangle=upper" >>cases
         run_cases "$ranks"
     done
     every_outcome '.result.eigenvalue_error < 1e-5'
