@@ -34,7 +34,8 @@ solvers() {
                 pick problem problem=standard condition=10 condition=1e8
                 pick vectors "$n" "$n" $((n / 2 + 1)) $((n / 20 + 1))
                 [[ $solver == gvx && $problem == *standard ]] && problem=
-                [[ $solver == elpa* ]] && n=$((n + 6 * block))
+                # ELPA needs a block on every rank, and has a fault of its own at block size 1 (docs/workloads.md).
+                [[ $solver == elpa* ]] && block=$((block + (block == 1))) n=$((n + 6 * block))
                 echo "workload=eigen steps=1 solver=$solver n=$n block=$block grid=$grid scalar=$scalar" \
                     "triangle=$triangle spectrum=$spectrum $problem vectors=$vectors"
             done
