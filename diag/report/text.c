@@ -32,7 +32,7 @@ static void print_verdict(const json_t *report, FILE *out) {
     else
         fprintf(out, "INCOMPLETE: stopped by %s after %s",
                 same(get_text(report, "stopped_by"), "time_limit") ? "time_limit" : "a signal", steps.s);
-    fprintf(out, warnings ? "; %s\n" : "\n", text_count(warnings, "warning").s);
+    fprintf(out, warnings > 0 ? "; %s\n" : "\n", text_count(warnings, "warning").s);
     json_decref(faults);
 }
 
