@@ -6,11 +6,6 @@
 #include "kernels/input/xyz.h"
 #include "kernels/stencil/patch.h"
 
-static const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static void set_word(char *field, const char *word) {
     snprintf(field, CASE_WORD, "%s", word);
 }
@@ -50,6 +45,8 @@ static int complete_eigensolver(Deck *deck, int64_t electrons, bool generalized,
     if (electrons > 2 * c->n)
         return deck_fail(deck, "electrons", "%lld electrons do not fit %lld levels", (long long)electrons,
                          (long long)c->n);
+    if (c->column_block && !c->redistribute)
+        return deck_fail(deck, "column_block", "column_block does nothing without redistribute=on");
     if (c->vectors == 0)
         c->vectors = c->n;
     if (c->vectors > c->n)
@@ -61,7 +58,9 @@ static int complete_eigensolver(Deck *deck, int64_t electrons, bool generalized,
     text_add(title, ", n = %lld, %s, solver %s", (long long)c->n, c->scalar, c->solver);
     if (c->vectors < c->n)
         text_add(title, ", %s", text_count((double)c->vectors, "vector").s);
-    if (is(c->workspace, "queried"))
+    if (c->lwork)
+        text_add(title, ", lwork %lld", (long long)c->lwork);
+    else if (is(c->workspace, "queried"))
         text_add(title, ", queried workspace");
     text_add(title, ", block %lld", (long long)c->block);
     return 0;
@@ -79,9 +78,11 @@ int complete_scf(Deck *deck, Geometry *geometry, Text *title) {
     if (!deck_has(deck, "redistribute"))
         c->redistribute = !warm;
 
+    if (warm && c->column_block)
+        return deck_fail(deck, "column_block", "solver=warm keeps one block size: leave column_block out");
     if (warm && c->vectors != 0 && c->vectors != c->n)
         return deck_fail(deck, "vectors", "solver=warm works with all the vectors: leave vectors out");
-    text_add(title, " of %s", c->geometry[0] ? file_name(c->geometry) : "generated water");
+    text_add(title, " of %s", c->geometry[0] ? basename(c->geometry) : "generated water");
     return complete_eigensolver(deck, size.electrons, true, title);
 }
 
@@ -119,7 +120,7 @@ int complete_eigen(Deck *deck, Geometry *geometry, Text *title) {
     if (c->overlap[0] && !c->matrix[0])
         return deck_fail(deck, "overlap", "an overlap needs a matrix to go with it");
     TRY(c->matrix[0] && complete_from_files(deck));
-    text_add(title, " of %s%s, %s", c->matrix[0] ? file_name(c->matrix) : c->spectrum,
+    text_add(title, " of %s%s, %s", c->matrix[0] ? basename(c->matrix) : c->spectrum,
              c->matrix[0] ? "" : " eigenvalues", c->problem);
     return complete_eigensolver(deck, c->electrons, is(c->problem, "generalized"), title);
 }
@@ -155,7 +156,7 @@ static int complete_operation(Deck *deck, const char *usual, const char *choices
     Case *c = &deck->c;
     if (!c->operation[0])
         set_word(c->operation, usual);
-    if (!key_listed(choices, c->operation))
+    if (!listed(choices, c->operation))
         return deck_fail(deck, "operation", "operation is %s, and workload=%s takes one of: %s", c->operation,
                          c->workload, choices);
     text_add(title, " %s", c->operation);
@@ -173,9 +174,9 @@ int complete_collective(Deck *deck, Geometry *geometry, Text *title) {
             deck, c->max_size % 8 ? "max_size" : "min_size",
             "min_size is %lld and max_size %lld bytes: they must be in that order, and multiples of 8",
             (long long)c->min_size, (long long)c->max_size);
-    if (is(c->counts, "uneven") && !key_listed("gatherv scatterv allgatherv", c->operation))
+    if (is(c->counts, "uneven") && !listed("gatherv scatterv allgatherv", c->operation))
         return deck_fail(deck, "counts", "%s takes the same count from every rank", c->operation);
-    if (is(c->layout, "strided") && key_listed("reduce allreduce", c->operation))
+    if (is(c->layout, "strided") && listed("reduce allreduce", c->operation))
         return deck_fail(
             deck, "layout",
             "MPI_SUM takes no strided type, and BLACS packs before it reduces: use layout=contiguous");
@@ -195,7 +196,7 @@ int complete_setup(Deck *deck, Geometry *geometry, Text *title) {
     if (is(c->operation, "intercomm") && c->grid.rows * c->grid.cols < 2)
         return deck_fail(deck, "operation", "an intercommunicator needs at least 2 ranks");
     /* Enough of the quick rounds for a leak of a few bytes to show. */
-    if (c->steps == 0 && key_listed("split dup intercomm datatype", c->operation))
+    if (c->steps == 0 && listed("split dup intercomm datatype", c->operation))
         c->steps = 3000;
     if (is(c->operation, "gemr2d"))
         text_add(title, ", n = %lld, %s, block %lld", (long long)c->n, c->scalar, (long long)c->block);

@@ -1,8 +1,9 @@
 #include "app/keys.h"
 
-#include "diag/record/text.h"
+#include "diag/findings/findings.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <strings.h>
 
 #define FIELD(name) #name, offsetof(Case, name)
@@ -40,6 +41,18 @@ const Key keys[] = {
     {FIELD(workspace), KEY_CHOICE, "safe",
      "safe adds a margin to the workspace that the library asks for; queried passes exactly that",
      .choices = "safe queried", SOLVES},
+    {FIELD(lwork), KEY_INTEGER, NULL,
+     "entries of the solver's WORK array on every rank; by default as workspace says", 0, INT_MAX, SOLVES},
+    {FIELD(lrwork), KEY_INTEGER, NULL, "the same for RWORK, which complex solvers have", 0, INT_MAX, SOLVES},
+    {FIELD(liwork), KEY_INTEGER, NULL, "the same for IWORK", 0, INT_MAX, SOLVES},
+    /* The manual gives twice the underflow threshold as the most accurate. */
+    {FIELD(abstol), KEY_REAL, "4.5e-308", "for evx and gvx, the error allowed in an eigenvalue", -1e100, 1e100,
+     SOLVES},
+    /* At the library's 1e-3 most of a large spectrum is one cluster. */
+    {FIELD(orfac), KEY_REAL, "1e-6", "for evx and gvx, the relative gap below which vectors are orthogonalised",
+     -1e100, 1e100, SOLVES},
+    {FIELD(reduction), KEY_CHOICE, "ngst",
+     "reduce to a standard problem with p?syngst or with the older p?sygst", .choices = "ngst gst", SOLVES},
     {FIELD(triangle), KEY_CHOICE, "lower", "the triangle that the solver reads", .choices = "lower upper",
      SOLVES},
     {FIELD(vectors), KEY_INTEGER, NULL,
@@ -49,6 +62,9 @@ const Key keys[] = {
     {FIELD(redistribute), KEY_SWITCH, NULL,
      "keep H and S on a 1 x P grid and move them with p?gemr2d for each solve, as Siesta does; by default on "
      "for scf",
+     SOLVES},
+    {FIELD(column_block), KEY_INTEGER, NULL,
+     "block size on that 1 x P grid; by default `block`, or less if ranks would go without", 0, 10000000,
      SOLVES},
     {FIELD(regrid), KEY_SWITCH, "off", "make and free a BLACS grid around every solve", SOLVES},
     {FIELD(keep_factor), KEY_SWITCH, "off", "factor the overlap once, not in every step", SOLVES},
@@ -100,9 +116,7 @@ const Key keys[] = {
      1e-6, YEAR},
     {FIELD(slow_threshold), KEY_REAL, "1.4",
      "a rank that is this many times slower than the fastest host is slow-rank", 1.01, 1000},
-    {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults",
-     .choices = "slow-rank mixed-nodes oversubscribed blas-kernel slow-setup setting-ignored not-reproducible "
-                "scaling-cliff"},
+    {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults", .choices = WARNING_IDS},
     {FIELD(probe), KEY_SWITCH, "on", "off does the same work with nothing measured, to price the measuring"},
 };
 
@@ -122,17 +136,6 @@ const Key *key_nearest(const char *name) {
         if (text_distance(name, keys[i].name) < text_distance(name, nearest->name))
             nearest = &keys[i];
     return nearest;
-}
-
-bool key_listed(const char *list, const char *word) {
-    const size_t length = strlen(word);
-    for (; *list; list += strspn(list, " ,")) {
-        const size_t span = strcspn(list, " ,");
-        if (span == length && strncmp(list, word, length) == 0)
-            return true;
-        list += span;
-    }
-    return false;
 }
 
 void key_print_help(const Key *key, FILE *out) {

@@ -3,10 +3,9 @@
 #define MINISCF_KEYS_H
 
 #include "app/workloads/case.h"
+#include "diag/record/text.h"
 
-#include <jansson.h>
 #include <stddef.h>
-#include <stdio.h>
 
 typedef enum {
     KEY_INTEGER, /* int64_t */
@@ -43,9 +42,6 @@ const Key *key_find(const char *name);
 
 /* The key whose name is the fewest edits away. */
 const Key *key_nearest(const char *name);
-
-/* Whether `word` is among the words of `list`, which spaces or commas separate. */
-bool key_listed(const char *list, const char *word);
 
 /* Stores a value. If it is not valid, fails with bad input, with `where` at the start of the message. */
 int key_parse(const Key *key, const char *text, Case *c, const char *where);

@@ -136,7 +136,7 @@ static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
             list, json_sprintf("n=%.0f", (double)deck.c.n * sqrt(get_number(point, "ranks") / first_ranks)));
         status = deck_assign(&deck, json_string_value(json_array_get(list, json_array_size(list) - 1)));
         json_object_set_new(manifest, "work_exponent",
-                            json_integer(key_listed("scf eigen linear", deck.c.workload) ? 3 : 2));
+                            json_integer(listed("scf eigen linear", deck.c.workload) ? 3 : 2));
     }
     TRY(status || check_deck(&deck, json_integer_value(get(point, "ranks")), &resolved));
     json_object_set_new(point, "deck", deck_json(&deck));

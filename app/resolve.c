@@ -23,7 +23,7 @@ static int refuse_unread_keys(const Deck *deck) {
     Deck plain;
     deck_init(&plain);
     for (int i = 0; i < key_count; i++) {
-        if (!deck->lines[i] || !keys[i].workloads || key_listed(keys[i].workloads, deck->c.workload))
+        if (!deck->lines[i] || !keys[i].workloads || listed(keys[i].workloads, deck->c.workload))
             continue;
         json_t *given = key_json(&keys[i], &deck->c), *usual = key_json(&keys[i], &plain.c);
         const bool same = json_equal(given, usual);

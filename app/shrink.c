@@ -133,7 +133,7 @@ static bool simpler_workload(Search *s) {
     json_object_set_new(keys_given, "n", number_text(s->n));
     json_object_set_new(keys_given, "steps", number_text(s->steps));
     for (const Key *key = keys; key < keys + key_count; key++)
-        if (key->workloads && !key_listed(key->workloads, get_text(keys_given, "workload")))
+        if (key->workloads && !listed(key->workloads, get_text(keys_given, "workload")))
             json_object_del(keys_given, key->name);
     return consider(s, candidate);
 }
@@ -141,7 +141,7 @@ static bool simpler_workload(Search *s) {
 static bool sized_by_n(const json_t *given) {
     const char *workload = get_text(given, "workload");
     return !get_text(given, "geometry")[0] && !get_text(given, "matrix")[0] &&
-           (key_listed("scf eigen linear halo", workload) || same(get_text(given, "operation"), "gemr2d"));
+           (listed("scf eigen linear halo", workload) || same(get_text(given, "operation"), "gemr2d"));
 }
 
 static bool smaller_job(Search *s) {
@@ -182,7 +182,7 @@ static bool fewer_words(Search *s, const char *part) {
     const char *name;
     bool changed = false;
     json_object_foreach (names, name, value) {
-        if (json_is_null(value) || key_listed("workload n steps hang_timeout operation", name) ||
+        if (json_is_null(value) || listed("workload n steps hang_timeout operation", name) ||
             strstr(name, "_threshold"))
             continue;
         json_t *candidate = json_deep_copy(s->best);

@@ -71,9 +71,9 @@ static bool parse_grid(const Key *key, char *text, GridShape *grid) {
 static bool parse_list(const Key *key, char *text, char *list) {
     list[0] = '\0';
     for (const char *word; (word = strsep(&text, ", \t"));) {
-        if (!*word || key_listed(list, word))
+        if (!*word || listed(list, word))
             continue;
-        if (!key_listed(key->choices, word))
+        if (!listed(key->choices, word))
             return false;
         const size_t used = strlen(list);
         snprintf(list + used, CASE_LIST - used, "%s%s", used ? "," : "", word);
@@ -84,10 +84,10 @@ static bool parse_list(const Key *key, char *text, char *list) {
 static bool parse_value(const Key *key, char *text, void *field) {
     switch (key->type) {
     case KEY_SWITCH:
-        *(bool *)field = key_listed("on yes true 1 t .true.", text);
-        return *(bool *)field || key_listed("off no false 0 f .false.", text);
+        *(bool *)field = listed("on yes true 1 t .true.", text);
+        return *(bool *)field || listed("off no false 0 f .false.", text);
     case KEY_CHOICE:
-        return key_listed(key->choices, text) && snprintf(field, CASE_WORD, "%s", text) < CASE_WORD;
+        return listed(key->choices, text) && snprintf(field, CASE_WORD, "%s", text) < CASE_WORD;
     case KEY_LIST:
         return parse_list(key, text, field);
     case KEY_PATH:

@@ -62,9 +62,9 @@ int check_eigenpairs(const Matrix *h, const Matrix *s, const Eigenpairs *pairs, 
 /* For y = P x, P S y must be 2 y, and S P H y must be 2 H y. */
 double check_density(const Matrix *h, const Matrix *s, const Matrix *density, int64_t seed) {
     const int n = h->n;
-    double complex *x = vector_probe(n, n, seed), *y = vector_hermitian_product(density, x);
-    double complex *sy = vector_product(s, n, y, NULL), *psy = vector_hermitian_product(density, sy);
-    double complex *hy = vector_product(h, n, y, NULL), *phy = vector_hermitian_product(density, hy);
+    double complex *x = vector_probe(n, n, seed), *y = vector_hermitian_product(density, 'L', x);
+    double complex *sy = vector_product(s, n, y, NULL), *psy = vector_hermitian_product(density, 'L', sy);
+    double complex *hy = vector_product(h, n, y, NULL), *phy = vector_hermitian_product(density, 'L', hy);
     double complex *sphy = vector_product(s, n, phy, NULL);
     double wrong = 0, size = 0;
     for (int i = 0; i < n; i++) {

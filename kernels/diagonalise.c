@@ -32,8 +32,22 @@ static int reduce_call(const Eigenproblem *p, Workspace *space) {
     return info;
 }
 
-static int solve_on_grid(const Solver *solver, const Eigenproblem *problem, bool factored) {
-    const Scalar *scalar = problem->a->layout.scalar;
+/* Siesta keeps one array for the reduction and the solver, so at the queried sizes both get the solver's. */
+static int reduce_problem(const Diagonaliser *route, Eigenproblem p) {
+    const Scalar *scalar = p.a->layout.scalar;
+    int info = 0;
+    if (route->plain_reduction) {
+        scalar->hegst(&FIRST, p.uplo, &p.a->n, WHOLE(p.a), WHOLE(p.b), &(double){1}, &info, 1);
+        return failure_from_info(scalar->hegst_name, info, "no documented value");
+    }
+    p.z = p.a; /* a query reads only its shape */
+    if (p.tuning.queried && !p.tuning.lwork && route->solver->call)
+        p.tuning.lwork = (int)fmax(solver_query(route->solver->call, &p), solver_query(reduce_call, &p));
+    return failure_from_info(scalar->hengst_name, solver_call(reduce_call, &p, 0), "no documented value");
+}
+
+static int solve_on_grid(const Diagonaliser *route, const Eigenproblem *problem, bool factored) {
+    const Solver *solver = route->solver;
     const bool reduce = problem->b && !solver->generalized;
     if (reduce && !factored) {
         phase_begin("cholesky");
@@ -42,8 +56,7 @@ static int solve_on_grid(const Solver *solver, const Eigenproblem *problem, bool
     }
     if (reduce) {
         phase_begin("reduce");
-        TRY(failure_from_info(scalar->hengst_name, solver_call(reduce_call, problem, 0),
-                              "no documented value"));
+        TRY(reduce_problem(route, *problem));
         phase_end();
     }
     phase_begin("eigensolve");
@@ -53,8 +66,9 @@ static int solve_on_grid(const Solver *solver, const Eigenproblem *problem, bool
     phase_end();
     if (reduce) {
         phase_begin("back_transform");
-        scalar->trsm("L", problem->uplo, problem->uplo[0] == 'L' ? scalar->adjoint : "N", "N", &problem->z->n,
-                     &problem->wanted, ONE, WHOLE(problem->b), WHOLE(problem->z));
+        problem->z->layout.scalar->trsm("L", problem->uplo, problem->uplo[0] == 'L' ? "C" : "N", "N",
+                                        &problem->z->n, &problem->wanted, ONE, WHOLE(problem->b),
+                                        WHOLE(problem->z));
         phase_end();
     }
     return 0;
@@ -62,7 +76,7 @@ static int solve_on_grid(const Solver *solver, const Eigenproblem *problem, bool
 
 int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pairs) {
     const Layout home = h->layout;
-    const bool travels = home.grid.rows != route->layout.grid.rows, factored = route->factor.data != NULL;
+    const bool travels = !matrix_same_layout(&home, &route->layout), factored = route->factor.data != NULL;
     Layout layout = route->layout;
     if (route->regrid) {
         phase_begin("grid");
@@ -81,8 +95,8 @@ int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pai
     phase_end();
 
     const Eigenproblem problem = {
-        &a, s ? &route->factor : NULL, &z, pairs->values, route->wanted, route->uplo, route->queried};
-    if (solve_on_grid(route->solver, &problem, factored)) {
+        &a, s ? &route->factor : NULL, &z, pairs->values, route->wanted, route->uplo, route->tuning};
+    if (solve_on_grid(route, &problem, factored)) {
         matrix_free(&a);
         matrix_free(&z);
         return 1;

@@ -10,11 +10,12 @@ typedef struct {
     Layout layout; /* where the solver works; H and S may live elsewhere */
     const char *uplo;
     int wanted;
-    bool queried;
-    bool keep_factor; /* factor S once */
-    bool regrid;      /* make and free a grid around every solve */
-    Matrix factor;    /* state: start from zero, and free it after the last solve */
-    double condition; /* state */
+    SolverTuning tuning;
+    bool plain_reduction; /* p?sygst, not p?syngst */
+    bool keep_factor;     /* factor S once */
+    bool regrid;          /* make and free a grid around every solve */
+    Matrix factor;        /* state: start from zero, and free it after the last solve */
+    double condition;     /* state */
 } Diagonaliser;
 
 /* Collective. Frees `h`, and leaves `s` (NULL for a standard problem) as it is. On success pairs->vectors is a

@@ -6,7 +6,7 @@
 #include <mpi.h>
 
 Grid grid_create(int rows, int cols) {
-    Grid grid = {.context = 0};
+    Grid grid = {.sum = grid_sum};
     Cblacs_pinfo(&grid.rank, &grid.ranks);
     Cblacs_get(-1, 0, &grid.context);
     Cblacs_gridinit(&grid.context, "Row", rows, cols);
@@ -24,11 +24,6 @@ int grid_default_rows(int ranks) {
         if (ranks % rows == 0)
             best = rows;
     return best;
-}
-
-int64_t grid_share(int64_t n, int64_t block, int64_t place, int64_t places) {
-    const int64_t blocks = n / block, extra = blocks % places;
-    return blocks / places * block + (place < extra ? block : place == extra ? n % block : 0);
 }
 
 void grid_sum(double *values, int64_t count) {

@@ -32,27 +32,21 @@ void matrix_free(Matrix *a) {
 
 Matrix matrix_copy(const Matrix *a, const Layout *layout) {
     Matrix copy = matrix_new(layout, a->m, a->n);
-    if (layout->grid.rows == a->layout.grid.rows && layout->block == a->layout.block)
+    if (matrix_same_layout(layout, &a->layout))
         memcpy(copy.data, a->data, (size_t)(a->rows * a->cols) * layout->scalar->bytes);
     else
         layout->scalar->gemr2d(&a->m, &a->n, WHOLE(a), WHOLE(&copy), &layout->grid.context);
     return copy;
 }
 
-/* Blocks shrink where ranks would otherwise be left without a column. */
-int64_t matrix_column_block(int64_t n, int64_t block, int64_t ranks) {
-    const int64_t even = (n + ranks - 1) / ranks;
-    return even < block ? even : block;
-}
-
-Layout matrix_column_layout(const Layout *layout, int n) {
-    if (layout->grid.rows == 1)
-        return *layout;
-    const int ranks = layout->grid.ranks;
-    phase_begin("grid");
-    const Grid grid = grid_create(1, ranks);
-    phase_end();
-    return (Layout){grid, (int)matrix_column_block(n, layout->block, ranks), layout->scalar};
+Layout matrix_column_layout(const Layout *layout, int block) {
+    Layout columns = {layout->grid, block, layout->scalar};
+    if (layout->grid.rows > 1) {
+        phase_begin("grid");
+        columns.grid = grid_create(1, layout->grid.ranks);
+        phase_end();
+    }
+    return columns;
 }
 
 void matrix_mirror(Matrix *a, const char *uplo, Matrix *scratch) {

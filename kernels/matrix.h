@@ -6,6 +6,7 @@
 #include "kernels/scalar.h"
 
 #include <complex.h>
+#include <stdbool.h>
 
 /* Where matrices live and what they hold. */
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     Layout layout;
     int m, n;
-    int64_t rows, cols; /* of the local part, whose leading dimension is `rows`; either may be 0 */
+    int64_t rows, cols; /* of the local part; either may be 0. Our own matrices have no gap between columns */
     int desc[9];
     void *data;
 } Matrix;
@@ -36,10 +37,13 @@ Matrix matrix_shape(const Layout *layout, int m, int n);
  * through p?gemr2d. */
 Matrix matrix_copy(const Matrix *a, const Layout *layout);
 
-/* The 1 x P layout in which Siesta keeps its matrices, for order n. Collective: makes a grid, unless `layout`
- * has one row already, in which case it is returned as it is. */
-Layout matrix_column_layout(const Layout *layout, int n);
-int64_t matrix_column_block(int64_t n, int64_t block, int64_t ranks);
+/* The 1 x P layout in which Siesta keeps its matrices. Collective: makes a grid, unless `layout` has one row.
+ */
+Layout matrix_column_layout(const Layout *layout, int block);
+
+static inline bool matrix_same_layout(const Layout *a, const Layout *b) {
+    return a->grid.rows == b->grid.rows && a->block == b->block;
+}
 
 /* Collective. Fills the other triangle from the one that `uplo` names, by way of a matrix of the same shape. */
 void matrix_mirror(Matrix *a, const char *uplo, Matrix *scratch);
@@ -75,7 +79,7 @@ static inline int64_t matrix_cols_before(const Matrix *a, int64_t col) {
 
 /* Local column j of a double-precision matrix: rows x width numbers. */
 static inline double *matrix_column(const Matrix *a, int64_t j) {
-    return (double *)a->data + j * a->rows * a->layout.scalar->width;
+    return (double *)a->data + j * a->desc[8] * a->layout.scalar->width;
 }
 
 static inline double complex matrix_get(const Matrix *a, int64_t i, int64_t j) {

@@ -39,4 +39,8 @@ typedef void Hengst(const int *type, const char *uplo, const int *n, DISTRIBUTED
                     void *work, const int *lwork, int *info, size_t);
 Hengst pdsyngst_, pzhengst_;
 
+typedef void Hegst(const int *type, const char *uplo, const int *n, DISTRIBUTED, DISTRIBUTED, double *scale,
+                   int *info, size_t);
+Hegst pdsygst_, pzhegst_;
+
 #endif

@@ -14,10 +14,12 @@ const Scalar scalar_real = {
     .tran = pdtran_,
     .potrf = pdpotrf_,
     .hengst = pdsyngst_,
+    .hegst = pdsygst_,
     .gemr2d_name = "pdgemr2d",
     .herk_name = "pdsyrk",
     .potrf_name = "pdpotrf",
     .hengst_name = "pdsyngst",
+    .hegst_name = "pdsygst",
 };
 
 const Scalar scalar_complex = {
@@ -31,8 +33,10 @@ const Scalar scalar_complex = {
     .tran = pztranc_,
     .potrf = pzpotrf_,
     .hengst = pzhengst_,
+    .hegst = pzhegst_,
     .gemr2d_name = "pzgemr2d",
     .herk_name = "pzherk",
     .potrf_name = "pzpotrf",
     .hengst_name = "pzhengst",
+    .hegst_name = "pzhegst",
 };

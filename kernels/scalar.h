@@ -15,7 +15,8 @@ typedef struct {
     Tran *tran; /* the adjoint */
     Potrf *potrf;
     Hengst *hengst;
-    const char *gemr2d_name, *herk_name, *potrf_name, *hengst_name;
+    Hegst *hegst;
+    const char *gemr2d_name, *herk_name, *potrf_name, *hengst_name, *hegst_name;
 } Scalar;
 
 extern const Scalar scalar_real, scalar_complex;

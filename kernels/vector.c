@@ -26,15 +26,26 @@ static void add_column(int64_t count, const double *restrict column, double comp
     }
 }
 
-static double complex *product(const Matrix *a, int columns, bool lower, const double complex *x,
-                               double *norm) {
+typedef struct {
+    int64_t first, count;
+} Span;
+
+/* The numbers of local column j that lie in the triangle 'L' or 'U', or with 'A' all of them. */
+static Span column_span(const Matrix *a, int64_t j, char part, bool diagonal) {
+    const int64_t width = a->layout.scalar->width, col = matrix_col(a, j);
+    const int64_t first = part == 'L' ? matrix_rows_before(a, col + !diagonal) : 0;
+    return (Span){first * width,
+                  ((part == 'U' ? matrix_rows_before(a, col + diagonal) : a->rows) - first) * width};
+}
+
+static double complex *product(const Matrix *a, int columns, char part, const double complex *x, double *norm) {
     const int64_t width = a->layout.scalar->width, count = a->rows * width;
     double *by_real = own_array(3 * count, sizeof(double));
     double *by_imaginary = by_real + count, *size = by_imaginary + count;
     for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++) {
-        const int64_t first = lower ? matrix_rows_before(a, matrix_col(a, j)) * width : 0;
-        add_column(count - first, matrix_column(a, j) + first, x[matrix_col(a, j)], by_real + first,
-                   by_imaginary + first, norm ? size : NULL);
+        const Span span = column_span(a, j, part, true);
+        add_column(span.count, matrix_column(a, j) + span.first, x[matrix_col(a, j)], by_real + span.first,
+                   by_imaginary + span.first, norm ? size : NULL);
     }
 
     /* The row sums travel behind y, to share its reduction. */
@@ -46,14 +57,14 @@ static double complex *product(const Matrix *a, int columns, bool lower, const d
         row_sums[row] += size[k];
     }
     own_free(by_real);
-    grid_sum((double *)y, (norm ? 3 : 2) * (int64_t)a->m);
+    a->layout.grid.sum((double *)y, (norm ? 3 : 2) * (int64_t)a->m);
     for (int i = 0; norm && i < a->m; i++)
         *norm = i == 0 || row_sums[i] > *norm ? row_sums[i] : *norm;
     return y;
 }
 
 double complex *vector_product(const Matrix *a, int columns, const double complex *x, double *norm) {
-    return product(a, columns, false, x, norm);
+    return product(a, columns, 'A', x, norm);
 }
 
 /* Four running sums, so that the additions do not wait for each other. */
@@ -68,7 +79,7 @@ static double dot(int64_t count, const double *a, const double *b) {
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-static double complex *adjoint_product(const Matrix *a, int columns, bool below, const double complex *x) {
+static double complex *adjoint_product(const Matrix *a, int columns, char part, const double complex *x) {
     const int64_t width = a->layout.scalar->width, count = a->rows * width;
     double *for_real = own_array(2 * count, sizeof(double)), *for_imaginary = for_real + count;
     for (int64_t k = 0; k < count; k++) {
@@ -78,25 +89,25 @@ static double complex *adjoint_product(const Matrix *a, int columns, bool below,
     }
     double complex *y = own_array(columns, sizeof *y);
     for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++) {
-        const int64_t first = below ? matrix_rows_before(a, matrix_col(a, j) + 1) * width : 0;
-        const double *column = matrix_column(a, j) + first;
-        y[matrix_col(a, j)] = dot(count - first, column, for_real + first) +
-                              dot(count - first, column, for_imaginary + first) * I;
+        const Span span = column_span(a, j, part, false);
+        const double *column = matrix_column(a, j) + span.first;
+        y[matrix_col(a, j)] = dot(span.count, column, for_real + span.first) +
+                              dot(span.count, column, for_imaginary + span.first) * I;
     }
     own_free(for_real);
-    grid_sum((double *)y, 2 * (int64_t)columns);
+    a->layout.grid.sum((double *)y, 2 * (int64_t)columns);
     return y;
 }
 
 double complex *vector_adjoint_product(const Matrix *a, int columns, const double complex *x) {
-    return adjoint_product(a, columns, false, x);
+    return adjoint_product(a, columns, 'A', x);
 }
 
-double complex *vector_hermitian_product(const Matrix *a, const double complex *x) {
-    double complex *y = product(a, a->n, true, x, NULL), *upper = adjoint_product(a, a->n, true, x);
+double complex *vector_hermitian_product(const Matrix *a, char triangle, const double complex *x) {
+    double complex *y = product(a, a->n, triangle, x, NULL), *mirrored = adjoint_product(a, a->n, triangle, x);
     for (int i = 0; i < a->n; i++)
-        y[i] += upper[i];
-    own_free(upper);
+        y[i] += mirrored[i];
+    own_free(mirrored);
     return y;
 }
 

@@ -17,8 +17,9 @@ double complex *vector_product(const Matrix *a, int columns, const double comple
 /* Collective. y = A^H x for the first `columns` columns. Free y with own_free. */
 double complex *vector_adjoint_product(const Matrix *a, int columns, const double complex *x);
 
-/* Collective. y = A x for a Hermitian matrix of which the lower triangle is stored. Free y with own_free. */
-double complex *vector_hermitian_product(const Matrix *a, const double complex *x);
+/* Collective. y = A x for a Hermitian matrix of which the triangle 'L' or 'U' is stored. Free y with own_free.
+ */
+double complex *vector_hermitian_product(const Matrix *a, char triangle, const double complex *x);
 
 /* The largest |x_i - y_i|, or |x_i| if y is NULL; infinite if any entry is not a number. */
 double vector_distance(const double complex *x, const double complex *y, int64_t count);

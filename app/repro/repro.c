@@ -1,7 +1,7 @@
 #include "app/repro/repro.h"
 
 #include "app/case_words.h"
-#include "app/keys.h"
+#include "app/deck.h"
 #include "app/repro/pieces.h"
 
 #include <ctype.h>
@@ -20,8 +20,8 @@ static void add_case(const json_t *deck, Text *text) {
     for (const Key *key = keys; key < keys + key_count; key++) {
         const json_t *value = get(deck, key->name);
         const char *word = get_text(deck, key->name);
-        if ((key->workloads && !key_listed(key->workloads, get_text(deck, "workload"))) ||
-            key_listed("force time_limit hang_timeout slow_threshold fail_on probe", key->name) ||
+        if ((key->workloads && !listed(key->workloads, get_text(deck, "workload"))) ||
+            listed("force time_limit hang_timeout slow_threshold fail_on probe", key->name) ||
             (!word[0] && json_number_value(value) == 0))
             continue;
         if (text->length - line_start > 80) {
@@ -66,8 +66,8 @@ static void choose_for_setting(const json_t *report, const json_t *finding, Text
 /* The call, without its closing bracket; empty where there is none for the finding. */
 static Verdict choose_verdict(const json_t *report, const json_t *finding) {
     const char *id = get_text(finding, "id");
-    Verdict verdict = {.dies = key_listed("hang crash library-error mixed-mpi", id)};
-    if (verdict.dies || key_listed("wrong-result not-converged", id)) {
+    Verdict verdict = {.dies = listed("hang crash library-error mixed-mpi", id)};
+    if (verdict.dies || listed("wrong-result not-converged", id)) {
         text_add(&verdict.call, "verdict_on_checks(&job, \"%s\"", id);
     } else if (same(id, "not-reproducible")) {
         text_add(&verdict.call, "verdict_on_bits(&job");
@@ -94,8 +94,7 @@ bool repro_can_judge(const json_t *report, const json_t *finding) {
 
 /* A word of the deck that goes into a name in the source. */
 static const char *choice(const json_t *deck, const char *key) {
-    return key_listed(key_find(key)->choices, get_text(deck, key)) ? get_text(deck, key)
-                                                                   : key_find(key)->fallback;
+    return listed(key_find(key)->choices, get_text(deck, key)) ? get_text(deck, key) : key_find(key)->fallback;
 }
 
 static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
@@ -104,7 +103,7 @@ static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
     text_add(glue, "static const Case the_case = {CASE};\nstatic Job job = {.c = &the_case");
     if (same(solver, "warm"))
         text_add(glue, ", .solver = &solver_evd, .route = &scf_warm_route");
-    else if (key_listed("scf eigen linear", workload))
+    else if (listed("scf eigen linear", workload))
         text_add(glue, same(workload, "linear") ? ", .method = &linear_%s" : ", .solver = &solver_%s", solver);
     text_add(glue, "%s};\n\nstatic void run_case(void) {\n",
              get_text(deck, "matrix")[0] ? ", .load = matrix_file_load" : "");
@@ -136,7 +135,12 @@ char *repro_source(const json_t *report, const json_t *finding) {
              "#define _GNU_SOURCE\n#include <mpi.h>\n\n",
              get_number(report, "ranks"), verdict.call.length ? "the finding shows" : "a check fails",
              choice(get(report, "deck"), "workload"));
-    add_case(get(report, "deck"), &text);
+    Deck defaults;
+    deck_init(&defaults);
+    json_t *deck = deck_json(&defaults); /* for the keys that a record of an earlier release lacks */
+    json_object_update(deck, get(report, "deck"));
+    add_case(deck, &text);
+    json_decref(deck);
     text_add(
         &text,
         "\nstatic void run_case(void);\nstatic int verdict(void);\n\n"

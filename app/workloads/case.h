@@ -24,7 +24,9 @@ typedef struct {
     int64_t max_steps;
 
     char solver[CASE_WORD], workspace[CASE_WORD], triangle[CASE_WORD];
-    int64_t vectors;
+    char reduction[CASE_WORD];
+    int64_t vectors, lwork, lrwork, liwork, column_block;
+    double abstol, orfac;
     bool redistribute, regrid, keep_factor;
 
     char matrix[CASE_PATH], overlap[CASE_PATH], problem[CASE_WORD], spectrum[CASE_WORD];

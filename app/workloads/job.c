@@ -73,16 +73,24 @@ void job_end_route(const Job *job, Diagonaliser *route, const Layout *home) {
         grid_destroy(&home->grid);
 }
 
+/* Blocks shrink where ranks would otherwise be left without a column. */
+int job_column_block(const Case *c) {
+    const int64_t ranks = c->grid.rows * c->grid.cols, even = (c->n + ranks - 1) / ranks;
+    return (int)(c->column_block ? c->column_block : c->grid.rows > 1 && even < c->block ? even : c->block);
+}
+
 Diagonaliser job_route(Job *job, Layout *home) {
     const Case *c = job->c;
     const Matrix shape = matrix_shape(&job->layout, (int)c->n, (int)c->n);
     job->share = shape.rows * shape.cols;
-    *home = c->redistribute ? matrix_column_layout(&job->layout, (int)c->n) : job->layout;
+    *home = c->redistribute ? matrix_column_layout(&job->layout, job_column_block(c)) : job->layout;
     return (Diagonaliser){.solver = job->solver,
                           .layout = job->layout,
                           .uplo = is(c->triangle, "upper") ? "U" : "L",
                           .wanted = (int)c->vectors,
-                          .queried = is(c->workspace, "queried"),
+                          .tuning = {is(c->workspace, "queried"), (int)c->lwork, (int)c->lrwork, (int)c->liwork,
+                                     c->abstol, c->orfac},
+                          .plain_reduction = is(c->reduction, "gst"),
                           .keep_factor = c->keep_factor,
                           .regrid = c->regrid};
 }
@@ -111,10 +119,9 @@ Estimate job_estimate_solve(const Case *c, const Solver *solver, bool generalize
     const SolverNeed need = solver->need(&sizes);
     const double local = 8 * sizes.width * sizes.rows * sizes.cols;
     *home = local;
-    if (c->redistribute && c->grid.rows > 1) {
+    if (c->redistribute && (c->grid.rows > 1 || job_column_block(c) != c->block)) {
         const int64_t ranks = c->grid.rows * c->grid.cols;
-        *home = 8 * sizes.width * sizes.n *
-                (double)grid_share(c->n, matrix_column_block(c->n, c->block, ranks), 0, ranks);
+        *home = 8 * sizes.width * sizes.n * (double)grid_share(c->n, job_column_block(c), 0, ranks);
         estimate.redistributed = fmax(*home, local);
     }
     /* Either A, B and Z with the workspace, or A and B while H travels through two buffers. */

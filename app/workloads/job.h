@@ -60,6 +60,9 @@ bool job_step(Job *job, bool done, const char *format, ...) __attribute__((forma
 /* Sets, or replaces, a named result. */
 void job_result(Job *job, Result result);
 
+/* The block size of the case's 1 x P layout. */
+int job_column_block(const Case *c);
+
 /* The eigensolver route that the case asks for, and the layout in which H and S live. Collective. */
 Diagonaliser job_route(Job *job, Layout *home);
 void job_end_route(const Job *job, Diagonaliser *route, const Layout *home);

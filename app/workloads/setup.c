@@ -142,7 +142,7 @@ int setup_run(Job *job) {
     if (is(c->operation, "intercomm"))
         MUST(MPI_Comm_split(MPI_COMM_WORLD, s.grid->rank % 2, s.grid->rank, &s.half));
     if (is(c->operation, "gemr2d")) {
-        columns = matrix_column_layout(&job->layout, (int)c->n);
+        columns = matrix_column_layout(&job->layout, job_column_block(c));
         s.from = matrix_new(&columns, (int)c->n, (int)c->n);
         s.to = matrix_new(&job->layout, (int)c->n, (int)c->n);
         stamp(&s.from, 1);

@@ -4,13 +4,10 @@
 /* Kernels are listed by what they lack, so that one newer than this list is never blamed. */
 static bool too_old(const Place *place) {
     static const char *const before_avx2 =
-        " Katmai Prescott Core2 Penryn Dunnington Nehalem Atom Opteron Barcelona Bobcat "
-        "Sandybridge Bulldozer Piledriver Steamroller ";
-    static const char *const before_avx512 = " Haswell Zen Excavator ";
-    char word[sizeof place->blas_kernel + 2];
-    snprintf(word, sizeof word, " %s ", place->blas_kernel);
-    return (place->vector_unit[0] && strcasestr(before_avx2, word)) ||
-           (same(place->vector_unit, "avx512") && strcasestr(before_avx512, word));
+        "Katmai Prescott Core2 Penryn Dunnington Nehalem Atom Opteron Barcelona "
+        "Bobcat Sandybridge Bulldozer Piledriver Steamroller";
+    return (place->vector_unit[0] && listed(before_avx2, place->blas_kernel)) ||
+           (same(place->vector_unit, "avx512") && listed("Haswell Zen Excavator", place->blas_kernel));
 }
 
 void rule_blas_kernel(const Summary *summary, json_t *findings) {

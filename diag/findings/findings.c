@@ -6,9 +6,6 @@ static Rule *const rules[] = {
     rule_blas_kernel, rule_settings,  rule_reproducible,
 };
 
-static const char *const warnings = "slow-rank,mixed-nodes,oversubscribed,blas-kernel,slow-setup,setting-"
-                                    "ignored,not-reproducible,scaling-cliff";
-
 static json_t *text_or_null(const char *text) {
     return text && text[0] ? text_json(text) : json_null();
 }
@@ -33,7 +30,7 @@ void findings_grade(json_t *findings, const char *fail_on) {
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
         const char *id = get_text(finding, "id");
-        if (fail_on ? strstr(warnings, id) && !strstr(fail_on, id)
+        if (fail_on ? listed(WARNING_IDS, id) && !listed(fail_on, id)
                     : same(get_text(finding, "severity"), "warning")) {
             json_object_set_new(finding, "severity", json_string("warning"));
             continue;

@@ -4,6 +4,10 @@
 
 #include "diag/record/summary.h"
 
+#define WARNING_IDS                                                                                            \
+    "slow-rank mixed-nodes oversubscribed blas-kernel slow-setup setting-ignored not-reproducible "            \
+    "scaling-cliff"
+
 /* A new reference: the findings of every rule, faults first. */
 json_t *findings_of(const Summary *summary);
 

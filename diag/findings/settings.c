@@ -7,19 +7,12 @@
 static const struct {
     const char *name, *values, *shape;
 } algorithms[] = {
-    {"coll_tuned_allreduce_algorithm", " 1 basic_linear ", "chain"},
-    {"coll_tuned_allreduce_algorithm", " 3 recursive_doubling 6 rabenseifner ", "tree"},
-    {"coll_tuned_allreduce_algorithm", " 4 ring 5 segmented_ring ", "ring"},
-    {"I_MPI_ADJUST_ALLREDUCE", " 1 2 ", "tree"},
-    {"I_MPI_ADJUST_ALLREDUCE", " 8 ", "ring"},
+    {"coll_tuned_allreduce_algorithm", "1 basic_linear", "chain"},
+    {"coll_tuned_allreduce_algorithm", "3 recursive_doubling 6 rabenseifner", "tree"},
+    {"coll_tuned_allreduce_algorithm", "4 ring 5 segmented_ring", "ring"},
+    {"I_MPI_ADJUST_ALLREDUCE", "1 2", "tree"},
+    {"I_MPI_ADJUST_ALLREDUCE", "8", "ring"},
 };
-
-static bool among(const char *words, const char *word) {
-    char *padded = text_format(" %s ", word);
-    const bool found = strcasestr(words, padded) != NULL;
-    free(padded);
-    return found;
-}
 
 static json_t *verdict(const char *state, const char *reason, const char *next) {
     return json_pack("{s:s, s:o, s:s*}", "state", state, "reason", text_json(reason), "next", next);
@@ -28,7 +21,7 @@ static json_t *verdict(const char *state, const char *reason, const char *next) 
 /* NULL where it is not known. */
 static const char *expected_shape(const char *name, const char *asked) {
     for (size_t i = 0; i < sizeof algorithms / sizeof algorithms[0]; i++)
-        if (same(algorithms[i].name, name) && among(algorithms[i].values, asked))
+        if (same(algorithms[i].name, name) && listed(algorithms[i].values, asked))
             return algorithms[i].shape;
     return NULL;
 }
@@ -55,10 +48,10 @@ static json_t *judge_by_fingerprint(const char *expected, const json_t *survey) 
 static json_t *judge_by_gate(const char *name, const json_t *setting, const json_t *settings) {
     const bool forces = strstr(name, "_algorithm") || same(name, "coll_tuned_dynamic_rules_filename");
     if (forces && same(get_text(setting, "dynamic_rules"), "0") &&
-        !among(" 0 ignore ", get_text(setting, "asked")))
+        !listed("0 ignore", get_text(setting, "asked")))
         return verdict("gated off", "Open MPI uses it only with coll_tuned_use_dynamic_rules, which is off",
                        "Add --mca coll_tuned_use_dynamic_rules 1.");
-    if (among(" I_MPI_ADJUST_ALLREDUCE I_MPI_ADJUST_GATHERV ", name) &&
+    if (listed("I_MPI_ADJUST_ALLREDUCE I_MPI_ADJUST_GATHERV", name) &&
         same(get_text(get(settings, "I_MPI_CBWR"), "asked"), "2"))
         return verdict(
             "gated off", "under I_MPI_CBWR=2 Intel MPI chooses this algorithm itself",

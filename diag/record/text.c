@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <strings.h>
 
 enum { SCREEN_WIDTH = 100 };
 
@@ -119,6 +120,17 @@ Phrase text_names(const json_t *names) {
         text_add(&text, "%s%s", i ? ", " : "", name ? name : "");
     }
     return phrase_from(&text);
+}
+
+bool listed(const char *list, const char *word) {
+    const size_t length = strlen(word);
+    for (; *list; list += strspn(list, " ,")) {
+        const size_t span = strcspn(list, " ,");
+        if (span == length && strncasecmp(list, word, length) == 0)
+            return true;
+        list += span;
+    }
+    return false;
 }
 
 int text_distance(const char *typed, const char *known) {

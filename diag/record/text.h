@@ -48,6 +48,9 @@ Phrase text_ranks(const json_t *ranks);
 /* "a, b, c and 5 more", from a JSON array of strings. */
 Phrase text_names(const json_t *names);
 
+/* Whether `word` is among the words of `list`, which spaces or commas separate. Ignores case. */
+bool listed(const char *list, const char *word);
+
 /* Edit distance, ignoring case. */
 int text_distance(const char *typed, const char *known);
 

@@ -19,16 +19,16 @@ json_t *compare_members(const json_t *base, const json_t *new) {
 /* The first deck key in which two points do different work, or NULL. A key that one side's version lacks is
  * passed over. */
 static const char *unlike_in(const json_t *a, const json_t *b) {
-    static const char *const no_work = " time_limit hang_timeout memory_limit fail_on force max_steps "
-                                       "growth_threshold setup_threshold slow_threshold ";
+    static const char *const no_work = "time_limit hang_timeout memory_limit fail_on force max_steps "
+                                       "growth_threshold setup_threshold slow_threshold";
     if (!json_equal(get(a, "ranks"), get(b, "ranks")))
         return "ranks";
     const char *name;
     const json_t *value;
     json_object_foreach (get(a, "deck"), name, value) {
         const json_t *other = get(get(b, "deck"), name);
-        const char *listed = strstr(no_work, name);
-        if (!other || json_equal(value, other) || (listed && listed[-1] == ' ' && listed[strlen(name)] == ' '))
+
+        if (!other || json_equal(value, other) || listed(no_work, name))
             continue;
         /* An input file may have moved. */
         if (!json_is_string(value) || !json_is_string(other) ||

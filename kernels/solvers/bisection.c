@@ -3,11 +3,9 @@
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
-const double BISECTION_ORFAC = 1e-6, BISECTION_ABSTOL = 2 * DBL_MIN;
 BisectionOutputs bisection_outputs;
 
 /* A cluster's vectors must all fit on one rank. Room that no cluster needs is never touched. */

@@ -22,7 +22,7 @@ static int ev_call(const Eigenproblem *p, Workspace *s) {
 static int ev_solve(const Eigenproblem *problem) {
     const int info = solver_call(ev_call, problem, 0);
     /* At order 1, pzheev returns a wrong vector with info = 0. */
-    if (!problem->queried && problem->z->n == 1 && problem->z->layout.grid.rank == 0)
+    if (!problem->tuning.queried && problem->z->n == 1 && problem->z->layout.grid.rank == 0)
         matrix_set(problem->z, 0, 0, 1);
     return failure_from_info(solver_routine(&solver_ev, problem->a), info,
                              info > problem->a->n
@@ -36,5 +36,9 @@ static SolverNeed ev_need(const SolverSizes *s) {
     return (SolverNeed){by_rows, s->width * by_rows * (1 + (s->ranks > 1 ? 2 / sqrt(s->ranks) : 2))};
 }
 
-const Solver solver_ev = {
-    .name = "ev", .routines = {"pdsyev", "pzheev"}, .slack = 1, .solve = ev_solve, .need = ev_need};
+const Solver solver_ev = {.name = "ev",
+                          .routines = {"pdsyev", "pzheev"},
+                          .slack = 1,
+                          .solve = ev_solve,
+                          .call = ev_call,
+                          .need = ev_need};

@@ -37,5 +37,9 @@ static SolverNeed evd_need(const SolverSizes *s) {
     return (SolverNeed){.longest = entries, .touched = entries};
 }
 
-const Solver solver_evd = {
-    .name = "evd", .routines = {"pdsyevd", "pzheevd"}, .slack = 1, .solve = evd_solve, .need = evd_need};
+const Solver solver_evd = {.name = "evd",
+                           .routines = {"pdsyevd", "pzheevd"},
+                           .slack = 1,
+                           .solve = evd_solve,
+                           .call = evd_call,
+                           .need = evd_need};

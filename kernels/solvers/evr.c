@@ -28,13 +28,13 @@ static int evr_call(const Eigenproblem *p, Workspace *s) {
 
 static int evr_solve(const Eigenproblem *problem) {
     /* At order 2 its tridiagonal solver can fail on one rank, which leaves the others waiting. */
-    if (!problem->queried && problem->a->n == 2 && problem->a->layout.grid.ranks > 1)
+    if (!problem->tuning.queried && problem->a->n == 2 && problem->a->layout.grid.ranks > 1)
         return solver_evd.solve(problem);
     /* pdsyevr hands pdormtr a share of the workspace that it sizes from the number of vectors, however much it
      * was given, and that share is too small for less than a block of them. */
     Eigenproblem widened = *problem;
     const Matrix *a = problem->a;
-    if (!problem->queried && problem->wanted < a->layout.block)
+    if (!problem->tuning.queried && problem->wanted < a->layout.block)
         widened.wanted = a->n < a->layout.block ? a->n : a->layout.block;
     return failure_from_info(solver_routine(&solver_evr, a), solver_call(evr_call, &widened, 0),
                              "the tridiagonal solver failed");
@@ -47,5 +47,9 @@ static SolverNeed evr_need(const SolverSizes *s) {
                         solver_reduction_touched(s, vectors, spread)};
 }
 
-const Solver solver_evr = {
-    .name = "evr", .routines = {"pdsyevr", "pzheevr"}, .slack = 30, .solve = evr_solve, .need = evr_need};
+const Solver solver_evr = {.name = "evr",
+                           .routines = {"pdsyevr", "pzheevr"},
+                           .slack = 30,
+                           .solve = evr_solve,
+                           .call = evr_call,
+                           .need = evr_need};

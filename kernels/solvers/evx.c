@@ -16,12 +16,12 @@ static int evx_call(const Eigenproblem *p, Workspace *s) {
     const char *range = p->wanted < p->a->n ? "I" : "A";
     int info = 0;
     if (p->a->layout.scalar->width == 1)
-        pdsyevx_("V", range, p->uplo, &p->a->n, WHOLE(p->a), ZERO, ZERO, &FIRST, &p->wanted, &BISECTION_ABSTOL,
-                 &out->values, &out->vectors, p->values, &BISECTION_ORFAC, WHOLE(p->z), s->work, &s->lwork,
+        pdsyevx_("V", range, p->uplo, &p->a->n, WHOLE(p->a), ZERO, ZERO, &FIRST, &p->wanted, &p->tuning.abstol,
+                 &out->values, &out->vectors, p->values, &p->tuning.orfac, WHOLE(p->z), s->work, &s->lwork,
                  s->iwork, &s->liwork, out->failed, out->clusters, out->gaps, &info, 1, 1, 1);
     else
-        pzheevx_("V", range, p->uplo, &p->a->n, WHOLE(p->a), ZERO, ZERO, &FIRST, &p->wanted, &BISECTION_ABSTOL,
-                 &out->values, &out->vectors, p->values, &BISECTION_ORFAC, WHOLE(p->z), s->work, &s->lwork,
+        pzheevx_("V", range, p->uplo, &p->a->n, WHOLE(p->a), ZERO, ZERO, &FIRST, &p->wanted, &p->tuning.abstol,
+                 &out->values, &out->vectors, p->values, &p->tuning.orfac, WHOLE(p->z), s->work, &s->lwork,
                  s->rwork, &s->lrwork, s->iwork, &s->liwork, out->failed, out->clusters, out->gaps, &info, 1, 1,
                  1);
     return info;
@@ -35,4 +35,5 @@ const Solver solver_evx = {.name = "evx",
                            .routines = {"pdsyevx", "pzheevx"},
                            .slack = BISECTION_SLACK,
                            .solve = evx_solve,
+                           .call = evx_call,
                            .need = bisection_need};

@@ -18,12 +18,12 @@ static int gvx_call(const Eigenproblem *p, Workspace *s) {
     int info = 0;
     if (p->a->layout.scalar->width == 1)
         pdsygvx_(&FIRST, "V", range, p->uplo, &p->a->n, WHOLE(p->a), WHOLE(p->b), ZERO, ZERO, &FIRST,
-                 &p->wanted, &BISECTION_ABSTOL, &out->values, &out->vectors, p->values, &BISECTION_ORFAC,
+                 &p->wanted, &p->tuning.abstol, &out->values, &out->vectors, p->values, &p->tuning.orfac,
                  WHOLE(p->z), s->work, &s->lwork, s->iwork, &s->liwork, out->failed, out->clusters, out->gaps,
                  &info, 1, 1, 1);
     else
         pzhegvx_(&FIRST, "V", range, p->uplo, &p->a->n, WHOLE(p->a), WHOLE(p->b), ZERO, ZERO, &FIRST,
-                 &p->wanted, &BISECTION_ABSTOL, &out->values, &out->vectors, p->values, &BISECTION_ORFAC,
+                 &p->wanted, &p->tuning.abstol, &out->values, &out->vectors, p->values, &p->tuning.orfac,
                  WHOLE(p->z), s->work, &s->lwork, s->rwork, &s->lrwork, s->iwork, &s->liwork, out->failed,
                  out->clusters, out->gaps, &info, 1, 1, 1);
     return info;

@@ -6,6 +6,13 @@
 
 #include <stdbool.h>
 
+/* How a ScaLAPACK solver is called. */
+typedef struct {
+    bool queried;              /* pass exactly the workspace that the library asks for */
+    int lwork, lrwork, liwork; /* where not 0, pass this many entries instead */
+    double abstol, orfac;      /* for bisection and inverse iteration */
+} SolverTuning;
+
 typedef struct {
     Matrix *a;        /* destroyed */
     Matrix *b;        /* the overlap, for a generalized solver alone; destroyed */
@@ -13,8 +20,18 @@ typedef struct {
     double *values;   /* n */
     int wanted;       /* the lowest so many; some solvers find all anyway */
     const char *uplo; /* "L" or "U" */
-    bool queried;     /* pass exactly the workspace that the library asks for */
+    SolverTuning tuning;
 } Eigenproblem;
+
+typedef struct {
+    void *work;
+    double *rwork;
+    int *iwork;
+    int lwork, lrwork, liwork;
+} Workspace;
+
+/* One ScaLAPACK call; returns its info. */
+typedef int SolverCall(const Eigenproblem *problem, Workspace *space);
 
 /* The sizes from which a solver's workspace can be foreseen: order, block, vectors wanted, ranks, the largest
  * local rows and columns, and 1 or 2 for real or complex. */
@@ -34,20 +51,14 @@ typedef struct {
     bool needs_every_rank;                     /* to own a block */
     double slack;                              /* see Eigenpairs */
     int (*solve)(const Eigenproblem *problem); /* collective; returns an agreed failure */
+    SolverCall *call;                          /* the ScaLAPACK call within that, if there is one */
     SolverNeed (*need)(const SolverSizes *sizes);
 } Solver;
 
 extern const Solver solver_evd, solver_evr, solver_evx, solver_ev, solver_gvx, solver_elpa1, solver_elpa2;
 
-typedef struct {
-    void *work;
-    double *rwork;
-    int *iwork;
-    int lwork, lrwork, liwork;
-} Workspace;
-
-/* One ScaLAPACK call; returns its info. */
-typedef int SolverCall(const Eigenproblem *problem, Workspace *space);
+/* Collective. The entries of WORK that the call asks for. */
+int solver_query(SolverCall *call, const Eigenproblem *problem);
 
 /* Queries the workspace, allocates it, calls and frees it, as Siesta does in every step. Unless the problem
  * asks for the queried sizes, each array gets a margin, and the real one `extra` entries more. Returns info. */
