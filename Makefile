@@ -7,6 +7,7 @@ VERSION := 0.1.0
 BUILD   ?= build
 PREFIX  ?= /usr/local
 CFLAGS  ?= -O3 -g
+MPIFC   ?= mpifort
 ifeq ($(origin CC),default)
 CC := mpicc
 endif
@@ -49,24 +50,41 @@ ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-f
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
-SOURCES := $(filter-out app/repro/parts/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
+SOURCES := $(filter-out app/repro/parts/% app/watch/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
+WATCH_SOURCES := $(wildcard app/watch/*.c) kernels/vector.c $(patsubst %,diag/record/%.c,text write) \
+    $(patsubst %,diag/stack/%.c,environment libraries place transport) \
+    $(filter-out %/fingerprint.c %/mpi_end.c,$(wildcard diag/probe/*.c))
+WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o)
+WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
-FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c))
+TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
+FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-programs check-data soak bench lint format install dist info clean FORCE
-all: $(BUILD)/miniscf
+.PHONY: all demo test test-programs check-data check-siesta soak bench lint format install dist info clean FORCE
+all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
 $(BUILD)/miniscf: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $(OBJECTS) $(ALL_LIBS)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $(OBJECTS) $(ALL_LIBS)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# What `watch` preloads. It exports only its wrappers, and depends on no MPI or ScaLAPACK (app/watch/weak.h).
+$(WATCH_LIBRARY): $(WATCH_OBJECTS)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ $(TOOL_LIBS) -ldl -lm
+
+$(BUILD)/watch/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC $< (for watch)"
+	@$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -include app/watch/weak.h -MMD -MP -c -o $@ $<
 
 # These two are rewritten only when their text changes, so that new settings rebuild and nothing else does.
 shell_word = '$(subst ','\'',$(1))'
@@ -93,7 +111,11 @@ $(BUILD)/app/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
 
-$(BUILD)/tests/faults/%.so: tests/faults/%.c $(BUILD)/flags
+# Programs for watch to watch. They link nothing of miniscf's, and `plain` no ScaLAPACK.
+$(TEST_HOSTS): %: %.o
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $< $(if $(filter %/plain,$@),$(BLAS_LIBS),$(NUMERIC_LIBS)) -lm
+
+$(BUILD)/tests/%.so: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) $(LDFLAGS) -MMD -MP -fPIC -shared -o $@ $< -ldl
@@ -101,18 +123,22 @@ $(BUILD)/tests/faults/%.so: tests/faults/%.c $(BUILD)/flags
 export MINISCF_BUILD := $(abspath $(BUILD))
 export MPIRUN
 export MINISCF_CC := $(CC) $(CPPFLAGS)
+export MINISCF_FC := $(MPIFC)
 export MINISCF_LIBS := $(LDFLAGS) $(if $(ELPA_LIBS),$(ELPA_CFLAGS)) $(NUMERIC_LIBS)
 
 demo: all
 	scripts/demo
 
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(FAULTS)
+test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_HOSTS) $(FAULTS)
 
 test: test-programs
 	@tests/run $(UNIT_TESTS)
 
 check-data: all
 	@tests/check-data $(call shell_word,$(DATA))
+
+check-siesta: test-programs
+	@tests/check-siesta $(call shell_word,$(DATA))
 
 soak: all
 	@tests/soak
@@ -129,11 +155,12 @@ lint: $(BUILD)/build_info.h
 	    $(ALL_CFLAGS) $(patsubst -I%,-isystem%,$(filter -I%,$(shell $(CC) -show)))
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 install: all
 	install -D -m 755 $(BUILD)/miniscf "$(DESTDIR)$(PREFIX)/bin/miniscf"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/miniscf" $(WATCH_LIBRARY)
 	install -D -m 644 docs/miniscf.1 "$(SHARE)/man/man1/miniscf.1"
 	install -D -m 644 scripts/completion.bash "$(SHARE)/bash-completion/completions/miniscf"
 	install -D -m 755 -t "$(SHARE)/miniscf/scripts" scripts/nightly scripts/slurm.sbatch scripts/pbs.qsub
@@ -151,8 +178,8 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(BUILD)/sources.txt $(BUILD)/miniscf $(BUILD)/flags $(BUILD)/build_info.h
-	rm -rf $(addprefix $(BUILD)/,app kernels diag tests)
+	rm -f $(BUILD)/sources.txt $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(FAULTS:.so=.d)
+-include $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)
 endif

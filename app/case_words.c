@@ -15,6 +15,11 @@ json_t *case_keys(const json_t *report) {
     return given;
 }
 
+int64_t case_ranks(const json_t *report) {
+    const json_t *replay = get(get(report, "watch"), "replay");
+    return json_integer_value(get(replay ? replay : report, "ranks"));
+}
+
 static void add_variable(json_t *settings, const char *name, json_t *value) {
     if (json_is_string(value) && !same(json_string_value(value), WITHHELD) && name[0] &&
         !name[strspn(name, VARIABLE_CHARACTERS)])
@@ -44,7 +49,7 @@ char *case_deck(const json_t *keys_given) {
     Text text = {0};
     const char *name;
     const json_t *value;
-    text_add(&text, "# miniscf run case.deck\n");
+    text_add(&text, "# A deck for miniscf run.\n");
     json_object_foreach ((json_t *)keys_given, name, value) {
         if (json_string_length(value) > 0)
             text_add(&text, strchr(json_string_value(value), '#') ? "%s = \"%s\"\n" : "%s = %s\n", name,

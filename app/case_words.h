@@ -7,6 +7,9 @@
 /* The keys that the user set, with their values as text. */
 json_t *case_keys(const json_t *report);
 
+/* The replay of a watched program takes only the ranks of its solver's grid. */
+int64_t case_ranks(const json_t *report);
+
 /* The tuning settings and preloads, as variables and their values. Withheld ones are left out. */
 json_t *case_settings(const json_t *report);
 

@@ -1,15 +1,15 @@
+#include "app/bundle/inputs.h"
 #include "app/bundle/scrub.h"
 #include "app/bundle/ticket.h"
 #include "app/case_words.h"
 #include "app/command.h"
+#include "app/launch.h"
 #include "app/repro/repro.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 
 #include <errno.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -20,57 +20,10 @@ typedef struct {
     Text error;
 } Bundle;
 
-/* Runs a fixed script; the words reach it as $1 and $2, and so stay text. */
-static bool run_script(const char *script, const char *first, const char *second) {
-    char *const words[] = {"sh", "-ec", (char *)script, "miniscf", (char *)first, (char *)second, NULL};
-    pid_t child;
-    int status;
-    fflush(stdout);
-    return posix_spawnp(&child, "sh", NULL, NULL, words, environ) == 0 && waitpid(child, &status, 0) == child &&
-           status == 0;
-}
-
 static void put(Bundle *bundle, const char *name, char *contents) {
     if (!bundle->error.length)
         record_write_file(bundle->folder, name, contents, strlen(contents), &bundle->error);
     free(contents);
-}
-
-/* Copies the input files in under plain names, or leaves them and the numbers that would give them away out.
- * Returns whether any was left out. */
-static bool settle_inputs(Bundle *bundle, Record *record, bool copy) {
-    static const char *const inputs[] = {"geometry", "matrix", "overlap"};
-    json_t *deck = get(record->manifest, "deck");
-    bool left_out = false;
-    for (size_t i = 0; i < sizeof inputs / sizeof inputs[0]; i++) {
-        const char *path = get_text(deck, inputs[i]);
-        if (!path[0])
-            continue;
-        char *from = text_format(
-            "%s/%s", path[0] == '/' ? "" : get_text(get(record->manifest, "private"), "directory"), path);
-        char *to = text_format("%s/%s", bundle->folder, inputs[i]);
-        if (copy && !run_script("cat <\"$1\" >\"$2\"", from, to))
-            text_add(&bundle->error, "cannot copy %s", from);
-        json_object_set_new(deck, inputs[i], json_string(copy ? inputs[i] : ""));
-        left_out = !copy;
-        free(to);
-        free(from);
-    }
-    if (left_out) {
-        json_object_del(get(record->manifest, "result"), "eigenvalues");
-        json_array_append_new(get(record->manifest, "given"), json_string("n"));
-    }
-    json_array_append_new(get(record->manifest, "given"), json_string("workload"));
-    /* The words as typed may hold any name, so the command is written anew from the keys. */
-    json_t *command = json_pack("[s, s]", "miniscf", "run"), *given = case_keys(record->manifest), *value;
-    const char *name;
-    json_object_foreach (given, name, value) {
-        if (json_string_length(value) > 0)
-            json_array_append_new(command, json_sprintf("%s=%s", name, json_string_value(value)));
-    }
-    json_object_set_new(record->manifest, "command", command);
-    json_decref(given);
-    return left_out;
 }
 
 /* Returns the report of the scrubbed record. */
@@ -112,9 +65,10 @@ static void put_ompi_info(Bundle *bundle, const json_t *report) {
 static void fill(Bundle *bundle, Record records[2], int count) {
     for (int i = 0; i < count; i++)
         scrub_learn(&bundle->scrubber, &records[i]);
-    const bool left_out = settle_inputs(bundle, &records[0], bundle->with_inputs);
+    const bool left_out =
+        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : NULL, &bundle->error);
     if (count > 1)
-        settle_inputs(bundle, &records[1], false);
+        inputs_settle(&records[1], NULL, &bundle->error);
     json_t *report = put_record(bundle, &records[0], "record"),
            *good = count > 1 ? put_record(bundle, &records[1], "good") : NULL;
     const json_t *finding = case_finding(report, bundle->finding);
@@ -125,12 +79,15 @@ static void fill(Bundle *bundle, Record records[2], int count) {
     if (bundle->finding && !finding)
         text_add(&bundle->error, "%s has no finding '%s'", records[0].folder, bundle->finding);
     if (same(get_text(report, "status"), "running"))
-        text_add(&bundle->error, "%s is still running: stop it first, with SIGUSR1", records[0].folder);
+        text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
+                 get(report, "watch") ? "" : ", with SIGUSR1");
     json_t *given = case_keys(report);
     put(bundle, "report.md", ticket_text(report, finding, good, caveat));
-    put(bundle, "case.deck", case_deck(given));
-    put(bundle, "repro.c", repro_source(report, finding));
-    put(bundle, "run.sh", repro_script(report));
+    if (get(get(report, "deck"), "workload")) {
+        put(bundle, get(report, "watch") ? WATCH_REPLAY : "case.deck", case_deck(given));
+        put(bundle, "repro.c", repro_source(report, finding));
+        put(bundle, "run.sh", repro_script(report));
+    }
     char *page = NULL;
     size_t length = 0;
     FILE *memory = text_stream(&page, &length);
@@ -149,14 +106,15 @@ static void fill(Bundle *bundle, Record records[2], int count) {
 /* The archive's own headers carry no owner, and gzip's no name. */
 static void pack(Bundle *bundle) {
     static const char *const script =
-        "(cd \"$1/miniscf-report\" && chmod +x run.sh && sums=$(find . -type f | sort | xargs sha256sum) && "
+        "(cd \"$1/miniscf-report\" && find . -name run.sh -exec chmod +x {} + && sums=$(find . -type f | sort "
+        "| xargs sha256sum) && "
         "echo \"$sums\" >SHA256SUMS)\n"
         "tar -C \"$1\" --owner=0 --group=0 --numeric-owner --sort=name -cf \"$1/all.tar\" miniscf-report\n"
         "gzip -9n \"$1/all.tar\"\n"
         "(set -C && cat \"$1/all.tar.gz\" >\"$2\")\n"
         "cd \"$1/miniscf-report\" && find . -type f -printf '%9s  %P\\n' | sort -k2\n"
         "printf '%9s  in %s\\n' \"$(wc -c <../all.tar.gz)\" \"$2\"";
-    if (!run_script(script, bundle->stage, bundle->archive))
+    if (!launch_script(script, bundle->stage, bundle->archive))
         text_add(&bundle->error, "cannot write %s", bundle->archive);
     else
         printf(
@@ -209,5 +167,7 @@ const Command command_bundle = {
             "went in.\n\n"
             "  --finding ID    the finding to reproduce; by default the first\n"
             "  --keep-hosts    leave host names as they are\n"
-            "  --with-inputs   include your geometry or matrices, unchanged",
+            "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its name, "
+            "arguments\n"
+            "                  and saved matrices",
 };

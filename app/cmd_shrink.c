@@ -49,6 +49,8 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
     int status = 3;
     if (!task.finding)
         text_add(&error, "%s has no finding%s%s to shrink", record->folder, id ? " " : "", id ? id : "");
+    else if (record_watch(record) && !get(record_watch(record), "replay"))
+        text_add(&error, "%s has no " WATCH_REPLAY " to shrink, as watch saw no solve", record->folder);
     else if (!launch_check(&(Launch){task.launcher, NULL, (int64_t)get_number(report, "ranks")}) &&
              record_claim(folder, RECORD_MANIFEST, &error))
         record_make_folder(trials);

@@ -17,7 +17,7 @@ const Key keys[] = {
      .choices = "scf eigen linear halo collective setup"},
     {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it; for halo, the cells along a side", 1,
      10000000},
-    {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 4096},
+    {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 65536},
     {FIELD(grid), KEY_GRID, NULL, "process grid, as PxQ; by default the most nearly square with P <= Q", 1,
      1e7},
     {FIELD(steps), KEY_INTEGER, NULL,

@@ -6,7 +6,9 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
@@ -55,16 +57,25 @@ static int launcher_words(const Launch *launch, wordexp_t *words) {
                                 launch->launcher);
 }
 
-static bool runnable(const char *program) {
+char *launch_find(const char *program) {
     char *paths = text_format("%s", strchr(program, '/') || !getenv("PATH") ? "" : getenv("PATH")),
-         *rest = paths;
-    bool found = false;
+         *rest = paths, *found = NULL;
     for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
         char *path = text_format("%s%s%s", folder, folder[0] ? "/" : "", program);
-        found = access(path, X_OK) == 0;
-        free(path);
+        struct stat status;
+        if (access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            found = path;
+        else
+            free(path);
     }
     free(paths);
+    return found;
+}
+
+static bool runnable(const char *program) {
+    char *path = launch_find(program);
+    const bool found = path != NULL;
+    free(path);
     return found;
 }
 
@@ -181,4 +192,13 @@ json_t *launch_run(const Launch *launch, const char *folder) {
         next_look = due ? now + launch->patience : next_look;
     }
     return report_in(folder);
+}
+
+bool launch_script(const char *script, const char *first, const char *second) {
+    char *const words[] = {"sh", "-ec", (char *)script, "miniscf", (char *)first, (char *)second, NULL};
+    pid_t child;
+    int status;
+    fflush(stdout);
+    return posix_spawnp(&child, "sh", NULL, NULL, words, environ) == 0 && waitpid(child, &status, 0) == child &&
+           status == 0;
 }

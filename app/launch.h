@@ -28,4 +28,11 @@ json_t *launch_run(const Launch *launch, const char *folder);
 void launch_catch_interrupts(void);
 bool launch_interrupted(void);
 
+/* The file that a shell would run under this name, which the caller frees; NULL if there is none. */
+char *launch_find(const char *program);
+
+/* Runs a fixed shell script; the words reach it as $1 and $2, and so stay text. Returns whether it succeeded.
+ */
+bool launch_script(const char *script, const char *first, const char *second);
+
 #endif

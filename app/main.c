@@ -3,8 +3,9 @@
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 
-static const Command *const commands[] = {&command_run,     &command_plan,   &command_report, &command_sweep,
-                                          &command_compare, &command_shrink, &command_bundle, NULL};
+static const Command *const commands[] = {&command_run,    &command_plan,    &command_report,
+                                          &command_sweep,  &command_compare, &command_shrink,
+                                          &command_bundle, &command_watch,   NULL};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;

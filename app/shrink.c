@@ -213,7 +213,7 @@ static json_t *original_case(const ShrinkTask *task) {
     if (get_number(deck, "hang_timeout") == 0 || patience < get_number(deck, "hang_timeout"))
         json_object_set_new(given, "hang_timeout", json_sprintf("%.0f", patience));
     return json_pack("{s:o, s:o, s:I, s:I}", "keys", given, "settings", case_settings(task->report), "ranks",
-                     (json_int_t)get_number(task->report, "ranks"), "nodes",
+                     (json_int_t)case_ranks(task->report), "nodes",
                      (json_int_t)(strstr(task->launcher, "{ppn}") || strstr(task->launcher, "{nodes}")
                                       ? fmax((double)json_array_size(get(task->report, "nodes")), 1)
                                       : 1));

@@ -196,6 +196,7 @@ static void scrub_field(Scrubber *s, char *field, size_t size) {
 void scrub_record(Scrubber *s, Record *record) {
     json_object_del(record->manifest, "private");
     scrub_json(s, record->manifest);
+    const double epoch = record->rank_count ? record->ranks[0].head->last_progress - 1e6 : 0;
     for (int64_t i = 0; i < record->rank_count; i++) {
         RankHead *head = record->ranks[i].head;
         scrub_field(s, head->place.host, sizeof head->place.host);
@@ -203,7 +204,7 @@ void scrub_record(Scrubber *s, Record *record) {
         scrub_field(s, head->ending.backtrace, sizeof head->ending.backtrace);
         /* With no process to look for and an old heartbeat, the copy never reads as still running. */
         head->pid = head->pid_start = head->kernel_id = 0;
-        head->heartbeat -= head->last_progress;
-        head->last_progress = 0;
+        head->heartbeat -= epoch;
+        head->last_progress -= epoch;
     }
 }

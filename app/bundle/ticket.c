@@ -34,6 +34,14 @@ static const char *expectation(const char *id) {
     return "The case runs to its end, with every check passed and no finding.";
 }
 
+static void add_words(const json_t *words, Text *block) {
+    const json_t *word;
+    JSON_EACH (words, word) {
+        text_add(block, "%s", block->length ? " " : "");
+        case_add_quoted(block, json_is_string(word) ? json_string_value(word) : "");
+    }
+}
+
 static void add_command(const json_t *report, Text *text) {
     Text block = {0};
     json_t *settings = case_settings(report), *item;
@@ -44,14 +52,18 @@ static void add_command(const json_t *report, Text *text) {
         text_add(&block, "\n");
     }
     json_decref(settings);
-    text_add(&block, "mpirun -np %.0f", get_number(report, "ranks"));
-    JSON_EACH (get(report, "command"), item) {
-        text_add(&block, " ");
-        case_add_quoted(&block, json_is_string(item) ? json_string_value(item) : "");
-    }
-    text_add(text, "\nThe run's own command follows. A rank cannot see its launcher's options, so `mpirun` "
-                   "stands for the launcher.\n");
+    text_add(&block, "mpirun -np %lld", (long long)case_ranks(report));
+    add_words(get(report, "command"), &block);
+    text_add(text,
+             "\nThe %s command follows. A rank cannot see its launcher's options, so `mpirun` stands for the "
+             "launcher.\n",
+             get(get(report, "watch"), "replay") ? "replay's" : "run's own");
     add_built(text, &block);
+    add_words(get(get(report, "watch"), "command"), &block);
+    if (block.length) {
+        text_add(text, "\nThe application was started as:\n");
+        add_built(text, &block);
+    }
 }
 
 static void add_system(const json_t *report, Text *text) {
@@ -111,6 +123,27 @@ static void add_good_run(const json_t *report, const json_t *good, Text *text) {
     json_decref(bad_side);
 }
 
+static void add_reproduction(const json_t *report, const json_t *finding, Text *text) {
+    const json_t *watch = get(report, "watch");
+    text_add(text, "\n## To reproduce\n\n");
+    if (watch && !get(watch, "replay")) {
+        text_add(text, "This was seen in an application that made no solve for miniscf to replay, so there is "
+                       "no reproducer.\n");
+        return;
+    }
+    text_add(
+        text,
+        "    sh run.sh\n\nThis builds `repro.c`, which needs only MPI and ScaLAPACK, and runs it on %s. %s\n",
+        text_count((double)case_ranks(report), "rank").s,
+        repro_can_judge(report, finding)
+            ? "It exits 1 if the finding shows, and 0 if not."
+            : "It runs the case and its checks; judging this finding takes miniscf itself, with the deck.");
+    if (watch)
+        text_add(text, "The observation above is of an application, which is not included. The reproducer "
+                       "replays its solver calls; "
+                       "this record does not say whether the finding shows there.\n");
+}
+
 char *ticket_text(const json_t *report, const json_t *finding, const json_t *good, const char *caveat) {
     Text text = {0};
     const char *id = get_text(finding, "id"),
@@ -120,14 +153,7 @@ char *ticket_text(const json_t *report, const json_t *finding, const json_t *goo
     char *summary = report_text(report, false);
     add_block(&text, summary);
     free(summary);
-    text_add(
-        &text,
-        "\n## To reproduce\n\n    sh run.sh\n\nThis builds `repro.c`, which needs only MPI and ScaLAPACK, and "
-        "runs it on %s. %s\n",
-        text_count(get_number(report, "ranks"), "rank").s,
-        repro_can_judge(report, finding)
-            ? "It exits 1 if the finding shows, and 0 if not."
-            : "It runs the case and its checks; judging this finding takes miniscf itself, with `case.deck`.");
+    add_reproduction(report, finding, &text);
     if (caveat)
         text_add(&text, "%s\n", caveat);
     add_command(report, &text);

@@ -77,7 +77,7 @@ static Verdict choose_verdict(const json_t *report, const json_t *finding) {
         text_add(&verdict.call, "verdict_on_%s(&job", same(id, "memory-growth") ? "growth" : "peak");
         verdict.measured = true;
     } else if (same(id, "slow-setup") && !same(get_text(finding, "phase"), "handshake") &&
-               !starts_with(get_text(finding, "phase"), "survey")) {
+               !starts_with(get_text(finding, "phase"), "survey") && !get(report, "watch")) {
         text_add(&verdict.call, "verdict_on_setup(&job, ");
         add_c_string(&verdict.call, get_text(finding, "phase"));
         verdict.measured = true;
@@ -133,7 +133,7 @@ char *repro_source(const json_t *report, const json_t *finding) {
              " * recorded settings. The library calls are in the section app/workloads/%s.c and the kernels "
              "that it calls. */\n"
              "#define _GNU_SOURCE\n#include <mpi.h>\n\n",
-             get_number(report, "ranks"), verdict.call.length ? "the finding shows" : "a check fails",
+             (double)case_ranks(report), verdict.call.length ? "the finding shows" : "a check fails",
              choice(get(report, "deck"), "workload"));
     Deck defaults;
     deck_init(&defaults);
@@ -187,6 +187,6 @@ char *repro_script(const json_t *report) {
              starts_with(get_text(get(report, "deck"), "solver"), "elpa")
                  ? "    LIBS=\"$(pkg-config --cflags --libs elpa) $LIBS\"\n"
                  : "",
-             get_number(report, "ranks"));
+             (double)case_ranks(report));
     return text.data;
 }

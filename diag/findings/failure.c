@@ -11,6 +11,15 @@ const char *finding_advice(const Summary *summary, const char *id) {
     if (same(id, "mixed-mpi"))
         return "Rebuild with the ScaLAPACK that belongs to your mpicc (set SCALAPACK_LIBS), and check "
                "LD_LIBRARY_PATH.";
+    if (record_watch(summary->record))
+        return get(record_watch(summary->record), "replay")
+                   ? "Run " WATCH_REPLAY ". If the fault shows there too, it is the libraries', and that "
+                     "record can be shrunk and bundled."
+                   : "Run the program on one node, and with another MPI library, to see whether the fault "
+                     "follows.";
+    if (get_number(deck, "lwork") + get_number(deck, "lrwork") + get_number(deck, "liwork") > 0)
+        return "Run again with workspace=safe lwork=0 lrwork=0 liwork=0. If that passes, the solver was given "
+               "too little workspace.";
     if (same(get_text(deck, "workspace"), "queried"))
         return "Run again with workspace=safe. If that passes, the library asks for less workspace than it "
                "uses.";
@@ -27,7 +36,9 @@ void rule_failure(const Summary *summary, json_t *findings) {
     const Finding finding = {id, rank >= 0 ? json_pack("[I]", rank) : NULL, get_text(failure, "phase"),
                              get_text(failure, "call"), finding_advice(summary, id)};
     if (same(id, "wrong-result") || same(id, "library-error"))
-        finding_add(findings, finding, "In step %.0f, %s.", get_number(get(manifest, "result"), "steps") + 1,
+        finding_add(findings, finding, "In step %.0f, %s.",
+                    get(failure, "step") ? get_number(failure, "step")
+                                         : get_number(get(manifest, "result"), "steps") + 1,
                     get_text(failure, "message"));
     else
         finding_add(findings, finding, "%s.", get_text(failure, "message"));

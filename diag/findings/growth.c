@@ -47,6 +47,38 @@ static const char *leaking_phase(const Rank *rank, const Growth *growth) {
     return best;
 }
 
+/* Whose growth it is in a watched program. The application's own buffers come and go too much to be read from
+ * a few steps, so it gets what the libraries' calls do not explain. */
+static const char *watched_source(const Rank *rank, const Growth *growth) {
+    double routines = 0, mpi = 0;
+    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++)
+        routines += phase_is_routine(phase->name) ? traced_rate(rank, phase->growth, growth->kind) : 0;
+    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++)
+        mpi += traced_rate(rank, call->growth, growth->kind);
+    if (rank->head->traced_steps == 0)
+        return "unknown";
+    if (leaking_call(rank, growth) || mpi > 0.5 * growth->bytes_per_step)
+        return "mpi";
+    return routines > 0.5 * growth->bytes_per_step ? "library" : WATCH_APPLICATION;
+}
+
+/* Returns the next thing to try, or NULL for the usual one. */
+static const char *describe_source(const Record *record, const Rank *rank, const char *source, double rate,
+                                   Text *text) {
+    const double tick = get_number(record_watch(record), "clock_step_seconds");
+    if (rank->head->share == 0)
+        text_add(text, " A step is %g s here, so that is %s a second.", tick, text_bytes(rate / tick).s);
+    if (same(source, WATCH_APPLICATION)) {
+        text_add(text, " The growth is in the application's own time: the library calls that watch sees do not "
+                       "explain it.");
+        return "Look for the leak in the program, with a heap profiler such as heaptrack or valgrind's massif.";
+    }
+    if (!same(source, "unknown"))
+        text_add(text, " The growth is inside %s calls, not in the application.",
+                 same(source, "mpi") ? "MPI" : "ScaLAPACK's, BLACS's or ELPA's");
+    return NULL;
+}
+
 /* The step at which the first node fills, from what it had free at the start and what its ranks have taken
  * since. */
 static double exhaustion_step(const Summary *summary, const double *rates, const Host **first) {
@@ -68,7 +100,7 @@ static double exhaustion_step(const Summary *summary, const double *rates, const
 }
 
 /* Returns whether miniscf's own allocations are flat. */
-static bool describe_holdings(const Rank *rank, const Growth *growth, Text *text) {
+static bool describe_holdings(const Rank *rank, const Growth *growth, bool watched, Text *text) {
     static const char *const handles[HANDLE_KINDS] = {[HANDLE_COMM] = "communicators",
                                                       [HANDLE_GROUP] = "groups",
                                                       [HANDLE_TYPE] = "datatypes",
@@ -76,9 +108,9 @@ static bool describe_holdings(const Rank *rank, const Growth *growth, Text *text
     const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
     while (first->step < growth->first_step)
         first++;
-    if (last->own == first->own)
+    if (!watched && last->own == first->own)
         text_add(text, " miniscf's own allocations are flat.");
-    else
+    else if (!watched)
         text_add(text, " Apart from that, miniscf's own allocations changed by %s.",
                  text_bytes((double)(last->own - first->own)).s);
     for (int kind = 0; kind < HANDLE_KINDS; kind++)
@@ -94,7 +126,10 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
                                                  [USE_MAPPED] = "Memory mapped past malloc",
                                                  [USE_ANONYMOUS] = "Resident memory"};
     const CallEntry *call = leaking_call(worst, growth);
-    const char *phase = call ? rank_phase_name(worst, call->phase) : leaking_phase(worst, growth);
+    const char *source = record_watch(summary->record) ? watched_source(worst, growth) : NULL;
+    const char *phase = call                                        ? rank_phase_name(worst, call->phase)
+                        : source && same(source, WATCH_APPLICATION) ? WATCH_ROOT "/" WATCH_APPLICATION
+                                                                    : leaking_phase(worst, growth);
     json_t *hosts = finding_hosts(summary, ranks);
     json_t *by_rank = json_array();
     double least = growth->bytes_per_step;
@@ -115,7 +150,9 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
                  call ? call->name : "");
     else
         text_add(&text, ", in no single phase.");
-    const bool flat = describe_holdings(worst, growth, &text);
+    const char *next =
+        source ? describe_source(summary->record, worst, source, growth->bytes_per_step, &text) : NULL;
+    const bool flat = describe_holdings(worst, growth, source != NULL, &text);
     const Host *host = NULL;
     const double step = exhaustion_step(summary, rates, &host);
     if (host)
@@ -123,13 +160,17 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
                  host->place->room_is_cgroup ? "the job's cgroup on " : "", host->place->host, step);
     const Finding finding = {
         "memory-growth", ranks, phase, call ? call->name : NULL,
-        call ? "Run the same deck on one node, and with another MPI library or transport; if the growth goes, "
-               "send both records to the MPI vendor."
-             : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows."};
+        next     ? next
+        : source ? finding_advice(summary, "memory-growth")
+        : call
+            ? "Run the same deck on one node, and with another MPI library or transport; if the growth goes, "
+              "send both records to the MPI vendor."
+            : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows."};
     json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:I, s:o, s:b, s:o}", "bytes_per_step",
+                           json_pack("{s:I, s:o, s:b, s:o, s:s*}", "bytes_per_step",
                                      (json_int_t)llround(growth->bytes_per_step), "bytes_per_step_by_rank",
-                                     by_rank, "own_flat", flat, "out_of_memory_step", number_json(step)));
+                                     by_rank, "own_flat", flat, "out_of_memory_step", number_json(step),
+                                     "source", source));
     json_decref(hosts);
     text_free(&text);
 }

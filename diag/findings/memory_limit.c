@@ -23,15 +23,18 @@ void rule_memory_limit(const Summary *summary, json_t *findings) {
         json_decref(ranks);
         return;
     }
-    const Finding finding = {
-        "memory-limit", ranks, phase, NULL,
-        "Set the peak against miniscf plan for the same deck: what is above that belongs to the libraries."};
-    json_t *added =
-        finding_add(findings, finding,
-                    "The memory_limit of %s was reached on %s. Rank %lld peaked at %s%s%s, and miniscf "
-                    "allocated at most %s.",
-                    text_bytes(limit).s, text_ranks(ranks).s, (long long)fullest->rank,
-                    text_bytes((double)fullest->peak_bytes).s, phase[0] ? " after crossing it in " : "", phase,
-                    text_bytes((double)fullest->own_peak_bytes).s);
+    Phrase ours = {""};
+    if (!record_watch(record))
+        snprintf(ours.s, sizeof ours.s, ", and miniscf allocated at most %.20s",
+                 text_bytes((double)fullest->own_peak_bytes).s);
+    const Finding finding = {"memory-limit", ranks, phase, NULL,
+                             record_watch(record) ? "Set the peaks of the library's phases against the "
+                                                    "application's, and look at the footprint in report --full."
+                                                  : "Set the peak against miniscf plan for the same deck: what "
+                                                    "is above that belongs to the libraries."};
+    json_t *added = finding_add(
+        findings, finding, "The memory_limit of %s was reached on %s. Rank %lld peaked at %s%s%s%s.",
+        text_bytes(limit).s, text_ranks(ranks).s, (long long)fullest->rank,
+        text_bytes((double)fullest->peak_bytes).s, phase[0] ? " after crossing it in " : "", phase, ours.s);
     json_object_set_new(added, "peak_bytes", json_integer(fullest->peak_bytes));
 }

@@ -11,8 +11,7 @@ typedef struct {
 } SetupCost;
 
 static bool is_grid(const char *phase) {
-    const char *slash = strrchr(phase, '/');
-    return same(slash ? slash + 1 : phase, "grid");
+    return listed("grid blacs_gridinit blacs_gridmap", basename(phase));
 }
 
 static SetupCost grid_cost(const Summary *summary) {
@@ -21,12 +20,10 @@ static SetupCost grid_cost(const Summary *summary) {
     for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++) {
         if (!is_grid(p->name))
             continue;
-        if (same(p->name, "grid")) {
-            cost.first = p->seconds.min;
-        } else {
-            later_seconds += p->seconds.min;
-            later += (double)p->calls;
-        }
+        const bool first = cost.first == 0;
+        cost.first = first ? p->first_seconds.min : cost.first;
+        later_seconds += p->seconds.min - (first ? cost.first : 0);
+        later += (double)(p->calls - first);
         if (p->longest_seconds.min > cost.seconds * 1.2) {
             cost.seconds = p->longest_seconds.min;
             cost.phase = p->name;
@@ -100,6 +97,8 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
     if (cost->repeat >= 0)
         text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
                  text_seconds(cost->first).s, text_seconds(cost->repeat).s);
+    if (record_watch(summary->record) && cost->repeat >= 0)
+        text_add(&text, " If the program's ranks take turns at coming late, part of that is waiting.");
     if (cost == costs)
         describe_calls(summary, cost->phase, &text);
     const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,

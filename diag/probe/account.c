@@ -12,6 +12,7 @@ static CallEntry unrecorded; /* takes the calls for which the log has no room */
 static CallEntry *open_call;
 static double call_began, call_weight;
 static int64_t use_before[USE_KINDS];
+static bool call_traced, tracing_too_dear;
 
 static const void *object_of(const void *address) {
     Dl_info info;
@@ -19,7 +20,7 @@ static const void *object_of(const void *address) {
 }
 
 void *account_target(MpiFunction *function, bool by_mpi_name) {
-    if (!function->targets[0]) {
+    if (!__atomic_load_n(&function->targets[0], __ATOMIC_ACQUIRE)) {
         char profiled[40];
         snprintf(profiled, sizeof profiled, "P%s", function->name);
         void *library = dlsym(RTLD_NEXT, profiled), *tool = dlsym(RTLD_NEXT, function->name);
@@ -27,14 +28,15 @@ void *account_target(MpiFunction *function, bool by_mpi_name) {
             phase_fatal("library-error", "no shared MPI library provides %s", profiled);
         function->targets[1] =
             tool && object_of(tool) != object_of(dlsym(RTLD_NEXT, "PMPI_Initialized")) ? tool : library;
-        function->targets[0] = library;
+
         function->never_waits = strncmp(function->name, "MPI_Type_", strlen("MPI_Type_")) == 0;
+        __atomic_store_n(&function->targets[0], library, __ATOMIC_RELEASE);
     }
     return function->targets[by_mpi_name];
 }
 
 bool account_begin(MpiFunction *function) {
-    if (!probe.on || open_call)
+    if (!probe.on || !pthread_equal(pthread_self(), probe.thread) || open_call)
         return false;
     RankLog *log = probe.log;
     int16_t *entry = &function->entries[log->head.phase + 1];
@@ -46,7 +48,8 @@ bool account_begin(MpiFunction *function) {
     }
     open_call = *entry ? &log->calls[*entry - 1] : &unrecorded;
     log->head.call = *entry ? *entry - 1 : LOG_CALLS;
-    if (probe.tracing)
+    call_traced = probe.tracing && !tracing_too_dear;
+    if (call_traced)
         memory_use(0, use_before);
     /* BLACS makes, commits and frees a datatype for every message. Those calls never wait, and take about as
      * long as reading the clock, so one in so many is timed and stands for the others. */
@@ -100,6 +103,14 @@ static void charge_growth(CallEntry *call, HandleUse use, const int64_t after[US
     }
 }
 
+/* A step that is only partly traced would blame the wrong call, so then no call is blamed. */
+static void pay_for_trace(double seconds) {
+    probe.trace_seconds += seconds;
+    tracing_too_dear = probe.trace_seconds > 2 * phase_trace_allowance();
+    for (int64_t i = 0; tracing_too_dear && i < probe.log->head.call_count; i++)
+        memset(probe.log->calls[i].growth, 0, sizeof probe.log->calls[i].growth);
+}
+
 void account_end(int64_t bytes, HandleUse use) {
     const double seconds = call_weight > 0 ? phase_clock() - call_began : 0;
     /* A sample that lost the CPU must not count many times over. */
@@ -111,10 +122,13 @@ void account_end(int64_t bytes, HandleUse use) {
         open_call->longest_seconds = seconds;
     if (use.kind != LOG_NONE)
         probe.handles[use.kind] += use.change;
-    if (probe.tracing) {
+    if (call_traced) {
         int64_t after[USE_KINDS];
+        const double began = phase_clock();
         memory_use(0, after);
         charge_growth(answerable_call(use), use, after);
+        if (probe.guest)
+            pay_for_trace(2 * (phase_clock() - began));
     }
     open_call = NULL;
     probe.log->head.call = LOG_NONE;

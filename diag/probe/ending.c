@@ -27,7 +27,7 @@ static int final_status = 1;
 
 /* dladdr and snprintf are not promised to work in a signal handler, but they take no lock of malloc's, and the
  * cause is in the journal before they run. */
-static void keep_backtrace(bool in_handler) {
+void ending_keep_backtrace(bool in_handler) {
     void *frames[MOST_FRAMES];
     const int count = backtrace(frames, MOST_FRAMES);
     char *text = probe.log->head.ending.backtrace;
@@ -115,7 +115,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     if (info->si_code > 0)
         snprintf(ending->message + length, sizeof ending->message - (size_t)length, " at address %p",
                  info->si_addr);
-    keep_backtrace(true);
+    ending_keep_backtrace(true);
     leave();
 }
 
@@ -126,20 +126,20 @@ static void on_early_exit(int status, void *unused) {
         return;
     set_ending(RANK_EXITED);
     snprintf(ending->message, sizeof ending->message, "a library's call of exit(%d)", status);
-    keep_backtrace(false);
+    ending_keep_backtrace(false);
     fflush(NULL);
     leave();
 }
 
 static void on_fatal(void) {
     set_ending(RANK_FATAL);
-    keep_backtrace(false);
+    ending_keep_backtrace(false);
     leave();
 }
 
 static void on_backtrace_request(int number) {
     (void)number;
-    keep_backtrace(true);
+    ending_keep_backtrace(true);
     for (;;)
         pause(); /* the rank must stay where the report says it is */
 }

@@ -2,6 +2,8 @@
 #ifndef MINISCF_ENDING_H
 #define MINISCF_ENDING_H
 
+#include <stdbool.h>
+
 /* From now on SIGUSR1, SIGTERM and SIGINT only set the log's stop_signal. Call it before MPI_Init. */
 void ending_catch_stop_signals(void);
 
@@ -20,5 +22,12 @@ _Noreturn void ending_hang(const char *message, double patience);
 /* Starts the thread that keeps the heartbeat, and ends the job after `timeout` seconds (0 for never) in which
  * no rank completed an MPI call or computed outside one. Returns 0 or an error number. */
 int watchdog_start(const char *folder, int ranks, double timeout);
+
+/* The same thread for a guest: it keeps the heartbeat and the time of the last progress, and ends nothing. It
+ * calls `at_tick` every `tick` seconds, until that returns false. */
+int watchdog_observe(double timeout, double tick, bool (*at_tick)(void));
+
+/* Puts this thread's backtrace into the log, from the first frame that is not miniscf's. */
+void ending_keep_backtrace(bool in_handler);
 
 #endif

@@ -68,12 +68,12 @@ Growth growth_estimate(const StepSample *samples, int64_t count, int64_t least_b
     return (Growth){.steady = false};
 }
 
-bool growth_suspected(const StepSample *samples, int64_t count) {
+bool growth_suspected(const StepSample *samples, int64_t count, int64_t least_bytes) {
     const int64_t reach = 1 + count / 8;
     for (int kind = 0; kind < USE_KINDS && count > 4 * reach; kind++) {
         int rises = 0;
         for (const StepSample *s = samples + count - 1; rises < 3; s -= reach, rises++)
-            if (s->use[kind] <= s[-reach].use[kind] + (kind == USE_ANONYMOUS ? 16384 : 0))
+            if (s->use[kind] <= s[-reach].use[kind] + (kind == USE_ANONYMOUS ? 16384 : least_bytes))
                 break;
         if (rises == 3)
             return true;

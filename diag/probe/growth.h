@@ -18,7 +18,8 @@ typedef struct {
 /* Steady growth of at least `least_bytes` over the judged span, in the first view of memory that shows it. */
 Growth growth_estimate(const StepSample *samples, int64_t count, int64_t least_bytes);
 
-/* A cheap early sign, which may be wrong: the newest samples keep rising. */
-bool growth_suspected(const StepSample *samples, int64_t count);
+/* A cheap early sign, which may be wrong: the newest samples keep rising, by more than `least_bytes` each time.
+ */
+bool growth_suspected(const StepSample *samples, int64_t count, int64_t least_bytes);
 
 #endif

@@ -94,7 +94,8 @@ bool journal_open(const char *folder, int64_t run_id, int rank) {
     head->kernel_id = kernel_id();
     head->heartbeat = head->last_progress = journal_time();
 
-    snprintf(journal_path, sizeof journal_path, "%s/node-%s-%" PRIx64 ".bin", folder, head->place.host, run_id);
+    snprintf(journal_path, sizeof journal_path, "%s/" JOURNAL_NAME, folder, head->place.host,
+             (long long)run_id);
     const int file = open(journal_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file < 0)
         return false;

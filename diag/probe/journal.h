@@ -9,6 +9,7 @@
 /* A multiple of every page size in use. */
 enum { JOURNAL_SLOT = 65536 };
 #define JOURNAL_PATTERN "node-*.bin"
+#define JOURNAL_NAME "node-%s-%llx.bin" /* host, run id */
 #define RECORD_MANIFEST "run.json"
 
 /* Stamps the log and moves it into the node's file under `folder`. On failure (errno says why) the run goes on

@@ -62,7 +62,7 @@ enum { RANK_RUNNING, RANK_FINISHED, RANK_CRASHED, RANK_EXITED, RANK_HUNG, RANK_F
 /* How the rank ended. Times are seconds since 1970. */
 typedef struct {
     int64_t state;
-    int64_t signal; /* of a crash */
+    int64_t signal; /* of a crash; under watch, the exit status of a rank that finished */
     double time;
     int64_t stop_signal; /* a request to stop that reached this rank */
     double stop_time;
@@ -82,7 +82,7 @@ typedef struct {
     int64_t step, phase, call;         /* steps completed; the open phase and MPI call, or LOG_NONE */
     int64_t peak_bytes, own_peak_bytes, peaks_sampled;
     int64_t traced_steps;
-    int64_t share;                                   /* matrix entries or cells that this rank owns */
+    int64_t share; /* entries or cells owned; under watch, solves that marked steps */
     double work_seconds, cpu_seconds, queue_seconds; /* over the workload: wall, running, waiting for a CPU */
     Ledger ledger[LEDGER_POINTS];
     Place place;

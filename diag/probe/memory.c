@@ -32,7 +32,7 @@ static Statm read_statm(void) {
 }
 
 static bool reset_high_water(void) {
-    return write(reset_file, "5", 1) == 1;
+    return reset_file >= 0 && write(reset_file, "5", 1) == 1;
 }
 
 int64_t memory_field(const char *text, const char *name) {
@@ -40,10 +40,10 @@ int64_t memory_field(const char *text, const char *name) {
     return line ? strtoll(line + strlen(name), NULL, 10) * 1024 : 0;
 }
 
-bool memory_open(void) {
+bool memory_open(bool may_reset) {
     status_file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
     statm_file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    reset_file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    reset_file = may_reset ? open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC) : -1;
     return reset_high_water();
 }
 

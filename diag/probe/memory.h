@@ -6,8 +6,9 @@
 
 #include <stdbool.h>
 
-/* Opens the kernel's files. Returns whether the high-water mark can be reset, which makes peaks exact. */
-bool memory_open(void);
+/* Opens the kernel's files. Returns whether the high-water mark will be reset, which makes peaks exact and
+ * lowers the process's ru_maxrss. */
+bool memory_open(bool may_reset);
 
 /* The highest resident size since the previous call. */
 int64_t memory_peak(void);

@@ -1,17 +1,27 @@
-/* Wrappers for the MPI functions that BLACS, ELPA and the workloads call. Both names of each are defined,
- * because Open MPI's Fortran bindings go straight to PMPI_*. */
+/* Wrappers for the MPI functions that BLACS, ELPA and the workloads call, and other programs' common ones. Both
+ * names of each are defined, because Open MPI's Fortran bindings go straight to PMPI_*. */
 #include "diag/probe/account.h"
 
 #include <mpi.h>
 
 static int64_t bytes_of(int64_t count, MPI_Datatype type) {
     int size = 0;
-    return count > 0 && PMPI_Type_size(type, &size) == MPI_SUCCESS ? count * size : 0;
+    return count > 0 && type != MPI_DATATYPE_NULL && PMPI_Type_size(type, &size) == MPI_SUCCESS && size > 0
+               ? count * size
+               : 0;
+}
+
+/* On the root's side of an intercommunicator, `root` is negative and the type may be any value. */
+static int64_t rooted_bytes(int root, const void *data, int count, MPI_Datatype type) {
+    return root < 0 || data == MPI_IN_PLACE ? 0 : bytes_of(count, type);
 }
 
 static int peers(MPI_Comm comm) {
-    int size = 0;
-    return PMPI_Comm_size(comm, &size) == MPI_SUCCESS ? size : 0;
+    int size = 0, inter = 0;
+    return PMPI_Comm_test_inter(comm, &inter) == MPI_SUCCESS &&
+                   (inter ? PMPI_Comm_remote_size(comm, &size) : PMPI_Comm_size(comm, &size)) == MPI_SUCCESS
+               ? size
+               : 0;
 }
 
 static int64_t total(const int counts[], MPI_Comm comm) {
@@ -47,28 +57,6 @@ static HandleUse type_made(const MPI_Datatype *type) {
 #define REQUEST_MADE ((HandleUse){HANDLE_REQUEST, 1, 0})
 #define FREED(kind) ((HandleUse){kind, -1, before})
 
-/* `first` is evaluated before the call, and `handles` may read its value as `before`. */
-// NOLINTBEGIN(bugprone-macro-parentheses): parameter and argument lists cannot take more parentheses
-#define WRAP_AS(symbol, name, by_mpi_name, parameters, arguments, first, bytes, handles)                       \
-    int symbol parameters {                                                                                    \
-        static MpiFunction function = {#name};                                                                 \
-        int(*target) parameters;                                                                               \
-        *(void **)&target = account_target(&function, by_mpi_name);                                            \
-        if (!account_begin(&function))                                                                         \
-            return target arguments;                                                                           \
-        const uintptr_t before __attribute__((unused)) = first;                                                \
-        const int code = target arguments;                                                                     \
-        if (code != MPI_SUCCESS) {                                                                             \
-            account_end(0, NO_HANDLE);                                                                         \
-            return code;                                                                                       \
-        }                                                                                                      \
-        account_end(bytes, handles);                                                                           \
-        return code;                                                                                           \
-    }
-#define WRAP(name, profiled, ...)                                                                              \
-    WRAP_AS(name, name, true, __VA_ARGS__) WRAP_AS(profiled, name, false, __VA_ARGS__)
-// NOLINTEND(bugprone-macro-parentheses)
-
 WRAP(MPI_Send, PMPI_Send, (const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm),
      (data, count, type, to, tag, comm), 0, bytes_of(count, type), NO_HANDLE)
 WRAP(MPI_Rsend, PMPI_Rsend, (const void *data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm),
@@ -102,18 +90,38 @@ WRAP(MPI_Waitall, PMPI_Waitall, (int count, MPI_Request requests[], MPI_Status *
 WRAP(MPI_Testall, PMPI_Testall, (int count, MPI_Request requests[], int *done, MPI_Status *statuses),
      (count, requests, done, statuses), requests_live(count, requests), 0,
      requests_left(count, requests, before))
+WRAP(MPI_Waitany, PMPI_Waitany, (int count, MPI_Request requests[], int *index, MPI_Status *status),
+     (count, requests, index, status), requests_live(count, requests), 0,
+     requests_left(count, requests, before))
+WRAP(MPI_Testany, PMPI_Testany, (int count, MPI_Request requests[], int *index, int *done, MPI_Status *status),
+     (count, requests, index, done, status), requests_live(count, requests), 0,
+     requests_left(count, requests, before))
+WRAP(MPI_Waitsome, PMPI_Waitsome,
+     (int count, MPI_Request requests[], int *done, int indices[], MPI_Status *statuses),
+     (count, requests, done, indices, statuses), requests_live(count, requests), 0,
+     requests_left(count, requests, before))
+WRAP(MPI_Testsome, PMPI_Testsome,
+     (int count, MPI_Request requests[], int *done, int indices[], MPI_Status *statuses),
+     (count, requests, done, indices, statuses), requests_live(count, requests), 0,
+     requests_left(count, requests, before))
+WRAP(MPI_Request_free, PMPI_Request_free, (MPI_Request * request), (request), 0, 0, FREED(HANDLE_REQUEST))
+WRAP(MPI_Probe, PMPI_Probe, (int from, int tag, MPI_Comm comm, MPI_Status *status), (from, tag, comm, status),
+     0, 0, NO_HANDLE)
 WRAP(MPI_Barrier, PMPI_Barrier, (MPI_Comm comm), (comm), 0, 0, NO_HANDLE)
 WRAP(MPI_Bcast, PMPI_Bcast, (void *data, int count, MPI_Datatype type, int root, MPI_Comm comm),
-     (data, count, type, root, comm), 0, bytes_of(count, type), NO_HANDLE)
+     (data, count, type, root, comm), 0, rooted_bytes(root, NULL, count, type), NO_HANDLE)
 WRAP(MPI_Ibcast, PMPI_Ibcast,
      (void *data, int count, MPI_Datatype type, int root, MPI_Comm comm, MPI_Request *request),
-     (data, count, type, root, comm, request), 0, bytes_of(count, type), REQUEST_MADE)
+     (data, count, type, root, comm, request), 0, rooted_bytes(root, NULL, count, type), REQUEST_MADE)
 WRAP(MPI_Reduce, PMPI_Reduce,
      (const void *data, void *got, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm),
-     (data, got, count, type, op, root, comm), 0, bytes_of(count, type), NO_HANDLE)
+     (data, got, count, type, op, root, comm), 0, rooted_bytes(root, NULL, count, type), NO_HANDLE)
 WRAP(MPI_Allreduce, PMPI_Allreduce,
      (const void *data, void *got, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
      (data, got, count, type, op, comm), 0, bytes_of(count, type), NO_HANDLE)
+WRAP(MPI_Reduce_scatter, PMPI_Reduce_scatter,
+     (const void *data, void *got, const int counts[], MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+     (data, got, counts, type, op, comm), 0, 0, NO_HANDLE)
 WRAP(MPI_Iallreduce, PMPI_Iallreduce,
      (const void *data, void *got, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
       MPI_Request *request),
@@ -121,13 +129,13 @@ WRAP(MPI_Iallreduce, PMPI_Iallreduce,
 WRAP(MPI_Gather, PMPI_Gather,
      (const void *data, int count, MPI_Datatype type, void *got, int got_count, MPI_Datatype got_type, int root,
       MPI_Comm comm),
-     (data, count, type, got, got_count, got_type, root, comm), 0,
-     data == MPI_IN_PLACE ? 0 : bytes_of(count, type), NO_HANDLE)
+     (data, count, type, got, got_count, got_type, root, comm), 0, rooted_bytes(root, data, count, type),
+     NO_HANDLE)
 WRAP(MPI_Gatherv, PMPI_Gatherv,
      (const void *data, int count, MPI_Datatype type, void *got, const int counts[], const int starts[],
       MPI_Datatype got_type, int root, MPI_Comm comm),
-     (data, count, type, got, counts, starts, got_type, root, comm), 0,
-     data == MPI_IN_PLACE ? 0 : bytes_of(count, type), NO_HANDLE)
+     (data, count, type, got, counts, starts, got_type, root, comm), 0, rooted_bytes(root, data, count, type),
+     NO_HANDLE)
 WRAP(MPI_Allgather, PMPI_Allgather,
      (const void *data, int count, MPI_Datatype type, void *got, int got_count, MPI_Datatype got_type,
       MPI_Comm comm),
@@ -141,13 +149,13 @@ WRAP(MPI_Allgatherv, PMPI_Allgatherv,
 WRAP(MPI_Scatter, PMPI_Scatter,
      (const void *data, int count, MPI_Datatype type, void *got, int got_count, MPI_Datatype got_type, int root,
       MPI_Comm comm),
-     (data, count, type, got, got_count, got_type, root, comm), 0,
-     got == MPI_IN_PLACE ? 0 : bytes_of(got_count, got_type), NO_HANDLE)
+     (data, count, type, got, got_count, got_type, root, comm), 0, rooted_bytes(root, got, got_count, got_type),
+     NO_HANDLE)
 WRAP(MPI_Scatterv, PMPI_Scatterv,
      (const void *data, const int counts[], const int starts[], MPI_Datatype type, void *got, int got_count,
       MPI_Datatype got_type, int root, MPI_Comm comm),
      (data, counts, starts, type, got, got_count, got_type, root, comm), 0,
-     got == MPI_IN_PLACE ? 0 : bytes_of(got_count, got_type), NO_HANDLE)
+     rooted_bytes(root, got, got_count, got_type), NO_HANDLE)
 WRAP(MPI_Alltoall, PMPI_Alltoall,
      (const void *data, int count, MPI_Datatype type, void *got, int got_count, MPI_Datatype got_type,
       MPI_Comm comm),
@@ -165,6 +173,11 @@ WRAP(MPI_Comm_split, PMPI_Comm_split, (MPI_Comm comm, int colour, int key, MPI_C
      (comm, colour, key, made), 0, 0, comm_made(made))
 WRAP(MPI_Comm_split_type, PMPI_Comm_split_type,
      (MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made), (comm, kind, key, info, made), 0, 0,
+     comm_made(made))
+WRAP(MPI_Cart_create, PMPI_Cart_create,
+     (MPI_Comm comm, int axes, const int sizes[], const int periodic[], int reorder, MPI_Comm *made),
+     (comm, axes, sizes, periodic, reorder, made), 0, 0, comm_made(made))
+WRAP(MPI_Cart_sub, PMPI_Cart_sub, (MPI_Comm comm, const int kept[], MPI_Comm *made), (comm, kept, made), 0, 0,
      comm_made(made))
 WRAP(MPI_Intercomm_create, PMPI_Intercomm_create,
      (MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag, MPI_Comm *made),
@@ -191,10 +204,3 @@ WRAP(MPI_Type_create_resized, PMPI_Type_create_resized,
 WRAP(MPI_Type_commit, PMPI_Type_commit, (MPI_Datatype * type), (type), 0, 0,
      ((HandleUse){HANDLE_TYPE, 0, (uintptr_t)*type}))
 WRAP(MPI_Type_free, PMPI_Type_free, (MPI_Datatype * type), (type), (uintptr_t)*type, 0, FREED(HANDLE_TYPE))
-WRAP(MPI_Finalize, PMPI_Finalize, (void), (), 0, 0, NO_HANDLE)
-
-/* BLACS ends the job this way when it meets an error. */
-int MPI_Abort(MPI_Comm comm, int code) {
-    (void)comm;
-    phase_fatal("library-error", "a library called MPI_Abort with code %d", code);
-}

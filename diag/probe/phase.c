@@ -20,6 +20,7 @@ static struct {
 } open_phases[PHASE_DEPTH];
 static int open_count;
 static int64_t traced_use[USE_KINDS];
+static int64_t sample_stride = 1, last_sign, first_traced_call;
 
 double phase_clock(void) {
     struct timespec now;
@@ -29,7 +30,8 @@ double phase_clock(void) {
 
 void probe_start(void) {
     probe.log->head.phase = probe.log->head.call = LOG_NONE;
-    probe.log->head.peaks_sampled = !memory_open();
+    probe.log->head.peaks_sampled = !memory_open(!probe.guest);
+    probe.thread = pthread_self();
     probe.started = phase_clock();
     probe.on = true;
 }
@@ -46,7 +48,7 @@ static double phase_boundary(void) {
     static int64_t peak;
     RankLog *log = probe.log;
     double now = phase_clock();
-    if (now - last_reading > 2e-6) {
+    if (now - last_reading > (probe.guest ? 1e-3 : 2e-6)) { /* a guest cannot choose how short its phases are */
         peak = memory_peak();
         now = last_reading = phase_clock();
     } else {
@@ -63,6 +65,10 @@ static double phase_boundary(void) {
         memcpy(traced_use, use, sizeof use);
     }
     return now;
+}
+
+void phase_sample(void) {
+    phase_boundary();
 }
 
 static int64_t phase_entry(const char *name) {
@@ -129,9 +135,9 @@ void phase_note_own(void) {
 
 /* A full table drops every other sample and samples half as often, so any number of steps fits. */
 static bool sample_step(int64_t step) {
-    static int64_t stride = 1;
+
     RankLog *log = probe.log;
-    if (step % stride != 0)
+    if (step % sample_stride != 0)
         return false;
     StepSample *sample = &log->samples[log->head.sample_count];
     *sample = (StepSample){.step = step, .seconds = phase_clock() - probe.started, .own = probe.own_bytes};
@@ -143,7 +149,7 @@ static bool sample_step(int64_t step) {
         log->head.sample_count = LOG_SAMPLES / 2;
         for (int i = 0; i < LOG_SAMPLES / 2; i++)
             log->samples[i] = log->samples[2 * i + 1];
-        stride *= 2;
+        sample_stride *= 2;
     }
     return true;
 }
@@ -156,12 +162,23 @@ static void forget_trace(RankLog *log) {
         memset(log->calls[i].growth, 0, sizeof log->calls[i].growth);
 }
 
+void phase_restart_steps(void) {
+    probe.tracing = false;
+    probe.log->head.step = probe.log->head.sample_count = last_sign = 0;
+    sample_stride = 1;
+    forget_trace(probe.log);
+}
+
+double phase_trace_allowance(void) {
+    return 1 + 0.01 * (phase_clock() - probe.started);
+}
+
 /* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth, and
  * stops when its budget is spent. It covers steps in a row, so that what a library's thread frees a little late
  * cancels out. */
 void phase_step(int64_t step) {
     enum { TRACE_CALLS = 50000, TRACE_LEAST_STEPS = 8 };
-    static int64_t last_sign, first_call;
+
     RankLog *log = probe.log;
     log->head.step = step;
     if (!probe.on)
@@ -171,16 +188,18 @@ void phase_step(int64_t step) {
         log->head.traced_steps++;
     }
     if (sample_step(step)) {
-        const bool sign = growth_suspected(log->samples, log->head.sample_count);
+        const bool sign = growth_suspected(log->samples, log->head.sample_count, probe.guest ? 1024 : 0);
         const bool lapsed = step - last_sign > step / 4;
         if (sign && lapsed) { /* what was traced before was warm-up */
             forget_trace(log);
-            first_call = probe.completed_calls;
+            first_traced_call = probe.completed_calls;
         }
         last_sign = sign ? step : last_sign;
         probe.tracing = sign || (probe.tracing && !lapsed);
     }
-    if (probe.completed_calls - first_call > TRACE_CALLS && log->head.traced_steps >= TRACE_LEAST_STEPS)
+    if ((probe.completed_calls - first_traced_call > TRACE_CALLS &&
+         log->head.traced_steps >= TRACE_LEAST_STEPS) ||
+        (probe.trace_seconds > phase_trace_allowance() && log->head.traced_steps >= 2))
         probe.tracing = false;
 }
 

@@ -5,13 +5,17 @@
 #include "diag/probe/log.h"
 #include "diag/probe/phase.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 
 typedef struct {
-    RankLog *log; /* private memory, until the journal moves it into a file */
-    bool on;      /* phases, memory and MPI calls are measured */
-    bool tracing; /* memory is also read around every phase and MPI call of this step */
+    RankLog *log;     /* private memory, until the journal moves it into a file */
+    bool on;          /* phases, memory and MPI calls are measured */
+    bool tracing;     /* memory is also read around every phase and MPI call of this step */
+    bool guest;       /* inside someone else's program; set it before probe_start */
+    pthread_t thread; /* the one that is measured */
     double started;
+    double trace_seconds; /* that a guest has spent on tracing MPI calls */
     int64_t own_bytes;
     int64_t handles[HANDLE_KINDS];
     int64_t completed_calls;       /* of MPI; the watchdog reads it */
@@ -23,6 +27,15 @@ extern Probe probe;
 
 /* Starts measuring. Call it first, before MPI_Init. */
 void probe_start(void);
+
+/* Reads the memory into the open phases, as their boundaries do. */
+void phase_sample(void);
+
+/* Forgets the steps so far, when they are to be counted in another way. */
+void phase_restart_steps(void);
+
+/* The seconds that a guest may spend on tracing, whose cost rises with the clutter of its host's heap. */
+double phase_trace_allowance(void);
 
 /* Closes the phases that a failure left open, until `depth` remain. */
 void phase_unwind(int depth);

@@ -25,17 +25,18 @@ static struct {
     int ranks;
     double timeout, tick, flush_period;
     clockid_t main_clock;
-} watch;
+    bool (*at_tick)(void); /* set where the thread only observes */
+} dog;
 
 static bool made_progress(void) {
     static int64_t calls_before;
     static double cpu_before;
     struct timespec cpu = {0};
-    clock_gettime(watch.main_clock, &cpu);
+    clock_gettime(dog.main_clock, &cpu);
     const double cpu_now = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec;
     const int64_t calls = __atomic_load_n(&probe.completed_calls, __ATOMIC_RELAXED);
     const bool outside = __atomic_load_n(&probe.log->head.call, __ATOMIC_RELAXED) == LOG_NONE;
-    const bool progress = calls != calls_before || (outside && cpu_now - cpu_before > 1e-3 * watch.tick);
+    const bool progress = calls != calls_before || (outside && cpu_now - cpu_before > 1e-3 * dog.tick);
     calls_before = calls;
     cpu_before = cpu_now;
     return progress;
@@ -47,7 +48,7 @@ static double newest_progress(int *seen) {
     double newest = mine->last_progress;
     char pattern[64];
     glob_t files = {0};
-    snprintf(pattern, sizeof pattern, "/proc/self/fd/%d/" JOURNAL_PATTERN, watch.folder);
+    snprintf(pattern, sizeof pattern, "/proc/self/fd/%d/" JOURNAL_PATTERN, dog.folder);
     *seen = 1;
     glob(pattern, 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
@@ -69,54 +70,72 @@ static double newest_progress(int *seen) {
 static double look_for_hang(double now) {
     int seen;
     const double newest = newest_progress(&seen);
-    const double deadline = newest + watch.timeout * (seen < watch.ranks ? UNSEEN_FACTOR : 1);
+    const double deadline = newest + dog.timeout * (seen < dog.ranks ? UNSEEN_FACTOR : 1);
     if (now < deadline)
         return deadline;
     char message[200];
     snprintf(message, sizeof message, "no rank%s completed an MPI call or computed for %.3g s",
-             seen < watch.ranks ? " whose journal was in sight" : "", now - newest);
-    ending_hang(message, 2 * watch.tick + 0.1);
+             seen < dog.ranks ? " whose journal was in sight" : "", now - newest);
+    ending_hang(message, 2 * dog.tick + 0.1);
 }
 
-static void *watch_run(void *unused) {
+static void *keep_watch(void *unused) {
     (void)unused;
     RankHead *head = &probe.log->head;
     for (double flushed = journal_time(), next_look = 0;;) {
         const double before = journal_time();
-        usleep((useconds_t)(1e6 * watch.tick));
+        usleep((useconds_t)(1e6 * dog.tick));
         const double now = head->heartbeat = journal_time();
         /* A long gap means that the job was suspended, which is no hang. */
-        if (made_progress() || now - before > watch.tick + watch.timeout / 2)
+        if (made_progress() || now - before > 2 * dog.tick + dog.timeout / 2)
             head->last_progress = now;
-        if (now - flushed > watch.flush_period) {
+        if (now - flushed > dog.flush_period) {
             journal_flush();
             flushed = now;
+        }
+        if (dog.at_tick) {
+            if (!dog.at_tick())
+                return NULL;
+            continue;
         }
         if (head->ending.stop_signal && head->ending.stop_signal != SIGUSR1 &&
             now - head->ending.stop_time > STOP_GRACE)
             _exit(3);
         const bool watching =
-            watch.timeout > 0 && (head->ending.state == RANK_RUNNING || head->ending.state == RANK_FINISHED);
-        if (watching && now - head->last_progress >= watch.timeout && now >= next_look)
+            dog.timeout > 0 && (head->ending.state == RANK_RUNNING || head->ending.state == RANK_FINISHED);
+        if (watching && now - head->last_progress >= dog.timeout && now >= next_look)
             next_look = look_for_hang(now);
     }
 }
 
-int watchdog_start(const char *folder, int ranks, double timeout) {
-    watch.folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    watch.ranks = ranks;
-    watch.timeout = timeout;
-    watch.tick = timeout > 0 ? fmin(fmax(timeout / 10, 0.01), 1) : 1;
-    watch.flush_period = timeout > 0 ? fmin(timeout / 4, 10) : 10;
-    /* Signals belong to the main thread. */
+/* Signals belong to the program's own threads. */
+static int start_thread(void) {
     sigset_t all, usual;
     sigfillset(&all);
-    sigdelset(&all, SIGALRM);
+    if (!dog.at_tick)
+        sigdelset(&all, SIGALRM); /* which ends a report that takes too long */
     pthread_t thread;
-    int error = pthread_getcpuclockid(pthread_self(), &watch.main_clock);
+    int error = pthread_getcpuclockid(pthread_self(), &dog.main_clock);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     if (!error)
-        error = pthread_create(&thread, NULL, watch_run, NULL);
+        error = pthread_create(&thread, NULL, keep_watch, NULL);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return error ? error : pthread_detach(thread);
+}
+
+int watchdog_start(const char *folder, int ranks, double timeout) {
+    dog.folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    dog.ranks = ranks;
+    dog.timeout = timeout;
+    dog.tick = timeout > 0 ? fmin(fmax(timeout / 10, 0.01), 1) : 1;
+    dog.flush_period = timeout > 0 ? fmin(timeout / 4, 10) : 10;
+    return start_thread();
+}
+
+int watchdog_observe(double timeout, double tick, bool (*at_tick)(void)) {
+    dog.timeout = timeout;
+    dog.tick = tick;
+    dog.flush_period = 10;
+    dog.at_tick = at_tick;
+    return start_thread();
 }

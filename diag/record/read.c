@@ -142,22 +142,45 @@ static bool read_manifest(Record *record, Text *error) {
     return error->length == 0;
 }
 
+/* Rank 0 calls a watched run finished as it enters MPI_Finalize, and cannot know about the others. Once one
+ * rank is through, a launcher may end those that are still in that call. */
+static void settle_watched(Record *record) {
+    bool through = false;
+    for (int64_t i = 0; i < record->rank_count; i++)
+        through |= record->ranks[i].head->ending.state == RANK_FINISHED;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        Ending *ending = &rank->head->ending;
+        if (through && ending->state == RANK_RUNNING && rank->head->call != LOG_NONE &&
+            same(rank->calls[rank->head->call].name, "MPI_Finalize"))
+            ending->state = RANK_FINISHED;
+        if (ending->state != RANK_FINISHED)
+            json_object_del(record->manifest, "finished");
+    }
+    char *path = text_format("%s/%s", record->folder, RECORD_FAILURE);
+    json_t *failure = json_load_file(path, 0, NULL);
+    if (failure)
+        json_object_set_new(record->manifest, "failure", failure);
+    free(path);
+}
+
 bool record_read(const char *folder, Record *record, Text *error) {
     *record = (Record){.folder = text_format("%s", folder)};
     bool read = read_manifest(record, error);
-    if (read && !record_finished(record)) {
+    if (read && !record_gathered(record)) {
         append_journals(record);
         json_decref(record->manifest);
         read =
             read_manifest(record, error); /* the run may have finished, and removed its journals, meanwhile */
     }
-    if (read && record_finished(record)) {
+    if (read && record_gathered(record)) {
         record->length = 0;
         read = append_file(record, RECORD_LOGS, error);
     }
     if (read)
         record_index(record);
-    if (read && record_finished(record) &&
+    if (read && record_watch(record))
+        settle_watched(record);
+    if (read && record_gathered(record) &&
         (double)record->rank_count != get_number(record->manifest, "ranks")) {
         text_add(error, "%s/%s is damaged: it holds %lld of %.0f ranks", folder, RECORD_LOGS,
                  (long long)record->rank_count, get_number(record->manifest, "ranks"));

@@ -7,6 +7,15 @@
 #include "diag/record/text.h"
 
 #define RECORD_LOGS "ranks.bin"
+#define RECORD_FAILURE "failure.json"
+
+/* Phases and files of a watched run. */
+#define WATCH_ROOT "program"
+#define WATCH_APPLICATION "application"
+#define WATCH_REPLAY "replay.deck"
+#define WATCH_SAVED "saved.deck"
+#define WATCH_MATRIX "H.mtx"
+#define WATCH_OVERLAP "S.mtx"
 
 /* A view into the record's bytes. */
 typedef struct {
@@ -28,10 +37,16 @@ typedef struct {
     bool made_folder;
 } Record;
 
+bool folder_has(const char *folder, const char *name);
+
 /* Makes a folder and its parents, unless it exists. On failure errno says why. */
 bool record_make_folder(const char *folder);
 
-/* Claims a new or empty folder (NULL picks a name) and writes the manifest, which the record takes over. */
+/* Makes the folder, and says whether a record could be created in it. Any number of ranks may ask at once. */
+bool record_vacant(const char *folder, Text *error);
+
+/* Claims a new or empty folder (NULL picks a name) and writes the manifest, which the record takes over. The
+ * run's id is the manifest's "id", if it has one. */
 bool record_create(const char *folder, json_t *manifest, Record *record, Text *error);
 
 /* Collective. Brings every rank's log into rank 0's record. */
@@ -70,6 +85,16 @@ bool record_write_json(const char *folder, const char *name, const json_t *json,
 
 static inline bool record_finished(const Record *record) {
     return json_is_true(get(record->manifest, "finished"));
+}
+
+/* What `watch` saw of someone's program, or NULL for a run of miniscf's own. */
+static inline json_t *record_watch(const Record *record) {
+    return get(record->manifest, "watch");
+}
+
+/* Whether the logs are in one file. `watch` sends no message, so its logs stay in the journals. */
+static inline bool record_gathered(const Record *record) {
+    return record_finished(record) && !record_watch(record);
 }
 
 /* A deck value as a number. */

@@ -2,15 +2,6 @@
 
 #include "diag/record/statistics.h"
 
-#include <unistd.h>
-
-bool folder_has(const char *folder, const char *name) {
-    char *path = text_format("%s/%s", folder, name);
-    const bool there = access(path, F_OK) == 0;
-    free(path);
-    return there;
-}
-
 /* A last line that a kill cut short is passed over, and that launch is made again. */
 static void attach_launches(const char *folder, json_t *points) {
     char *path = text_format("%s/%s", folder, SWEEP_LAUNCHES), *line = NULL;

@@ -10,8 +10,6 @@
 #define SWEEP_LAUNCHES "launches.jsonl"
 #define SWEEP_SUMMARY "summary.json"
 
-bool folder_has(const char *folder, const char *name);
-
 /* A new reference: a sweep with the launches that have ended so far. */
 json_t *study_read_sweep(const char *folder, Text *error);
 

@@ -34,6 +34,11 @@ const char *rank_phase_name(const Rank *rank, int64_t phase) {
     return phase == LOG_NONE ? "" : rank->phases[phase].name;
 }
 
+bool phase_is_routine(const char *phase) {
+    return starts_with(phase, WATCH_ROOT "/") &&
+           !listed(WATCH_APPLICATION " verify save other", basename(phase));
+}
+
 /* A new phase goes behind the last one inside its parent. */
 static PhaseSummary *phase_summary(Summary *summary, const char *name, const char *parent, int64_t guess) {
     if (guess < summary->phase_count && same(summary->phases[guess].name, name))

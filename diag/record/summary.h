@@ -53,6 +53,9 @@ const PhaseSummary *summary_phase(const Summary *summary, const char *name);
 /* "" for LOG_NONE. */
 const char *rank_phase_name(const Rank *rank, int64_t phase);
 
+/* Whether a phase is a watched program's call of a library routine, which its last part names. */
+bool phase_is_routine(const char *phase);
+
 /* A new reference: the numbers of a host's ranks. */
 json_t *host_ranks(const Host *host);
 

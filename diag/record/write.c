@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -14,6 +15,13 @@
 static bool system_error(Text *error, const char *action, const char *path) {
     text_add(error, "cannot %s %s: %s", action, path, strerror(errno));
     return false;
+}
+
+bool folder_has(const char *folder, const char *name) {
+    char *path = text_format("%s/%s", folder, name);
+    const bool there = access(path, F_OK) == 0;
+    free(path);
+    return there;
 }
 
 bool record_make_folder(const char *folder) {
@@ -53,10 +61,14 @@ bool record_write_json(const char *folder, const char *name, const json_t *json,
     return written;
 }
 
-static bool holds_files(const char *folder) {
+/* A run's own journals may be there first. */
+static bool holds_files(const char *folder, int64_t run_id) {
+    char ours[40];
+    snprintf(ours, sizeof ours, JOURNAL_NAME, "*", (long long)run_id);
     DIR *directory = opendir(folder);
     const struct dirent *entry = NULL;
-    while (directory && (entry = readdir(directory)) && entry->d_name[0] == '.')
+    while (directory && (entry = readdir(directory)) &&
+           (entry->d_name[0] == '.' || fnmatch(ours, entry->d_name, 0) == 0))
         continue;
     if (directory)
         closedir(directory);
@@ -74,25 +86,44 @@ static char *pick_folder(const struct tm *now) {
     return folder;
 }
 
+static bool refuse_taken(const char *folder, const char *name, Text *error) {
+    text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder", folder,
+             folder_has(folder, name) ? "a record" : "files");
+    return false;
+}
+
+bool record_vacant(const char *folder, Text *error) {
+    if (!record_make_folder(folder))
+        return system_error(error, "make the folder", folder);
+    if (holds_files(folder, 0))
+        return refuse_taken(folder, RECORD_MANIFEST, error);
+    char *inside = text_format("%s/.", folder);
+    const bool writable = access(inside, W_OK) == 0 || system_error(error, "write in the folder", folder);
+    free(inside);
+    return writable;
+}
+
 /* Of two runs that are given one folder, only the one that creates the manifest's draft goes on. */
-bool record_claim(const char *folder, const char *name, Text *error) {
+static bool claim_folder(const char *folder, const char *name, int64_t run_id, Text *error) {
     if (!record_make_folder(folder))
         return system_error(error, "make the folder", folder);
     char *draft = text_format(DRAFT, folder, name);
-    char *manifest = text_format("%s/%s", folder, name);
-    const int file = holds_files(folder) ? -2 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const int file =
+        holds_files(folder, run_id) ? -2 : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file == -1 && errno != EEXIST)
         system_error(error, "write in the folder", folder);
-    else if (file < 0 || access(manifest, F_OK) == 0)
-        text_add(error, "%s already holds %s, and a record is never overwritten: give -o a new folder", folder,
-                 access(manifest, F_OK) == 0 ? "a record" : "files");
+    else if (file < 0 || folder_has(folder, name))
+        refuse_taken(folder, name, error);
     if (file >= 0)
         close(file);
     if (file >= 0 && error->length)
         unlink(draft);
-    free(manifest);
     free(draft);
     return error->length == 0;
+}
+
+bool record_claim(const char *folder, const char *name, Text *error) {
+    return claim_folder(folder, name, 0, error);
 }
 
 bool record_create(const char *folder, json_t *manifest, Record *record, Text *error) {
@@ -101,12 +132,14 @@ bool record_create(const char *folder, json_t *manifest, Record *record, Text *e
     struct tm local, universal;
     char started[32];
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &universal));
-    *record = (Record){.run_id = (int64_t)(now * 1e6), .made_folder = !folder || access(folder, F_OK) != 0};
+    *record =
+        (Record){.run_id = get(manifest, "id") ? json_integer_value(get(manifest, "id")) : (int64_t)(now * 1e6),
+                 .made_folder = !folder || access(folder, F_OK) != 0};
     record->folder = folder ? text_format("%s", folder) : pick_folder(localtime_r(&seconds, &local));
     record->manifest = json_pack("{s:i, s:I, s:s}", "format", RECORD_FORMAT, "id", (json_int_t)record->run_id,
                                  "started", started);
     json_object_update_new(record->manifest, manifest);
-    if (!record_claim(record->folder, RECORD_MANIFEST, error))
+    if (!claim_folder(record->folder, RECORD_MANIFEST, record->run_id, error))
         return false;
     if (record_write_json(record->folder, RECORD_MANIFEST, record->manifest, error))
         return true;
@@ -126,7 +159,7 @@ bool record_copy(const Record *record, const char *folder, Text *error) {
         memcpy(bytes + length, rank->head, (size_t)rank->head->bytes);
         length += (size_t)rank->head->bytes;
     }
-    const bool written = record_write_file(folder, record_finished(record) ? RECORD_LOGS : "node-all.bin",
+    const bool written = record_write_file(folder, record_gathered(record) ? RECORD_LOGS : "node-all.bin",
                                            bytes, length, error) &&
                          record_write_json(folder, RECORD_MANIFEST, record->manifest, error);
     free(bytes);

@@ -133,7 +133,7 @@ static const char *status_of(const Record *record, const json_t *findings) {
     bool alive = false, ended = false;
     for (int64_t i = 0; i < record->rank_count; i++) {
         alive |= record->ranks[i].alive;
-        ended |= !record->ranks[i].alive;
+        ended |= !record->ranks[i].alive && record->ranks[i].head->ending.state != RANK_FINISHED;
     }
     if (alive && !ended)
         return "running";
@@ -142,7 +142,7 @@ static const char *status_of(const Record *record, const json_t *findings) {
     return record_finished(record) && !get(record->manifest, "stopped_by") ? "ok" : "incomplete";
 }
 
-/* What can be said of a run that has not stored its result. */
+/* What can be said of a run that has stored no result. */
 static void add_progress(const Record *record, json_t *report) {
     Spread steps = {0}, seconds = {0};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
@@ -166,8 +166,10 @@ json_t *report_build(const Record *record) {
     for (size_t i = 0; i < sizeof carried / sizeof carried[0]; i++)
         if (get(record->manifest, carried[i]))
             json_object_set(report, carried[i], get(record->manifest, carried[i]));
-    if (!record_finished(record))
+    if (!record_gathered(record))
         add_progress(record, report);
+    if (record_watch(record))
+        report_add_watch(record, report);
     add_survey(record, report);
     bool sampled = false;
     json_t *ranks = json_array();

@@ -39,12 +39,14 @@ static void print_memory(const json_t *report, FILE *out) {
     const json_t *steady = get(get(report, "footprint"), "steady"), *trend = get(report, "memory_trend");
     Text text = {0};
     if (steady)
-        text_add(&text,
-                 "%s on all ranks: our arrays %s, workspace %s, other heap %s, shared %s, code %s; %s pinned",
-                 text_bytes(get_number(steady, "total")).s, text_bytes(get_number(steady, "arrays")).s,
-                 text_bytes(get_number(steady, "workspace")).s, text_bytes(get_number(steady, "other_heap")).s,
-                 text_bytes(get_number(steady, "shared")).s, text_bytes(get_number(steady, "code")).s,
-                 text_bytes(get_number(steady, "pinned")).s);
+        text_add(&text, "%s on all ranks: ", text_bytes(get_number(steady, "total")).s);
+    if (steady && !get(report, "watch"))
+        text_add(&text, "our arrays %s, workspace %s, other ", text_bytes(get_number(steady, "arrays")).s,
+                 text_bytes(get_number(steady, "workspace")).s);
+    if (steady)
+        text_add(&text, "heap %s, shared %s, code %s; %s pinned",
+                 text_bytes(get_number(steady, "other_heap")).s, text_bytes(get_number(steady, "shared")).s,
+                 text_bytes(get_number(steady, "code")).s, text_bytes(get_number(steady, "pinned")).s);
     report_print_line(out, "memory", &text);
     const size_t count = json_array_size(get(trend, "steps"));
     if (count == 0)
@@ -58,7 +60,8 @@ static void print_memory(const json_t *report, FILE *out) {
                  text_bytes(json_number_value(json_array_get(resident, count - 1))).s,
                  json_integer_value(json_array_get(steps, count - 1)));
     if (count < GROWTH_LEAST_SAMPLES)
-        text_add(&text, "; a leak needs %d steps to show", GROWTH_LEAST_SAMPLES);
+        text_add(&text, "; a leak needs %lld steps to show",
+                 GROWTH_LEAST_SAMPLES - 1 + json_integer_value(json_array_get(steps, 0)));
     report_print_line(out, "trend", &text);
 }
 

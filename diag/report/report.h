@@ -11,6 +11,9 @@ json_t *report_build(const Record *record);
 /* A new reference: the ledger of these ranks together, at each point at which it was taken. */
 json_t *report_footprint(const Rank *const *ranks, int64_t count);
 
+/* Adds what is particular to a watched program. */
+void report_add_watch(const Record *record, json_t *report);
+
 /* 1 for a fault, 3 for a run that stopped early or still runs, else 0. */
 int report_exit_status(const json_t *report);
 
@@ -25,6 +28,7 @@ char *report_text(const json_t *report, bool full);
 /* Parts of the text report. */
 void report_print_findings(const json_t *findings, FILE *out);
 void report_print_notes(const json_t *report, FILE *out);
+void report_print_watch(const json_t *report, FILE *out);
 void report_print_details(const json_t *report, FILE *out);
 
 /* Prints a labelled paragraph and frees `text`. Prints nothing if it is empty. */

@@ -24,9 +24,12 @@ static void print_verdict(const json_t *report, FILE *out) {
             warnings++;
     }
     if (same(status, "ok"))
-        fprintf(out, "OK: %s in %s, every check passed", steps.s, time.s);
+        fprintf(out, "OK: %s in %s, %s", steps.s, time.s,
+                get(report, "watch") ? "no fault seen" : "every check passed");
     else if (same(status, "failed"))
         fprintf(out, "FAILED: %s, after %s", text_names(faults).s, steps.s);
+    else if (same(status, "running") && json_array_size(faults))
+        fprintf(out, "RUNNING, with %s: %s so far", text_names(faults).s, steps.s);
     else if (same(status, "running"))
         fprintf(out, "RUNNING: %s so far", steps.s);
     else
@@ -58,7 +61,7 @@ void report_print_findings(const json_t *findings, FILE *out) {
 static void print_case(const json_t *report, FILE *out) {
     Text text = {0};
     text_add(&text, "%s; %s", get_text(report, "title"), text_count(get_number(report, "ranks"), "rank").s);
-    report_print_line(out, "case", &text);
+    report_print_line(out, get(report, "watch") ? "watched" : "case", &text);
     text_add(&text, "%s", get_text(report, "summary"));
     report_print_line(out, "result", &text);
     const json_t *stack = get(report, "stack");
@@ -99,9 +102,10 @@ static void print_nodes(const json_t *report, FILE *out) {
 static void print_phases(const json_t *report, FILE *out) {
     if (json_array_size(get(report, "phases")) == 0)
         return;
-    fprintf(out, "\n%-22s%7s %9s%9s%9s%5s%9s%5s %9s%5s%9s\n", "phase (seconds, MiB)", "calls", "min", "mean",
+    const bool ours = !get(report, "watch");
+    fprintf(out, "\n%-22s%7s %9s%9s%9s%5s%9s%5s %9s%5s%s\n", "phase (seconds, MiB)", "calls", "min", "mean",
             "max", "rank", "self", "MPI", same(get_text(report, "peaks"), "exact") ? "peak" : "sampled", "rank",
-            "ours");
+            ours ? "     ours" : "");
     const json_t *phase;
     JSON_EACH (get(report, "phases"), phase) {
         const char *name = get_text(phase, "name");
@@ -111,13 +115,13 @@ static void print_phases(const json_t *report, FILE *out) {
         const json_t *seconds = get(phase, "seconds"), *peak = get(phase, "peak_bytes");
         const double mean = get_number(seconds, "mean");
         const int digits = get_number(seconds, "max") < 1000 ? 4 : 1;
-        fprintf(out, "%*s%-*s%7.0f %9.*f%9.*f%9.*f%5.0f%9.*f%4.0f%% %9.1f%5.0f%9.1f\n", indent, "", 22 - indent,
-                name, get_number(phase, "calls"), digits, get_number(seconds, "min"), digits, mean, digits,
+        fprintf(out, "%*s%-*s%7.0f %9.*f%9.*f%9.*f%5.0f%9.*f%4.0f%% %9.1f%5.0f", indent, "", 22 - indent, name,
+                get_number(phase, "calls"), digits, get_number(seconds, "min"), digits, mean, digits,
                 get_number(seconds, "max"), get_number(seconds, "max_rank"), digits,
                 get_number(get(phase, "self_seconds"), "mean"),
                 mean > 0 ? 100 * get_number(get(phase, "mpi_seconds"), "mean") / mean : 0,
-                get_number(peak, "max") / MIB, get_number(peak, "max_rank"),
-                get_number(get(phase, "own_bytes"), "max") / MIB);
+                get_number(peak, "max") / MIB, get_number(peak, "max_rank"));
+        fprintf(out, ours ? "%9.1f\n" : "\n", get_number(get(phase, "own_bytes"), "max") / MIB);
     }
 }
 
@@ -143,6 +147,7 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
     fputc('\n', out);
     print_case(report, out);
     print_nodes(report, out);
+    report_print_watch(report, out);
     report_print_notes(report, out);
     print_timings(get(get(report, "result"), "table"), out);
     print_phases(report, out);

@@ -30,10 +30,11 @@ static json_t *file_of(const char *symbol) {
 }
 
 /* "Open MPI 4.1.4" or "MPICH 4.0.2", from the first line of the library's long answer. */
-static json_t *describe_mpi(void) {
-    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+json_t *stack_describe_mpi(void) {
+    static char
+        version[8192 + MPI_MAX_LIBRARY_VERSION_STRING]; /* MPICH's limit, should it be a program's MPI */
     int length;
-    if (MPI_Get_library_version(version, &length) != MPI_SUCCESS)
+    if (PMPI_Get_library_version(version, &length) != MPI_SUCCESS)
         version[0] = '\0';
     Text name = {0};
     char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line;
@@ -52,7 +53,7 @@ static json_t *describe_mpi(void) {
 static json_t *describe_by_file(const char *title, const char *symbol) {
     json_t *file = file_of(symbol);
     const char *path = json_string_value(file), *slash = strrchr(path, '/'), *suffix = strstr(path, ".so.");
-    json_t *name = !slash                            ? json_sprintf("%s (not a shared library)", title)
+    json_t *name = !slash                            ? json_sprintf("no shared %s", title)
                    : suffix && !strstr(slash, "mkl") ? json_sprintf("%s %s", title, suffix + 4)
                                                      : json_sprintf("%s from %s", title, slash + 1);
     return json_pack("{s:o, s:o}", "name", name, "file", file);
@@ -80,7 +81,7 @@ static json_t *describe_blas(void) {
 json_t *stack_describe(void) {
     json_t *libraries = json_array();
     dl_iterate_phdr(add_library, libraries);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "mpi", describe_mpi(), "scalapack",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "mpi", stack_describe_mpi(), "scalapack",
                      describe_by_file("ScaLAPACK", "pdlaset_"), "blas", describe_blas(), "libraries", libraries,
                      "environment", stack_environment(), "limits", stack_limits());
 }

@@ -101,16 +101,29 @@ void stack_read_binding(Place *place) {
         sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : place->cpus;
 }
 
+/* The first of the variables that is set. */
+static int64_t launcher_number(const char *const *names, int64_t otherwise) {
+    while (*names && !getenv(*names))
+        names++;
+    const char *value = *names ? getenv(*names) : NULL;
+    return value ? strtoll(value, NULL, 10) : otherwise;
+}
+
 int64_t stack_ranks_on_node(void) {
     /* Slurm's list starts with the first node, which holds rank 0. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                        "SLURM_STEP_TASKS_PER_NODE"};
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        const char *value = getenv(names[i]);
-        if (value && strtoll(value, NULL, 10) > 0)
-            return strtoll(value, NULL, 10);
-    }
-    return 1;
+    return launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                                 "SLURM_STEP_TASKS_PER_NODE", NULL},
+                           1);
+}
+
+int64_t stack_rank_on_node(void) {
+    return launcher_number(
+        (const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID", NULL}, 0);
+}
+
+int64_t stack_rank(void) {
+    return launcher_number(
+        (const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL}, 0);
 }
 
 void stack_read_schedule(double *running, double *queued) {

@@ -14,6 +14,9 @@ json_t *stack_build(void);
 /* The loaded libraries, with MPI, ScaLAPACK and the BLAS named. Call it after MPI_Init. */
 json_t *stack_describe(void);
 
+/* The MPI library's "name", "version" and "file". Needs no MPI_Init, and works on any MPI's library. */
+json_t *stack_describe_mpi(void);
+
 /* If libraries of two MPI families are loaded, says which and returns true. */
 bool stack_mixes_mpi(Text *which);
 
@@ -43,13 +46,21 @@ void stack_locate(const char *root, Place *place);
 /* Call it after MPI_Init, which may bind the process. */
 void stack_read_binding(Place *place);
 
+/* Packages, cores and caches, from hwloc; dear enough to leave to one rank of each node. */
+void stack_read_topology(Place *place);
+
+/* Names of the transports that this process has mapped or connected. */
+json_t *stack_transport(void);
+
 void stack_read_blas(Place *place);
 
 /* Limits the BLAS and OpenMP to one thread, unless the environment asks for a number. */
 void stack_default_to_one_thread(void);
 
-/* What the launcher says, or 1. */
+/* What the launcher's variables say, before MPI_Init too; without them, this is the only rank. */
 int64_t stack_ranks_on_node(void);
+int64_t stack_rank_on_node(void);
+int64_t stack_rank(void);
 
 /* The first `size` - 1 bytes of root/path, or "" if it cannot be read. Returns `text`. */
 char *stack_read_file(const char *root, const char *path, char *text, size_t size);

@@ -3,12 +3,8 @@
 #include "diag/probe/fingerprint.h"
 #include "diag/probe/phase.h"
 
-#include <dirent.h>
-#include <hwloc.h>
 #include <math.h>
 #include <mpi.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 void dgemm_(const char *transa, const char *transb, const int *m, const int *n, const int *k,
             const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
@@ -49,24 +45,6 @@ static void calibrate(Place *place) {
     }
 }
 
-static void read_topology(Place *place) {
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
-        return;
-    if (hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) == 0 &&
-        hwloc_topology_load(topology) == 0) {
-        const struct hwloc_obj *cache = hwloc_get_obj_by_type(topology, HWLOC_OBJ_L3CACHE, 0);
-        place->packages = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE);
-        place->cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
-        place->numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
-        place->cache_bytes =
-            cache ? (int64_t)cache->attr->cache.size * hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_L3CACHE)
-                  : 0;
-        place->memory_bytes = (int64_t)hwloc_get_root_obj(topology)->total_memory;
-    }
-    hwloc_topology_destroy(topology);
-}
-
 static bool leads_node(int rank) {
     MPI_Comm node;
     int node_rank;
@@ -74,45 +52,6 @@ static bool leads_node(int rank) {
     survey_must(MPI_Comm_rank(node, &node_rank));
     survey_must(MPI_Comm_free(&node));
     return node_rank == 0;
-}
-
-static bool has_remote_socket(void) {
-    DIR *files = opendir("/proc/self/fd");
-    bool found = false;
-    for (const struct dirent *entry; files && !found && (entry = readdir(files));) {
-        const int file = (int)strtol(entry->d_name, NULL, 10);
-        struct sockaddr_in here = {0}, there = {0};
-        socklen_t size = sizeof here, other_size = sizeof there;
-        found = getsockname(file, &here, &size) == 0 && getpeername(file, &there, &other_size) == 0 &&
-                here.sin_family == AF_INET && here.sin_addr.s_addr != there.sin_addr.s_addr;
-    }
-    if (files)
-        closedir(files);
-    return found;
-}
-
-/* MPI has no call that names its transport, so this lists what the process has mapped and connected. */
-static json_t *transport_evidence(void) {
-    static const char *const signs[][2] = {{"mca_pml_ob1", "pml ob1"}, {"mca_pml_ucx", "pml ucx"},
-                                           {"mca_pml_cm", "pml cm"},   {"/dev/shm/", "shared memory"},
-                                           {"/SYSV", "shared memory"}, {"/dev/infiniband/", "InfiniBand verbs"},
-                                           {"/dev/hfi1", "Omni-Path"}, {"/dev/cxi", "Slingshot"},
-                                           {"libucp.", "UCX loaded"},  {"libfabric.", "libfabric loaded"}};
-    json_t *seen = json_object(), *list = json_array(), *unused;
-    FILE *maps = fopen("/proc/self/maps", "re");
-    for (char line[1024]; maps && fgets(line, sizeof line, maps);)
-        for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++)
-            if (strstr(line, signs[i][0]))
-                json_object_set_new(seen, signs[i][1], json_true());
-    if (maps)
-        fclose(maps);
-    if (has_remote_socket())
-        json_object_set_new(seen, "TCP to other hosts", json_true());
-    const char *name;
-    json_object_foreach (seen, name, unused)
-        json_array_append_new(list, json_string(name));
-    json_decref(seen);
-    return list;
 }
 
 /* A launcher passes ordinary variables to other nodes only when told to. Counts the ranks that lack each one.
@@ -153,9 +92,9 @@ json_t *survey_run(Place *place) {
     int rank, ranks;
     survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     survey_must(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
-    json_t *transport = rank == 0 ? transport_evidence() : NULL;
+    json_t *transport = rank == 0 ? stack_transport() : NULL;
     if (leads_node(rank))
-        read_topology(place);
+        stack_read_topology(place);
     calibrate(place);
     json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(place) : NULL;
     count_missing(settings, rank);

@@ -23,6 +23,8 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
                                        "growth_threshold setup_threshold slow_threshold";
     if (!json_equal(get(a, "ranks"), get(b, "ranks")))
         return "ranks";
+    if (!get(a, "program") != !get(b, "program"))
+        return "that only one is a watched program";
     const char *name;
     const json_t *value;
     json_object_foreach (get(a, "deck"), name, value) {

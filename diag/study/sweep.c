@@ -14,9 +14,10 @@ json_t *study_read(const char *folder, Text *error) {
     json_t *report = report_build(&record), *launch = study_launch(report);
     json_object_set_new(launch, "run", text_json(folder));
     json_t *study =
-        json_pack("{s:s, s:i, s:[{s:o, s:{}, s:O, s:O*, s:[o]}]}", "title", get_text(report, "title"), "repeat",
-                  1, "points", "label", json_sprintf("ranks=%.0f", get_number(report, "ranks")), "at", "ranks",
-                  get(report, "ranks"), "deck", get(report, "deck"), "launches", launch);
+        json_pack("{s:s, s:i, s:[{s:o, s:{}, s:O, s:O*, s:O*, s:[o]}]}", "title", get_text(report, "title"),
+                  "repeat", 1, "points", "label", json_sprintf("ranks=%.0f", get_number(report, "ranks")), "at",
+                  "ranks", get(report, "ranks"), "deck", get(report, "deck"), "program",
+                  get(get(report, "watch"), "program"), "launches", launch);
     json_decref(report);
     record_free(&record);
     return study;

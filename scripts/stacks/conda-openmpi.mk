@@ -2,6 +2,7 @@
 STACK ?= $(CONDA_PREFIX)
 CC      = env OMPI_CC=gcc $(STACK)/bin/mpicc
 MPIRUN  = $(STACK)/bin/mpirun
+MPIFC   = env OMPI_FC=gfortran $(STACK)/bin/mpifort
 LDFLAGS = -L$(STACK)/lib -Wl,-rpath,$(STACK)/lib
 SCALAPACK_LIBS    = -lscalapack
 PKG_CONFIG_LIBDIR = $(STACK)/lib/pkgconfig

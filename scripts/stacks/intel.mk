@@ -4,6 +4,7 @@ STACK ?= $(CONDA_PREFIX)
 CC       = gcc
 CPPFLAGS = $(filter -I%,$(shell mpicc.mpich -show))
 MPIRUN   = $(STACK)/bin/mpiexec
+MPIFC    =
 LDFLAGS  = -L$(STACK)/lib -Wl,-rpath,$(STACK)/lib -Wl,--no-as-needed
 SCALAPACK_LIBS = -lmkl_scalapack_lp64 -lmkl_blacs_intelmpi_lp64
 BLAS_LIBS      = -lmkl_intel_lp64 -lmkl_sequential -lmkl_core -lmpi

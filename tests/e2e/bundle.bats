@@ -3,30 +3,6 @@
 load common
 load nodes
 
-setup_file() {
-    nodes_up
-}
-
-teardown_file() {
-    nodes_down
-}
-
-# unpack RECORD OPTION...: bundles a record, and unpacks it in the empty folder "vendor".
-unpack() {
-    rm -rf vendor bundle.tar.gz
-    "$MINISCF" bundle "$@" -o bundle.tar.gz >listing
-    mkdir vendor
-    tar -C vendor --strip-components=1 -xzf bundle.tar.gz
-}
-
-# Builds and runs the reproducer with the stack under test, and with warnings as errors.
-reproduce() {
-    local ranks
-    ranks=$(jq .ranks vendor/record/run.json)
-    MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-O0 -Wall -Wextra -Werror" \
-        LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
-}
-
 @test "wrong vectors shrink to one rank and n of 10 or less, and the reproducer tells queried from safe" {
     has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
     launch 4 workload=eigen n=200 block=64 workspace=queried

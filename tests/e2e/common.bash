@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # bats sets status and output
 # shellcheck source=scripts/local-mpi.sh
 source "$BATS_TEST_DIRNAME/../../scripts/local-mpi.sh"
-export GEOMETRIES=$ROOT/inputs/geometries INPUTS=$ROOT/inputs
+export GEOMETRIES=$ROOT/inputs/geometries INPUTS=$ROOT/inputs HOSTS=$MINISCF_BUILD/tests/hosts
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -107,4 +107,30 @@ sweep() {
 # retime SWEEP FILTER: rewrites each launch of a sweep with a jq filter, so that tests need not depend on real timings.
 retime() {
     jq -c "$2" "$1/launches.jsonl" >launches.new && mv launches.new "$1/launches.jsonl"
+}
+
+# unpack RECORD OPTION...: bundles a record, and unpacks it in the empty folder "vendor".
+unpack() {
+    rm -rf vendor bundle.tar.gz
+    "$MINISCF" bundle "$@" -o bundle.tar.gz >listing
+    mkdir vendor
+    tar -C vendor --strip-components=1 -xzf bundle.tar.gz
+}
+
+# Builds and runs the reproducer with the stack under test, and with warnings as errors.
+reproduce() {
+    local ranks
+    ranks=$(jq .ranks vendor/record/run.json)
+    MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-O0 -Wall -Wextra -Werror" \
+        LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
+}
+
+# watch RANKS WORD...: as launch, for `miniscf watch`. PRELOAD names another library to preload.
+watch() {
+    local ranks=$1 preload=${PRELOAD:-}
+    shift
+    needs_ranks "$ranks"
+    [[ ${PLANT:-} ]] && preload=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)
+    rm -rf out
+    run timeout -k 5 100 "$MPIRUN" -np "$ranks" ${preload:+env "LD_PRELOAD=$preload"} "$MINISCF" watch -o "${RECORD:-out}" "$@" </dev/null
 }

@@ -2,7 +2,7 @@
 # Two test nodes, alpha and beta: network namespaces with their own host names, joined by a veth pair. Each sees its own
 # empty folder at ./local.
 
-nodes_up() {
+setup_file() {
     NODES=miniscf-$$
     export NODES
     [[ $OPEN_MPI ]] && ip netns add "$NODES-alpha" 2>/dev/null || return 0
@@ -17,7 +17,7 @@ nodes_up() {
     export NODES_UP=1
 }
 
-nodes_down() {
+teardown_file() {
     [[ ${NODES_UP:-} ]] || return 0
     ip netns delete "$NODES-alpha"
     ip netns delete "$NODES-beta"

@@ -2,14 +2,6 @@
 load common
 load nodes
 
-setup_file() {
-    nodes_up
-}
-
-teardown_file() {
-    nodes_down
-}
-
 @test "two healthy nodes give no fault, and their transport is seen" {
     use_nodes
     launch 2 n=64 steps=30 slow_threshold=3

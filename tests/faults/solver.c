@@ -22,6 +22,8 @@ static void after_solve(int solve, double seconds, double *w, double *z, int *in
         munmap(touched_mapping(64 << 20), 64 << 20);
     if (planted("ballast") && solve == 1)
         touched_mapping((size_t)plant_size(0));
+    if (planted("solver-leak"))
+        touched_mapping(65536);
     if (planted("wrong-entry"))
         z[3] += 1e-6;
     if (planted("not-a-number"))

@@ -1,0 +1,91 @@
+#include "app/bundle/inputs.h"
+
+#include "app/case_words.h"
+#include "app/launch.h"
+
+static bool settle_files(Record *record, const char *folder, Text *error) {
+    static const char *const inputs[] = {"geometry", "matrix", "overlap"};
+    json_t *deck = get(record->manifest, "deck");
+    bool left_out = false;
+    for (size_t i = 0; i < sizeof inputs / sizeof inputs[0]; i++) {
+        const char *path = get_text(deck, inputs[i]);
+        if (!path[0])
+            continue;
+        char *from = text_format(
+            "%s/%s", path[0] == '/' ? "" : get_text(get(record->manifest, "private"), "directory"), path);
+        char *to = text_format("%s/%s", folder ? folder : "", inputs[i]);
+        if (folder && !launch_script("cat <\"$1\" >\"$2\"", from, to))
+            text_add(error, "cannot copy %s", from);
+        json_object_set_new(deck, inputs[i], json_string(folder ? inputs[i] : ""));
+        left_out = !folder;
+        free(to);
+        free(from);
+    }
+    if (left_out) {
+        json_object_del(get(record->manifest, "result"), "eigenvalues");
+        json_array_append_new(get(record->manifest, "given"), json_string("n"));
+    }
+    return left_out;
+}
+
+/* The words as typed may hold any name, so the command is written anew from the keys. */
+static void rewrite_command(json_t *manifest) {
+    json_array_append_new(get(manifest, "given"), json_string("workload"));
+    const bool runs = get(get(manifest, "deck"), "workload") != NULL;
+    json_t *command = json_pack("[s, s]", "miniscf", runs ? "run" : "watch"), *given = case_keys(manifest),
+           *value;
+    const char *name;
+    json_object_foreach (given, name, value) {
+        if (json_string_length(value) > 0)
+            json_array_append_new(command, json_sprintf("%s=%s", name, json_string_value(value)));
+    }
+    json_object_set_new(manifest, "command", command);
+    json_decref(given);
+}
+
+/* The saved solve takes the replay's place. */
+static void adopt_saved(Record *record) {
+    json_t *keys = get(get(record_watch(record), "saved"), "keys"), *value;
+    char *folder = realpath(record->folder, NULL);
+    const char *name;
+    json_object_foreach (folder ? keys : NULL, name, value) {
+        json_array_append_new(get(record->manifest, "given"), json_string(name));
+        json_object_set_new(
+            get(record->manifest, "deck"), name,
+            listed("matrix overlap", name)
+                ? json_sprintf("%s/%s", folder, same(name, "matrix") ? WATCH_MATRIX : WATCH_OVERLAP)
+                : json_incref(value));
+    }
+    free(folder);
+}
+
+/* Frames name the program's functions. Those from the innermost out to the library's entry stay. */
+static void drop_program_frames(char *backtrace, size_t size) {
+    char *end = backtrace;
+    for (char *ours = backtrace; (ours = strstr(ours, "(miniscf)\n"));)
+        end = ours += strlen("(miniscf)\n");
+    memset(end, 0, size - (size_t)(end - backtrace));
+}
+
+static void hide_program(Record *record) {
+    json_t *watch = record_watch(record);
+    json_object_set_new(watch, "program", json_string("an application"));
+    json_object_set(record->manifest, "title", get(watch, "program"));
+    json_object_del(watch, "saved");
+    json_object_del(watch, "save");
+    for (int64_t i = 0; i < record->rank_count; i++)
+        drop_program_frames(record->ranks[i].head->ending.backtrace,
+                            sizeof record->ranks[i].head->ending.backtrace);
+}
+
+bool inputs_settle(Record *record, const char *folder, Text *error) {
+    if (record_watch(record) && folder) {
+        json_object_set(record_watch(record), "command", get(record->manifest, "command"));
+        adopt_saved(record);
+    } else if (record_watch(record)) {
+        hide_program(record);
+    }
+    const bool left_out = settle_files(record, folder, error);
+    rewrite_command(record->manifest);
+    return left_out;
+}

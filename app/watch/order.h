@@ -1,0 +1,31 @@
+/* What the watch command tells the library that it preloads: one JSON object in one variable. */
+#ifndef MINISCF_ORDER_H
+#define MINISCF_ORDER_H
+
+#include "diag/stack/stack.h"
+
+#include <unistd.h>
+
+#define ORDER_VARIABLE "MINISCF_WATCH"
+#define ORDER_LIBRARY "libminiscf-watch.so"
+
+/* The object's members:
+ *   folder       the record's, as an absolute path
+ *   manifest     its first members, with the id that every rank of this launch arrives at
+ *   defaults     the deck that a replay's keys are laid over
+ *   mpi          miniscf's own MPI library
+ *   topology     on a node's first rank, the counts of a Place
+ *   library      as it stands in LD_PRELOAD; had_preload tells whether that variable was set before
+ *   pid, verify, save */
+enum { SAVE_NONE = 0, SAVE_LAST = -1 };
+
+/* Ends this rank with status 2. A launcher ends all ranks when one leaves, so the others give rank 0 time to
+ * speak first. */
+static inline _Noreturn void order_refuse(const char *message) {
+    if (stack_rank() != 0)
+        sleep(3);
+    dprintf(STDERR_FILENO, "miniscf: %s\n", message);
+    _exit(2);
+}
+
+#endif

@@ -1,0 +1,127 @@
+#include "app/watch/routine.h"
+
+#include "app/watch/save.h"
+#include "app/watch/session.h"
+#include "app/watch/solves.h"
+#include "app/watch/steps.h"
+#include "app/watch/verify.h"
+#include "diag/probe/ledger.h"
+#include "diag/probe/probe.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <link.h>
+#include <locale.h>
+
+/* Phases that are kept back for MPI's start and end, the application, verify, save and "other". */
+enum { SPARE_PHASES = 6 };
+
+static int list_library(struct dl_phdr_info *library, size_t size, void *list) {
+    (void)size;
+    return json_array_append_new(list, json_string_nocheck(library->dlpi_name));
+}
+
+/* A library that came in through a plug-in is not in the loader's common search order. */
+static void *find_target(const char *symbol) {
+    void *target = dlsym(RTLD_NEXT, symbol);
+    json_t *libraries = json_array(), *name;
+    Dl_info self = {0}, found;
+    if (!target && dladdr(&session, &self))
+        dl_iterate_phdr(list_library, libraries);
+    JSON_EACH (libraries, name) {
+        void *library = target ? NULL : dlopen(json_string_value(name), RTLD_LAZY | RTLD_NOLOAD);
+        void *address = library ? dlsym(library, symbol) : NULL;
+        if (address && dladdr(address, &found) && found.dli_fbase != self.dli_fbase)
+            target = address;
+    }
+    json_decref(libraries);
+    if (!target)
+        phase_fatal("miniscf", "the program called %s, which no loaded library provides", symbol);
+    return target;
+}
+
+static intptr_t forward(const Routine *routine, void *const *w) {
+    intptr_t (*target)(void *, ...);
+    *(void **)&target = routine->target;
+    return target(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14],
+                  w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25], w[26], w[27],
+                  w[28], w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36], w[37]);
+}
+
+/* Our arithmetic must not trip the program's floating-point traps or raise its flags, which Fortran's STOP
+ * prints, and our files must not take its decimal comma. */
+typedef struct {
+    fenv_t numbers;
+    locale_t locale, plain;
+} Manners;
+
+static void step_in(Manners *manners) {
+    feholdexcept(&manners->numbers);
+    manners->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    manners->locale = uselocale(manners->plain);
+}
+
+static void step_out(const Manners *manners) {
+    uselocale(manners->locale);
+    if (manners->plain)
+        freelocale(manners->plain);
+    fesetenv(&manners->numbers);
+}
+
+static void name_routine(Routine *routine) {
+    if (!routine->name[0])
+        snprintf(routine->name, sizeof routine->name, "%.*s", (int)strlen(routine->symbol) - 1,
+                 routine->symbol);
+    if (!routine->precision)
+        routine->precision = routine->symbol[1];
+    routine->phase = probe.log->head.phase_count < LOG_PHASES - SPARE_PHASES ? routine->name : "other";
+}
+
+static intptr_t measure(Routine *routine, void *const *words) {
+    Manners manners;
+    Call call = {routine, words};
+    if (!routine->phase)
+        name_routine(routine);
+    if (call_is_query(&call)) {
+        const intptr_t result = forward(routine, words);
+        call_keep_answer(&call);
+        return result;
+    }
+    const bool studied = routine->kind != ROUTINE_PLAIN;
+    if (studied) {
+        step_in(&manners);
+        call_read(&call);
+        const Solve *solve = solves_before(&call);
+        save_before(&call, solve);
+        verify_before(&call);
+        step_out(&manners);
+    }
+    steps_switch(routine->phase);
+    const double began = phase_clock();
+    const intptr_t result = forward(routine, words);
+    const double seconds = phase_clock() - began;
+    if (studied) {
+        step_in(&manners);
+        verify_after(&call);
+    }
+    steps_switch(NULL);
+    if (studied) {
+        solves_after(&call, seconds);
+        step_out(&manners);
+    }
+    if (routine->kind == ROUTINE_GRID && probe.log->head.ledger[LEDGER_FIRST_CONTACT].resident == 0)
+        ledger_take(LEDGER_FIRST_CONTACT);
+    return result;
+}
+
+intptr_t routine_call(Routine *routine, void *const *words) {
+    static bool inside; /* ScaLAPACK calls its own public routines */
+    if (!routine->target)
+        routine->target = find_target(routine->symbol);
+    if (!probe.on || !pthread_equal(pthread_self(), probe.thread) || inside)
+        return forward(routine, words);
+    inside = true;
+    const intptr_t result = measure(routine, words);
+    inside = false;
+    return result;
+}

@@ -1,0 +1,184 @@
+#include "app/watch/session.h"
+
+#include "app/watch/order.h"
+#include "app/watch/replay.h"
+#include "app/watch/save.h"
+#include "app/watch/steps.h"
+#include "diag/probe/ledger.h"
+#include "diag/probe/probe.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <mpi.h>
+
+Session session;
+static Record record;
+static json_t *order;
+
+static const json_t *read_order(void) {
+    const char *text = order ? NULL : getenv(ORDER_VARIABLE);
+    if (text)
+        order = json_loads(text, 0, NULL);
+    return order;
+}
+
+void session_check_mpi(bool needed) {
+    const bool loaded = dlsym(RTLD_NEXT, "PMPI_Initialized") != NULL;
+    if (needed && !loaded)
+        order_refuse(
+            text_format("%s loads MPI only while it runs, as Python does, and watch needs a program that is "
+                        "linked with it",
+                        program_invocation_short_name));
+    if (!loaded || !read_order())
+        return;
+    json_t *theirs = stack_describe_mpi();
+    const json_t *ours = get(order, "mpi");
+    if (!same(get_text(theirs, "file"), get_text(ours, "file")))
+        order_refuse(text_format(
+            "%s uses %s (%s), and this miniscf was built on %s (%s). Rebuild miniscf with the program's MPI "
+            "and "
+            "ScaLAPACK: make BUILD=build-other CC=/path/to/its/mpicc (install.md in the manual has more)",
+            program_invocation_short_name, get_text(theirs, "name"), get_text(theirs, "file"),
+            get_text(ours, "name"), get_text(ours, "file")));
+    json_decref(theirs);
+}
+
+__attribute__((constructor)) static void before_main(void) {
+    session_check_mpi(false);
+}
+
+/* A script may have left the work to a child, whose record is then there. */
+__attribute__((destructor)) static void after_main(void) {
+    if (!session.folder && read_order() && get_number(order, "pid") == getpid() && stack_rank() == 0 &&
+        !folder_has(get_text(order, "folder"), RECORD_MANIFEST))
+        dprintf(STDERR_FILENO,
+                "miniscf: nothing was recorded, as %s never called MPI_Init of a shared MPI library\n",
+                program_invocation_short_name);
+}
+
+/* A script between watch and the program may have added preloads of its own. */
+static void restore_environment(void) {
+    const char *now = getenv("LD_PRELOAD"), *ours = get_text(order, "library");
+    const char *at = now ? strstr(now, ours) : NULL;
+    if (at) {
+        const char *rest = at + strlen(ours);
+        char *others = text_format("%.*s%s", (int)(at - now), now, rest + (*rest == ':'));
+        if (others[0] || json_is_true(get(order, "had_preload")))
+            setenv("LD_PRELOAD", others, 1);
+        else
+            unsetenv("LD_PRELOAD");
+        free(others);
+    }
+    unsetenv(ORDER_VARIABLE);
+}
+
+bool session_prepare(void) {
+    session_check_mpi(true);
+    if (session.folder || !read_order())
+        return false;
+    restore_environment();
+    session = (Session){.folder = get_text(order, "folder"),
+                        .verify = json_is_true(get(order, "verify")),
+                        .save = json_integer_value(get(order, "save"))};
+    probe.guest = true;
+    probe_start();
+    Place *place = &probe.log->head.place;
+    stack_locate("", place);
+    json_unpack(get(order, "topology"), "[IIIII]", &place->packages, &place->cores, &place->numa_nodes,
+                &place->cache_bytes, &place->memory_bytes);
+    ledger_take(LEDGER_BEFORE_INIT);
+    phase_begin("mpi_init");
+    return true;
+}
+
+static bool create_record(int ranks, Text *error) {
+    json_t *manifest = json_copy(get(order, "manifest")), *stack = stack_describe();
+    session.watch =
+        json_pack("{s:o, s:b, s:f, s:b, s:I}", "program", text_json(program_invocation_short_name),
+                  "shared_scalapack", get_text(get(stack, "scalapack"), "file")[0] != '\0',
+                  "clock_step_seconds", STEPS_TICK, "verify", session.verify, "save", (json_int_t)session.save);
+    json_object_update_new(manifest,
+                           json_pack("{s:o, s:i, s:o, s:o}", "title", text_json(program_invocation_short_name),
+                                     "ranks", ranks, "stack", stack, "watch", session.watch));
+    return record_create(session.folder, manifest, &record, error);
+}
+
+static void note_mixed_mpi(void) {
+    Text which = {0};
+    if (stack_mixes_mpi(&which)) {
+        char *message = text_format("Libraries of two MPI families are loaded: %s", which.data);
+        session_fail("mixed-mpi", "", 1, message);
+        free(message);
+    }
+    text_free(&which);
+}
+
+/* The user's job is worth more than its record, so it goes on whatever fails here. */
+void session_start(void) {
+    int ranks = 0;
+    Text error = {0};
+    phase_end();
+    ledger_take(LEDGER_AFTER_INIT);
+    stack_read_binding(&probe.log->head.place);
+    if (PMPI_Comm_rank(MPI_COMM_WORLD, &session.rank) != MPI_SUCCESS ||
+        PMPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS)
+        text_add(&error, "MPI does not tell the rank");
+    else if ((session.rank != 0 || create_record(ranks, &error)) &&
+             !journal_open(session.folder, json_integer_value(get(get(order, "manifest"), "id")), session.rank))
+        text_add(&error, "no journal in %s: %s", session.folder, strerror(errno));
+    const int number = error.length ? 0 : steps_start(get_number(get(order, "defaults"), "hang_timeout"));
+    if (number)
+        text_add(&error, "no thread could be started: %s", strerror(number));
+    if (error.length) {
+        dprintf(STDERR_FILENO, "miniscf: rank %d goes on unwatched: %s\n", session.rank, error.data);
+        probe.on = false;
+    } else if (session.rank == 0) {
+        note_mixed_mpi();
+    }
+    text_free(&error);
+}
+
+static void write_record(void) {
+    Text error = {0};
+    replay_describe(get(order, "defaults"), get(get(order, "manifest"), "given"), record.manifest, &error);
+    if (!error.length)
+        record_write_json(session.folder, RECORD_MANIFEST, record.manifest, &error);
+    if (error.length && record_finished(&record))
+        dprintf(STDERR_FILENO, "miniscf: %s\n", error.data);
+    text_free(&error);
+}
+
+void session_publish(bool urgent) {
+    static double spent;
+    const double began = phase_clock();
+    if (session.rank == 0 && spent < (urgent ? 0.1 : 0.01) + 0.001 * (began - probe.started)) {
+        write_record();
+        spent += phase_clock() - began;
+    }
+}
+
+void session_fail(const char *id, const char *call, int64_t step, const char *message) {
+    char *path = text_format("%s/%s", session.folder, RECORD_FAILURE);
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file >= 0) {
+        json_t *failure = json_pack("{s:s, s:o, s:o, s:s, s:i, s:I}", "id", id, "message", text_json(message),
+                                    "phase", json_sprintf(call[0] ? WATCH_ROOT "/%s" : "", call), "call", call,
+                                    "rank", -1, "step", (json_int_t)step);
+        if (json_dumpfd(failure, file, 0) != 0)
+            dprintf(STDERR_FILENO, "miniscf: %s: %s\n", id, message);
+        json_decref(failure);
+        close(file);
+    }
+    free(path);
+}
+
+void session_finish(void) {
+    steps_finish();
+    if (session.rank != 0)
+        return;
+    save_tidy();
+    json_object_update_new(record.manifest, json_pack("{s:b, s:{s:o}}", "finished", true, "survey", "transport",
+                                                      stack_transport()));
+    write_record();
+}

@@ -1,0 +1,44 @@
+/* The solves that this rank has made, with the calls that led up to each. */
+#ifndef MINISCF_SOLVES_H
+#define MINISCF_SOLVES_H
+
+#include "app/watch/call.h"
+
+/* Solves with one routine, order, block size and grid; the other members describe the latest of them. */
+typedef struct {
+    const Routine *routine;
+    int n, block, rows, cols, stages;
+    int64_t count;
+    double seconds;
+    int back_columns; /* that p?trsm took back, or 0 */
+
+    char triangle;
+    int vectors;
+    bool values_only, not_lowest;
+    int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
+    int lwork;
+    double abstol, orfac;
+    bool generalized, plain_reduction, keep_factor, regrid;
+    int column_block; /* of the 1 x P layout that the matrices came from, or 0 */
+} Solve;
+
+/* What has happened since the last eigensolve. */
+typedef struct {
+    int64_t eigensolves, all_factors; /* of the whole run */
+    int factors, grids;
+    int factor_order, reduced_order, moved_order, moved_block, moved_ranks;
+    bool plain_reduction;
+    char triangle; /* of the reduction */
+} Route;
+
+extern Route route;
+
+/* Around every call that is not ROUTINE_PLAIN. The first returns the solve that is about to run, or NULL. */
+const Solve *solves_before(const Call *call);
+void solves_after(const Call *call, double seconds);
+
+/* The solve that has taken the most time, or NULL. One that runs for the first time goes before all others, as
+ * it may never return. */
+const Solve *solves_dominant(void);
+
+#endif

@@ -1,0 +1,93 @@
+#include "app/watch/steps.h"
+
+#include "diag/probe/ending.h"
+#include "diag/probe/ledger.h"
+#include "diag/probe/probe.h"
+#include "diag/stack/stack.h"
+
+/* The clock waits this long for a solve to end, so that a first one is not traced for the growth of start-up.
+ */
+static const double SOLVE_PATIENCE = 5;
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static Marker marker;
+static bool in_library, finished;
+static double began, solving_since, ran_before, queued_before;
+
+static void note_time(void) {
+    probe.log->head.work_seconds = phase_clock() - began;
+}
+
+static bool tick(void) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    if (!finished) {
+        note_time();
+        phase_sample();
+        const bool counts =
+            marker == MARK_CLOCK && (solving_since == 0 || phase_clock() - solving_since > SOLVE_PATIENCE);
+        while (counts && (double)(head->step + 1) * STEPS_TICK <= head->work_seconds)
+            phase_step(head->step + 1);
+    }
+    pthread_mutex_unlock(&turn);
+    return __atomic_load_n(&head->ending.state, __ATOMIC_RELAXED) != RANK_FINISHED;
+}
+
+int steps_start(double hang_timeout) {
+    stack_read_schedule(&ran_before, &queued_before);
+    began = phase_clock();
+    phase_begin(WATCH_ROOT);
+    phase_begin(WATCH_APPLICATION);
+    return watchdog_observe(hang_timeout, STEPS_TICK, tick);
+}
+
+void steps_finish(void) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    finished = true;
+    phase_unwind(0);
+    note_time();
+    probe.tracing = false;
+    pthread_mutex_unlock(&turn);
+    stack_read_schedule(&head->cpu_seconds, &head->queue_seconds);
+    head->cpu_seconds -= ran_before;
+    head->queue_seconds -= queued_before;
+    stack_read_blas(&head->place); /* the program may have chosen its threads since */
+    if (head->ledger[LEDGER_STEADY].resident == 0)
+        ledger_take(LEDGER_STEADY);
+}
+
+void steps_switch(const char *phase) {
+    pthread_mutex_lock(&turn);
+    if (!finished) {
+        phase_end();
+        phase_begin(phase ? phase : WATCH_APPLICATION);
+    }
+    in_library = phase != NULL;
+    pthread_mutex_unlock(&turn);
+}
+
+bool steps_in_library(void) {
+    return in_library;
+}
+
+void steps_solving(void) {
+    pthread_mutex_lock(&turn);
+    solving_since = phase_clock();
+    probe.tracing &= marker != MARK_CLOCK;
+    pthread_mutex_unlock(&turn);
+}
+
+void steps_solved(Marker kind, int64_t count) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    solving_since = 0;
+    if (kind > marker && count >= 2) {
+        marker = kind;
+        phase_restart_steps();
+        ledger_take(LEDGER_STEADY);
+    }
+    if (kind == marker && count > head->step && !finished)
+        phase_step(head->share = count);
+    pthread_mutex_unlock(&turn);
+}

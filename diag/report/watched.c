@@ -1,0 +1,115 @@
+/* What the report of a watched program has beyond a run's. */
+#include "diag/record/summary.h"
+#include "diag/report/report.h"
+
+static double routine_seconds(const Record *record) {
+    double seconds = 0;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        for (int64_t i = 0; i < rank->head->phase_count; i++)
+            seconds += phase_is_routine(rank->phases[i].name)
+                           ? rank->phases[i].seconds / (double)record->rank_count
+                           : 0;
+    return seconds;
+}
+
+static json_t *unseen_json(const json_t *watch, bool saw_routines) {
+    json_t *unseen = json_array();
+    if (!saw_routines)
+        json_array_append_new(
+            unseen, json_string(json_is_true(get(watch, "shared_scalapack"))
+                                    ? "no call of the shared ScaLAPACK or of ELPA was seen, so all time and "
+                                      "memory outside MPI count as the application's"
+                                    : "the program has no shared ScaLAPACK. If one is linked statically, its "
+                                      "calls count as the application's; link the shared library to see them"));
+    if (!get(watch, "replay"))
+        json_array_append_new(
+            unseen, json_string("rank 0 made no solve that watch could see, so there is no " WATCH_REPLAY));
+    json_array_append_new(
+        unseen, json_string("slow ranks and ignored settings need active tests, which only miniscf run makes"));
+    return unseen;
+}
+
+void report_add_watch(const Record *record, json_t *report) {
+    json_t *watch = json_deep_copy(record_watch(record));
+    int64_t status = 0, solves = 0;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        status = status ? status : rank->head->ending.signal;
+        solves = rank->head->share > solves ? rank->head->share : solves;
+    }
+    const double inside = routine_seconds(record), whole = get_number(report, "seconds");
+    json_object_update_new(watch,
+                           json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
+                                     inside, "unseen", unseen_json(watch, inside > 0)));
+    if (solves) /* ranks that make no solve count by the clock */
+        json_object_set_new(get(report, "result"), "steps", json_integer(solves));
+    json_object_set_new(report, "watch", watch);
+    if (!record_finished(record))
+        return;
+    json_object_set_new(watch, "exit_status", json_integer(status));
+    Text text = {0};
+    text_add(&text, "exit status %lld", (long long)status);
+    if (inside > 0 && whole > 0)
+        text_add(&text, "; %.0f%% of its time was in ScaLAPACK, BLACS or ELPA", 100 * inside / whole);
+    json_object_set_new(report, "summary", json_string(text.data));
+    text_free(&text);
+}
+
+static void print_replay(const json_t *replay, const json_t *deck, FILE *out) {
+    Text text = {0};
+    if (replay)
+        text_add(&text, WATCH_REPLAY " repeats %s (%s, %s): n = %.0f, %s, block %.0f, grid %s",
+                 get_text(replay, "routine"), text_count(get_number(replay, "calls"), "call").s,
+                 text_seconds(get_number(replay, "seconds")).s, get_number(deck, "n"), get_text(deck, "scalar"),
+                 get_number(deck, "block"), get_text(deck, "grid"));
+    if (replay && same(get_text(deck, "workload"), "eigen"))
+        text_add(&text, ", %s, %s triangle, %s", get_text(deck, "problem"), get_text(deck, "triangle"),
+                 text_count(get_number(deck, "vectors"), "vector").s);
+    if (get_number(replay, "lwork") > 0)
+        text_add(&text, ", lwork %.0f%s", get_number(replay, "lwork"),
+                 get_number(deck, "lwork") > 0 ? "" : " as queried");
+    const json_t *difference;
+    JSON_EACH (get(replay, "differences"), difference) {
+        text_add(&text, "; %s", json_is_string(difference) ? json_string_value(difference) : "");
+    }
+    report_print_line(out, "replay", &text);
+}
+
+static void print_requests(const json_t *watch, FILE *out) {
+    const json_t *saved = get(watch, "saved");
+    const double solves = get_number(watch, "eigensolves"), verified = get_number(watch, "verified");
+    Text text = {0};
+    if (json_is_true(get(watch, "verify")))
+        text_add(&text, "%.0f of rank 0's %s%s", verified, text_count(solves, "eigensolve").s,
+                 verified < solves ? "; watch.md in the manual says which cannot be checked" : "");
+    report_print_line(out, "checked", &text);
+    if (get(saved, "error"))
+        text_add(&text, "nothing: %s", get_text(saved, "error"));
+    else if (saved)
+        text_add(&text, "eigensolve %.0f, as " WATCH_MATRIX "%s; " WATCH_SAVED " solves it",
+                 get_number(saved, "solve"),
+                 get(get(saved, "keys"), "overlap")    ? " and " WATCH_OVERLAP
+                 : json_is_true(get(saved, "reduced")) ? ", already reduced to a standard problem"
+                                                       : "");
+    else if (get_number(watch, "save") != 0)
+        text_add(&text, "nothing: %s",
+                 solves == 0 || solves < get_number(watch, "save")
+                     ? "rank 0 did not reach that eigensolve"
+                     : "that eigensolve is of a kind that cannot be read (see watch.md in the manual)");
+    report_print_line(out, "saved", &text);
+}
+
+void report_print_watch(const json_t *report, FILE *out) {
+    const json_t *watch = get(report, "watch"), *item;
+    if (!watch)
+        return;
+    Text text = {0};
+    if (same(get_text(watch, "steps"), "clock"))
+        text_add(&text, "no solve has repeated, so a step is %g s", get_number(watch, "clock_step_seconds"));
+    report_print_line(out, "steps", &text);
+    print_replay(get(watch, "replay"), get(report, "deck"), out);
+    print_requests(watch, out);
+    JSON_EACH (get(watch, "unseen"), item) {
+        text_add(&text, "%s", json_string_value(item));
+        report_print_line(out, item_index ? "" : "unseen", &text);
+    }
+}

@@ -1,0 +1,44 @@
+#include "diag/stack/stack.h"
+
+#include <dirent.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+static bool has_remote_socket(void) {
+    DIR *files = opendir("/proc/self/fd");
+    bool found = false;
+    for (const struct dirent *entry; files && !found && (entry = readdir(files));) {
+        const int file = (int)strtol(entry->d_name, NULL, 10);
+        struct sockaddr_in here = {0}, there = {0};
+        socklen_t size = sizeof here, other_size = sizeof there;
+        found = getsockname(file, &here, &size) == 0 && getpeername(file, &there, &other_size) == 0 &&
+                here.sin_family == AF_INET && here.sin_addr.s_addr != there.sin_addr.s_addr;
+    }
+    if (files)
+        closedir(files);
+    return found;
+}
+
+/* MPI has no call that names its transport, so this lists what the process has mapped and connected. */
+json_t *stack_transport(void) {
+    static const char *const signs[][2] = {{"mca_pml_ob1", "pml ob1"}, {"mca_pml_ucx", "pml ucx"},
+                                           {"mca_pml_cm", "pml cm"},   {"/dev/shm/", "shared memory"},
+                                           {"/SYSV", "shared memory"}, {"/dev/infiniband/", "InfiniBand verbs"},
+                                           {"/dev/hfi1", "Omni-Path"}, {"/dev/cxi", "Slingshot"},
+                                           {"libucp.", "UCX loaded"},  {"libfabric.", "libfabric loaded"}};
+    json_t *seen = json_object(), *list = json_array(), *unused;
+    FILE *maps = fopen("/proc/self/maps", "re");
+    for (char line[1024]; maps && fgets(line, sizeof line, maps);)
+        for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++)
+            if (strstr(line, signs[i][0]))
+                json_object_set_new(seen, signs[i][1], json_true());
+    if (maps)
+        fclose(maps);
+    if (has_remote_socket())
+        json_object_set_new(seen, "TCP to other hosts", json_true());
+    const char *name;
+    json_object_foreach (seen, name, unused)
+        json_array_append_new(list, json_string(name));
+    json_decref(seen);
+    return list;
+}

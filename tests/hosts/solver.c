@@ -1,0 +1,61 @@
+/* A program for watch that solves H z = w S z in ways that miniscf does not: on a grid that leaves a rank out,
+ * with padded columns and rubbish in the unread triangle. Its arguments are the
+ * number of solves, and the bytes that it leaks after each. */
+#include "kernels/scalapack.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void pdelset_(void *a, const int *row, const int *col, const int *desc, const double *value);
+void pdsyevd_(const char *jobz, const char *uplo, const int *n, DISTRIBUTED, double *w, DISTRIBUTED, void *work,
+              const int *lwork, int *iwork, const int *liwork, int *info, size_t, size_t);
+
+enum { ORDER = 60, STRIDE = ORDER + 3, WORK = 30000 };
+static const int n = ORDER, block = 7, one = 1, lwork = WORK;
+static double h[STRIDE * ORDER], s[STRIDE * ORDER], z[STRIDE * ORDER], w[ORDER], work[WORK];
+static int iwork[WORK];
+static void *volatile lost;
+
+static void fill(const int *desc, int step) {
+    for (int col = 1; col <= n; col++)
+        for (int row = 1; row <= n; row++) {
+            pdelset_(h, &row, &col, desc, &(double){row > col ? 1e9 : sin(row * col) + (row == col) * step});
+            pdelset_(s, &row, &col, desc, &(double){row > col ? -1e9 : pow(0.4, col - row)});
+        }
+}
+
+static int solve(const int *desc) {
+    int info = 0;
+    pdpotrf_("U", &n, s, &one, &one, desc, &info, 1);
+    pdsygst_(&one, "U", &n, h, &one, &one, desc, s, &one, &one, desc, &(double){1}, &info, 1);
+    pdsyevd_("V", "Upper", &n, h, &one, &one, desc, w, z, &one, &one, desc, work, &lwork, iwork, &lwork, &info,
+             1, 5);
+    pdtrsm_("L", "U", "N", "N", &n, &(int){20}, &(double){1}, s, &one, &one, desc, z, &one, &one, desc);
+    return info;
+}
+
+int main(int argc, char **argv) {
+    int rank, ranks, context, rows, cols, row, col, info = 0;
+    const long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 3;
+    const size_t leak = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
+    MPI_Init(&argc, &argv);
+    Cblacs_pinfo(&rank, &ranks);
+    Cblacs_get(-1, 0, &context);
+    Cblacs_gridinit(&context, "Col", 1, ranks > 2 ? ranks - 1 : ranks);
+    Cblacs_gridinfo(context, &rows, &cols, &row, &col);
+    const int desc[9] = {1, context, n, n, block, block, 0, 0, STRIDE};
+    for (int step = 1; row >= 0 && step <= steps && !info; step++) {
+        fill(desc, step);
+        info = solve(desc);
+        if (leak && (lost = malloc(leak)))
+            memset(lost, 1, leak);
+    }
+    if (rank == 0)
+        printf("lowest %.12f highest %.12f flags %d\n", w[0], w[n - 1], fetestexcept(FE_ALL_EXCEPT));
+    MPI_Finalize();
+    return info;
+}
