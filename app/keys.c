@@ -45,6 +45,10 @@ const Key keys[] = {
      "entries of the solver's WORK array on every rank; by default as workspace says", 0, INT_MAX, SOLVES},
     {FIELD(lrwork), KEY_INTEGER, NULL, "the same for RWORK, which complex solvers have", 0, INT_MAX, SOLVES},
     {FIELD(liwork), KEY_INTEGER, NULL, "the same for IWORK", 0, INT_MAX, SOLVES},
+    {FIELD(share_work), KEY_SWITCH, "off",
+     "give p?syngst and the solver one WORK size, as Siesta does: lwork, or with workspace=queried the larger "
+     "query",
+     SOLVES},
     /* The manual gives twice the underflow threshold as the most accurate. */
     {FIELD(abstol), KEY_REAL, "4.5e-308", "for evx and gvx, the error allowed in an eigenvalue", -1e100, 1e100,
      SOLVES},

@@ -32,7 +32,6 @@ static int reduce_call(const Eigenproblem *p, Workspace *space) {
     return info;
 }
 
-/* Siesta keeps one array for the reduction and the solver, so at the queried sizes both get the solver's. */
 static int reduce_problem(const Diagonaliser *route, Eigenproblem p) {
     const Scalar *scalar = p.a->layout.scalar;
     int info = 0;
@@ -40,10 +39,17 @@ static int reduce_problem(const Diagonaliser *route, Eigenproblem p) {
         scalar->hegst(&FIRST, p.uplo, &p.a->n, WHOLE(p.a), WHOLE(p.b), &(double){1}, &info, 1);
         return failure_from_info(scalar->hegst_name, info, "no documented value");
     }
-    p.z = p.a; /* a query reads only its shape */
-    if (p.tuning.queried && !p.tuning.lwork && route->solver->call)
-        p.tuning.lwork = (int)fmax(solver_query(route->solver->call, &p), solver_query(reduce_call, &p));
+    p.tuning = (SolverTuning){p.tuning.queried, route->share_work ? p.tuning.lwork : 0};
     return failure_from_info(scalar->hengst_name, solver_call(reduce_call, &p, 0), "no documented value");
+}
+
+/* A query reads only the shapes, so A stands in for Z. */
+static int shared_work(const Diagonaliser *route, Eigenproblem p) {
+    if (!route->share_work || !p.tuning.queried || p.tuning.lwork || !p.b || !route->solver->call ||
+        route->plain_reduction)
+        return p.tuning.lwork;
+    p.z = p.a;
+    return (int)fmax(solver_query(route->solver->call, &p), solver_query(reduce_call, &p));
 }
 
 static int solve_on_grid(const Diagonaliser *route, const Eigenproblem *problem, bool factored) {
@@ -94,8 +100,9 @@ int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pai
     move_to_grid(&route->factor, &layout.grid);
     phase_end();
 
-    const Eigenproblem problem = {
+    Eigenproblem problem = {
         &a, s ? &route->factor : NULL, &z, pairs->values, route->wanted, route->uplo, route->tuning};
+    problem.tuning.lwork = shared_work(route, problem);
     if (solve_on_grid(route, &problem, factored)) {
         matrix_free(&a);
         matrix_free(&z);
@@ -108,7 +115,8 @@ int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pai
     pairs->vectors = z;
     if (travels) {
         phase_begin("redistribute_back");
-        pairs->vectors = matrix_copy(&z, &home);
+        pairs->vectors = matrix_new(&home, z.m, z.n);
+        home.scalar->gemr2d(&z.m, &route->wanted, WHOLE(&z), WHOLE(&pairs->vectors), &home.grid.context);
         matrix_free(&z);
         phase_end();
     }

@@ -11,6 +11,7 @@ typedef struct {
     const char *uplo;
     int wanted;
     SolverTuning tuning;
+    bool share_work;      /* one WORK size for the reduction and the solver */
     bool plain_reduction; /* p?sygst, not p?syngst */
     bool keep_factor;     /* factor S once */
     bool regrid;          /* make and free a grid around every solve */

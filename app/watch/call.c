@@ -66,7 +66,7 @@ bool call_is_query(const Call *call) {
 }
 
 void call_keep_answer(const Call *call) {
-    for (int i = 0; i < 3 && call->routine->kind == ROUTINE_EIGEN && call_integer(call, 'e', 0) == 0; i++) {
+    for (int i = 0; i < 3 && call->routine->kind != ROUTINE_PLAIN && call_integer(call, 'e', 0) == 0; i++) {
         void *const *length = place_of(call, "kqi"[i]);
         const double size = !length ? 0 : i == 2 ? *(const int *)length[-1] : real_at(call, length[-1]);
         call->routine->asked[i] = size > 0 && size <= INT_MAX ? (int)size : 0;

@@ -22,14 +22,15 @@ static void add_eigen_keys(const Solve *solve, json_t *keys) {
     for (int i = 0; i < 3; i++)
         if (solve->workspace[i])
             json_object_set_new(keys, arrays[i], json_integer(solve->workspace[i]));
+    if (bisects)
+        json_object_update_new(keys, json_pack("{s:f, s:f}", "abstol", solve->abstol, "orfac", solve->orfac));
+    if (solve->column_block)
+        json_object_update_new(
+            keys, json_pack("{s:s, s:i}", "redistribute", "on", "column_block", solve->column_block));
     json_object_update_new(keys,
-                           json_pack("{s:o*, s:o*, s:s*, s:s*, s:s*, s:s*, s:o*}", "abstol",
-                                     bisects ? json_real(solve->abstol) : NULL, "orfac",
-                                     bisects ? json_real(solve->orfac) : NULL, "reduction",
-                                     solve->plain_reduction ? "gst" : NULL, "keep_factor",
-                                     solve->keep_factor ? "on" : NULL, "regrid", solve->regrid ? "on" : NULL,
-                                     "redistribute", solve->column_block ? "on" : NULL, "column_block",
-                                     solve->column_block ? json_integer(solve->column_block) : NULL));
+                           json_pack("{s:s*, s:s*, s:s*, s:s*}", "share_work", solve->share_work ? "on" : NULL,
+                                     "reduction", solve->plain_reduction ? "gst" : NULL, "keep_factor",
+                                     solve->keep_factor ? "on" : NULL, "regrid", solve->regrid ? "on" : NULL));
 }
 
 json_t *replay_keys(const Solve *solve) {
@@ -57,6 +58,8 @@ static json_t *differences(const Solve *solve) {
         {solve->not_lowest, "the program's subset is not given as the lowest so many, and the replay's is"},
         {strchr(solve->routine->roles, 'b') != NULL,
          "the program has ELPA reduce the problem, and the replay ScaLAPACK"},
+        {solve->backs > 0 && solve->backs < solve->count - 1,
+         "the program transforms the vectors back after some solves, and the replay after all"},
         {solve->routine->kind != ROUTINE_EIGEN, "the replay factors, and then solves for one right-hand side"},
         {probe.log->head.place.blas_threads > 1,
          "the program's BLAS has several threads, and the replay's one unless OMP_NUM_THREADS is set"}};

@@ -52,10 +52,13 @@ static void describe_eigensolve(const Call *call, Solve *solve) {
         solve->workspace[i] = given == call->routine->asked[i] || given < 0 ? 0 : given;
     }
     solve->lwork = call_integer(call, 'k', 0);
+    solve->share_work = reduced && solve->lwork > 0 && solve->lwork == route.reduce_lwork;
+    if (solve->share_work && solve->lwork == route.reduce_asked && solve->lwork > call->routine->asked[0])
+        solve->workspace[0] = 0;
     solve->abstol = call_real(call, 't', 0);
     solve->orfac = call_real(call, 'o', 0);
     solve->generalized = reduced || call->b.n > 0;
-    solve->plain_reduction = reduced && route.plain_reduction;
+    solve->plain_reduction = reduced && route.reduce_lwork == 0;
     solve->keep_factor = reduced && route.factors == 0 && route.eigensolves > 0;
     solve->regrid = route.grids > 0 && route.eigensolves > 0;
     const bool moved = route.moved_order == solve->n && route.moved_ranks == solve->rows * solve->cols &&
@@ -68,8 +71,10 @@ static void note_step_of_route(const Call *call) {
     const Layout *layout = &call->a.layout;
     route.grids += kind == ROUTINE_GRID;
     if (kind == ROUTINE_BACK && last_eigensolve && last_eigensolve->generalized &&
-        call_letter(call, 's', 'L') == 'L' && call_integer(call, 'm', 0) == last_eigensolve->n)
+        call_letter(call, 's', 'L') == 'L' && call_integer(call, 'm', 0) == last_eigensolve->n) {
         last_eigensolve->back_columns = call_integer(call, 'n', 0);
+        last_eigensolve->backs++;
+    }
     last_eigensolve = kind == ROUTINE_MOVE ? last_eigensolve : NULL;
     if (!call->square)
         return;
@@ -83,7 +88,8 @@ static void note_step_of_route(const Call *call) {
         route.factor_order = call->a.n;
     } else if (kind == ROUTINE_REDUCE) {
         route.reduced_order = call->a.n;
-        route.plain_reduction = !call_argument(call, 'k');
+        route.reduce_lwork = call_integer(call, 'k', 0);
+        route.reduce_asked = call->routine->asked[0];
         route.triangle = call->triangle;
     }
     if (kind == ROUTINE_REDUCE || kind == ROUTINE_EIGEN)

@@ -11,6 +11,7 @@ typedef struct {
     int64_t count;
     double seconds;
     int back_columns; /* that p?trsm took back, or 0 */
+    int64_t backs;    /* solves after which it did */
 
     char triangle;
     int vectors;
@@ -18,7 +19,7 @@ typedef struct {
     int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
     int lwork;
     double abstol, orfac;
-    bool generalized, plain_reduction, keep_factor, regrid;
+    bool generalized, share_work, plain_reduction, keep_factor, regrid;
     int column_block; /* of the 1 x P layout that the matrices came from, or 0 */
 } Solve;
 
@@ -27,8 +28,8 @@ typedef struct {
     int64_t eigensolves, all_factors; /* of the whole run */
     int factors, grids;
     int factor_order, reduced_order, moved_order, moved_block, moved_ranks;
-    bool plain_reduction;
-    char triangle; /* of the reduction */
+    char triangle;                  /* of the reduction */
+    int reduce_lwork, reduce_asked; /* 0 for p?sygst */
 } Route;
 
 extern Route route;

@@ -27,7 +27,7 @@ typedef struct {
     char reduction[CASE_WORD];
     int64_t vectors, lwork, lrwork, liwork, column_block;
     double abstol, orfac;
-    bool redistribute, regrid, keep_factor;
+    bool share_work, redistribute, regrid, keep_factor;
 
     char matrix[CASE_PATH], overlap[CASE_PATH], problem[CASE_WORD], spectrum[CASE_WORD];
     int64_t electrons;

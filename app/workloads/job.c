@@ -90,6 +90,7 @@ Diagonaliser job_route(Job *job, Layout *home) {
                           .wanted = (int)c->vectors,
                           .tuning = {is(c->workspace, "queried"), (int)c->lwork, (int)c->lrwork, (int)c->liwork,
                                      c->abstol, c->orfac},
+                          .share_work = c->share_work,
                           .plain_reduction = is(c->reduction, "gst"),
                           .keep_factor = c->keep_factor,
                           .regrid = c->regrid};

@@ -69,7 +69,7 @@ fortran() {
         pick triangle lower upper
         # shellcheck disable=SC2046
         pick grid $(grids "$ranks")
-        pick route keep_factor=on regrid=on reduction=gst "redistribute=on column_block=11"
+        pick route keep_factor=on regrid=on share_work=on reduction=gst "redistribute=on column_block=11"
         pick problem generalized generalized standard
         [[ $solver == gvx ]] && problem=generalized route=orfac=1e-3
         rm -rf inner
