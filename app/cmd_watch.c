@@ -1,5 +1,6 @@
 /* Checks what it can, and becomes the program: the process, its signals and its exit status are the program's
- * own. The rest happens in the library that it preloads (app/watch). */
+ * own. The rest happens in the library that it preloads (app/watch). No library's constructor has run yet (see
+ * main.c), so nothing here may call MPI or the BLAS. */
 #include "app/command.h"
 #include "app/launch.h"
 #include "app/outcome.h"
@@ -11,26 +12,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <sched.h>
 
 #define WATCH_KEYS "hang_timeout memory_limit growth_threshold setup_threshold fail_on"
 
 /* The order must fit in one variable, which Linux limits to 128 KiB. */
 enum { MOST_WORDS = 64, LONGEST_WORD = 256 };
-
-/* What the launcher gave us, taken before any library's constructor has run: OpenMP's binds the thread, and
- * others add variables. */
-static cpu_set_t first_binding[8];
-static char **first_environment;
-
-static void keep_first_state(int argc, char **argv, char **environment) {
-    (void)argc, (void)argv;
-    first_environment = environment;
-    sched_getaffinity(0, sizeof first_binding, first_binding);
-}
-
-__attribute__((section(".preinit_array"), used)) static void (*const at_start)(int, char **,
-                                                                               char **) = keep_first_state;
 
 /* The loader splits LD_PRELOAD at spaces and colons, so such a path goes by an open descriptor. */
 static char *find_library(void) {
@@ -114,10 +100,19 @@ static json_t *command_json(int count, char **words) {
     return command;
 }
 
-static json_t *order_json(const Deck *deck, json_t *command) {
+/* hwloc's plug-ins know only devices, and loading them would run the constructors. */
+static json_t *topology_json(void) {
     Place place = {.cores = 0};
-    if (stack_rank_on_node() == 0)
-        stack_read_topology(&place);
+    char **const variables = environ;
+    environ = (char *[]){"HWLOC_PLUGINS_PATH=", NULL};
+    stack_read_topology(&place);
+    environ = variables;
+    return json_pack("[IIIII]", (json_int_t)place.packages, (json_int_t)place.cores,
+                     (json_int_t)place.numa_nodes, (json_int_t)place.cache_bytes,
+                     (json_int_t)place.memory_bytes);
+}
+
+static json_t *order_json(const Deck *deck, json_t *command) {
     json_t *defaults = deck_json(deck), *judging = json_object();
     for (int i = 0; i < key_count; i++)
         if (listed(WATCH_KEYS, keys[i].name))
@@ -125,20 +120,19 @@ static json_t *order_json(const Deck *deck, json_t *command) {
     json_t *manifest = json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "id", (json_int_t)launch_id(), "command",
                                  command, "deck", judging, "given", deck_given_json(deck), "build",
                                  stack_build(), "private", outcome_private(deck));
-    return json_pack("{s:o, s:o, s:o, s:[IIIII], s:i}", "manifest", manifest, "defaults", defaults, "mpi",
-                     stack_describe_mpi(), "topology", (json_int_t)place.packages, (json_int_t)place.cores,
-                     (json_int_t)place.numa_nodes, (json_int_t)place.cache_bytes,
-                     (json_int_t)place.memory_bytes, "pid", (int)getpid());
+    return json_pack("{s:o, s:o, s:o, s:o*, s:i}", "manifest", manifest, "defaults", defaults, "mpi",
+                     stack_mpi_file(), "topology", stack_rank_on_node() == 0 ? topology_json() : NULL, "pid",
+                     (int)getpid());
 }
 
 /* Our library comes first, so that it sees each call as the program made it and passes it on to the others. */
 static int become(char **program, json_t *order, const char *library) {
-    environ = first_environment;
+
     const char *others = getenv("LD_PRELOAD");
     json_object_update_new(order, json_pack("{s:s, s:b}", "library", library, "had_preload", others != NULL));
     char *preload = text_format("%s%s%s", library, others ? ":" : "", others ? others : ""),
          *text = json_dumps(order, JSON_COMPACT);
-    sched_setaffinity(0, sizeof first_binding, first_binding);
+
     if (text && setenv("LD_PRELOAD", preload, 1) == 0 && setenv(ORDER_VARIABLE, text, 1) == 0)
         execvp(program[0], program);
     failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));

@@ -3,6 +3,10 @@
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 
+#include <errno.h>
+#include <locale.h>
+#include <unistd.h>
+
 static const Command *const commands[] = {&command_run,    &command_plan,    &command_report,
                                           &command_sweep,  &command_compare, &command_shrink,
                                           &command_bundle, &command_watch,   NULL};
@@ -86,3 +90,18 @@ int main(int argc, char **argv) {
     }
     return status;
 }
+
+/* The loader calls this before any library's constructor. Under watch those would run twice, here and in the
+ * program: some take 0.4 s, OpenMP's binds the process, and the user's preloads may print. The C library's has
+ * not run either, so what it would set is set here. */
+static void watch_at_once(int argc, char **argv, char **environment) {
+    if (argc < 2 || !is(argv[1], command_watch.name))
+        return;
+    environ = environment;
+    program_invocation_name = argv[0];
+    uselocale(LC_GLOBAL_LOCALE); /* the tables of ctype.h, before glibc 2.32 */
+    _exit(main(argc, argv));
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const at_start)(int, char **,
+                                                                               char **) = watch_at_once;

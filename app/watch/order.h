@@ -13,7 +13,7 @@
  *   folder       the record's, as an absolute path
  *   manifest     its first members, with the id that every rank of this launch arrives at
  *   defaults     the deck that a replay's keys are laid over
- *   mpi          miniscf's own MPI library
+ *   mpi          the file of miniscf's own MPI library
  *   topology     on a node's first rank, the counts of a Place
  *   library      as it stands in LD_PRELOAD; had_preload tells whether that variable was set before
  *   pid, verify, save */

@@ -40,6 +40,8 @@ WATCH2(pssygvx_, pdsygvx_, ROUTINE_EIGEN, "yjrunAB..lht.fwoZ.k.i...e", "gvx")
 WATCH2(pchegvx_, pzhegvx_, ROUTINE_EIGEN, "yjrunAB..lht.fwoZ.k.q.i...e", "gvx")
 
 WATCH4(psgemr2d_, pdgemr2d_, pcgemr2d_, pzgemr2d_, ROUTINE_MOVE, "mnA")
+WATCH(Cpdgemr2d, ROUTINE_PLAIN, "", .name = "pdgemr2d")
+WATCH(Cpzgemr2d, ROUTINE_PLAIN, "", .name = "pzgemr2d")
 WATCH4(pspotrf_, pdpotrf_, pcpotrf_, pzpotrf_, ROUTINE_FACTOR, "unA", "cholesky")
 WATCH4(pssyngst_, pdsyngst_, pchengst_, pzhengst_, ROUTINE_REDUCE, "yunA......k")
 WATCH4(pssygst_, pdsygst_, pchegst_, pzhegst_, ROUTINE_REDUCE, "yunA")

@@ -32,15 +32,14 @@ void session_check_mpi(bool needed) {
                         program_invocation_short_name));
     if (!loaded || !read_order())
         return;
-    json_t *theirs = stack_describe_mpi();
-    const json_t *ours = get(order, "mpi");
-    if (!same(get_text(theirs, "file"), get_text(ours, "file")))
+    json_t *theirs = stack_mpi_file();
+    if (!json_equal(theirs, get(order, "mpi")))
         order_refuse(text_format(
-            "%s uses %s (%s), and this miniscf was built on %s (%s). Rebuild miniscf with the program's MPI "
-            "and "
+            "%s uses %s from %s, and this miniscf another MPI library, %s. Rebuild miniscf with the program's "
+            "MPI and "
             "ScaLAPACK: make BUILD=build-other CC=/path/to/its/mpicc (install.md in the manual has more)",
-            program_invocation_short_name, get_text(theirs, "name"), get_text(theirs, "file"),
-            get_text(ours, "name"), get_text(ours, "file")));
+            program_invocation_short_name, get_text(stack_describe_mpi(), "name"), json_string_value(theirs),
+            get_text(order, "mpi")));
     json_decref(theirs);
 }
 

@@ -35,6 +35,9 @@ static void print_verdict(const json_t *report, FILE *out) {
     else
         fprintf(out, "INCOMPLETE: stopped by %s after %s",
                 same(get_text(report, "stopped_by"), "time_limit") ? "time_limit" : "a signal", steps.s);
+    if (same(status, "ok") && (double)json_array_size(get(report, "by_rank")) < get_number(report, "ranks"))
+        fprintf(out, " on the %s whose journals are here",
+                text_count((double)json_array_size(get(report, "by_rank")), "rank").s);
     fprintf(out, warnings > 0 ? "; %s\n" : "\n", text_count(warnings, "warning").s);
     json_decref(faults);
 }

@@ -29,6 +29,10 @@ static json_t *file_of(const char *symbol) {
     return address && dladdr(address, &info) ? real_path(info.dli_fname) : json_string("");
 }
 
+json_t *stack_mpi_file(void) {
+    return file_of("PMPI_Initialized");
+}
+
 /* "Open MPI 4.1.4" or "MPICH 4.0.2", from the first line of the library's long answer. */
 json_t *stack_describe_mpi(void) {
     static char
@@ -43,7 +47,7 @@ json_t *stack_describe_mpi(void) {
             text_add(&name, "%s%s", name.length ? " " : "",
                      word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
     json_t *mpi = json_pack("{s:o, s:o, s:o}", "name", text_json(name.data ? name.data : "unknown MPI"),
-                            "version", text_json(version), "file", file_of("PMPI_Initialized"));
+                            "version", text_json(version), "file", stack_mpi_file());
     free(line);
     text_free(&name);
     return mpi;

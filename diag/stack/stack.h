@@ -17,6 +17,9 @@ json_t *stack_describe(void);
 /* The MPI library's "name", "version" and "file". Needs no MPI_Init, and works on any MPI's library. */
 json_t *stack_describe_mpi(void);
 
+/* The file alone, for which the library is not called. */
+json_t *stack_mpi_file(void);
+
 /* If libraries of two MPI families are loaded, says which and returns true. */
 bool stack_mixes_mpi(Text *which);
 

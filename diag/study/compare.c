@@ -21,6 +21,8 @@ json_t *compare_members(const json_t *base, const json_t *new) {
 static const char *unlike_in(const json_t *a, const json_t *b) {
     static const char *const no_work = "time_limit hang_timeout memory_limit fail_on force max_steps "
                                        "growth_threshold setup_threshold slow_threshold";
+    /* What one program on one input may do differently on another stack, or when it dies. */
+    static const char *const follows_stack = "steps workspace lwork lrwork liwork share_work";
     if (!json_equal(get(a, "ranks"), get(b, "ranks")))
         return "ranks";
     if (!get(a, "program") != !get(b, "program"))
@@ -30,7 +32,8 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
     json_object_foreach (get(a, "deck"), name, value) {
         const json_t *other = get(get(b, "deck"), name);
 
-        if (!other || json_equal(value, other) || listed(no_work, name))
+        if (!other || json_equal(value, other) || listed(no_work, name) ||
+            (get(a, "program") && listed(follows_stack, name)))
             continue;
         /* An input file may have moved. */
         if (!json_is_string(value) || !json_is_string(other) ||

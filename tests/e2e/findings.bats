@@ -32,7 +32,7 @@ load common
 }
 
 @test "the probe's own memory and record stay flat over a million steps" {
-    launch 1 workload=setup operation=datatype steps=1000000
+    launch 1 workload=setup operation=contact steps=1000000
     exits 0
     holds '.result.steps == 1000000 and (.memory_trend.library_heap_bytes | max - min < 8192)'
     holds '.memory_trend.resident_bytes | max - min < 300000'

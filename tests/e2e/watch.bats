@@ -5,14 +5,14 @@ load common
 load nodes
 
 @test "a watched program keeps its output, exit status, signals, peak memory, binding and preloads" {
-    local preload=$MINISCF_BUILD/tests/faults/mpi.so plain=0 watched=0
-    export OMP_PROC_BIND=true OMPI_MCA_hwloc_base_binding_policy=none
+    local preload=$MINISCF_BUILD/tests/trace/calls.so plain=0 watched=0
+    export TRACE_START=1 OMP_PROC_BIND=true OMPI_MCA_hwloc_base_binding_policy=none
     "$MPIRUN" -np 2 env "LD_PRELOAD=$preload" "$HOSTS/plain" state </dev/null >plain 2>/dev/null || plain=$?
     "$MPIRUN" -np 2 env "LD_PRELOAD=$preload" "$MINISCF" watch -o out -- "$HOSTS/plain" state </dev/null >watched 2>errors ||
         watched=$?
     ((plain == 7 && watched == 7))
     grep -q 'peak of 150 MiB kept: 1' watched
-    diff <(grep -v PID plain) <(grep -v PID watched)
+    diff <(grep -v PID plain | sort) <(grep -v PID watched | sort)
     [[ $(grep -c '^miniscf' errors) == 0 ]]
     holds '.status == "ok" and .watch.exit_status == 7 and .peaks == "sampled" and (.by_rank | length) == 2
            and phase("program/application").peak_bytes.min > 150 * 1048576'

@@ -34,6 +34,11 @@ static void trace(const char *name, const char *kinds, void *const *words) {
     fflush(file);
 }
 
+__attribute__((constructor)) static void announce(void) {
+    if (getenv("TRACE_START"))
+        dprintf(STDOUT_FILENO, "the tracer is loaded\n");
+}
+
 static int depth;
 
 typedef void *Word;
