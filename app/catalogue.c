@@ -2,6 +2,7 @@
 
 #include "app/workloads/scf.h"
 #include "app/workloads/workloads.h"
+#include "kernels/density.h"
 #include "kernels/input/matrix_file.h"
 
 static const Workload workloads[] = {
@@ -42,6 +43,8 @@ Job catalogue_job(const Case *c) {
     Job job = {.c = c,
                .solver = catalogue_solver(c->solver),
                .load = matrix_file_load,
+               .blame = diagonalise_blame,
+               .band_energy = density_band_energy,
                .route = is(c->solver, "warm") ? &scf_warm_route : NULL};
     for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
         if (is(methods[i]->name, c->solver))

@@ -56,7 +56,7 @@ static void put_ompi_info(Bundle *bundle, const json_t *report) {
     }
     if (info)
         pclose(info);
-    if (same_version)
+    if (same_version && text.data)
         put(bundle, "ompi_info.txt", text.data);
     else
         text_free(&text);

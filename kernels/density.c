@@ -1,5 +1,7 @@
 #include "kernels/density.h"
 
+#include "diag/probe/phase.h"
+
 #include <math.h>
 
 /* Beyond 40 kT an occupation differs from 0 or 1 by less than rounding. */
@@ -54,4 +56,11 @@ void density_build(Eigenpairs *pairs, const double *occupations, int occupied, M
             column[k] *= weight;
     }
     scalar->herk("L", "N", &z->n, &occupied, ONE, WHOLE(z), ZERO, WHOLE(density));
+}
+
+double density_band_energy(const double *values, int count, int electrons) {
+    double *occupations = own_array(count, sizeof *occupations);
+    const double energy = density_occupy(values, count, electrons, 0, occupations).band_energy;
+    own_free(occupations);
+    return energy;
 }

@@ -17,4 +17,7 @@ Filling density_occupy(const double *levels, int count, int electrons, double kt
 /* Collective. Writes the lower triangle of Z f Z^H into `density`, and leaves the vectors scaled. */
 void density_build(Eigenpairs *pairs, const double *occupations, int occupied, Matrix *density);
 
+/* The band energy at 0 K. */
+double density_band_energy(const double *values, int count, int electrons);
+
 #endif

@@ -105,8 +105,9 @@ static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
         text_add(glue, ", .solver = &solver_evd, .route = &scf_warm_route");
     else if (listed("scf eigen linear", workload))
         text_add(glue, same(workload, "linear") ? ", .method = &linear_%s" : ", .solver = &solver_%s", solver);
-    text_add(glue, "%s};\n\nstatic void run_case(void) {\n",
-             get_text(deck, "matrix")[0] ? ", .load = matrix_file_load" : "");
+    text_add(glue, "%s%s};\n\nstatic void run_case(void) {\n",
+             get_text(deck, "matrix")[0] ? ", .load = matrix_file_load, .blame = diagonalise_blame" : "",
+             get_number(deck, "electrons") > 0 ? ", .band_energy = density_band_energy" : "");
     if (get_text(deck, "geometry")[0])
         text_add(glue, "    xyz_read(the_case.geometry, &job.geometry);\n");
     if (verdict->measured)

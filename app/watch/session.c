@@ -23,7 +23,9 @@ static const json_t *read_order(void) {
     return order;
 }
 
-void session_check_mpi(bool needed) {
+/* Ends the process if its MPI is not miniscf's. One that has none loaded may be a script, unless MPI is
+ * `needed`. */
+static void check_mpi(bool needed) {
     const bool loaded = dlsym(RTLD_NEXT, "PMPI_Initialized") != NULL;
     if (needed && !loaded)
         order_refuse(
@@ -44,7 +46,7 @@ void session_check_mpi(bool needed) {
 }
 
 __attribute__((constructor)) static void before_main(void) {
-    session_check_mpi(false);
+    check_mpi(false);
 }
 
 /* A script may have left the work to a child, whose record is then there. */
@@ -73,7 +75,7 @@ static void restore_environment(void) {
 }
 
 bool session_prepare(void) {
-    session_check_mpi(true);
+    check_mpi(true);
     if (session.folder || !read_order())
         return false;
     restore_environment();
@@ -162,8 +164,8 @@ void session_fail(const char *id, const char *call, int64_t step, const char *me
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file >= 0) {
         json_t *failure = json_pack("{s:s, s:o, s:o, s:s, s:i, s:I}", "id", id, "message", text_json(message),
-                                    "phase", json_sprintf(call[0] ? WATCH_ROOT "/%s" : "", call), "call", call,
-                                    "rank", -1, "step", (json_int_t)step);
+                                    "phase", json_sprintf("%s%s", call[0] ? WATCH_ROOT "/" : "", call), "call",
+                                    call, "rank", -1, "step", (json_int_t)step);
         if (json_dumpfd(failure, file, 0) != 0)
             dprintf(STDERR_FILENO, "miniscf: %s: %s\n", id, message);
         json_decref(failure);

@@ -15,10 +15,6 @@ typedef struct {
 
 extern Session session;
 
-/* Ends the process with status 2 if its MPI is not miniscf's. Does nothing in one that has none loaded, unless
- * `needed`. */
-void session_check_mpi(bool needed);
-
 /* The first call gives the program back its environment and starts the probe; it returns false if this process
  * was not started by watch. The second follows a successful MPI_Init. */
 bool session_prepare(void);

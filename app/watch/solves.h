@@ -8,19 +8,17 @@
 typedef struct {
     const Routine *routine;
     int n, block, rows, cols, stages;
-    int64_t count;
+    int back_columns;     /* that p?trsm took back, or 0 */
+    int64_t count, backs; /* solves, and those after which it did */
     double seconds;
-    int back_columns; /* that p?trsm took back, or 0 */
-    int64_t backs;    /* solves after which it did */
 
-    char triangle;
-    int vectors;
-    bool values_only, not_lowest;
-    int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
-    int lwork;
     double abstol, orfac;
-    bool generalized, share_work, plain_reduction, keep_factor, regrid;
+    int vectors, lwork;
+    int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
     int column_block; /* of the 1 x P layout that the matrices came from, or 0 */
+    char triangle;
+    bool values_only, not_lowest;
+    bool generalized, share_work, plain_reduction, keep_factor, regrid;
 } Solve;
 
 /* What has happened since the last eigensolve. */

@@ -9,7 +9,8 @@
  */
 static const double SOLVE_PATIENCE = 5;
 
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, for a program whose signal handler calls MPI_Finalize. */
+static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Marker marker;
 static bool in_library, finished;
 static double began, solving_since, ran_before, queued_before;

@@ -1,7 +1,7 @@
 /* One standard or generalized eigenproblem, solved and checked again and again. */
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
-#include "kernels/density.h"
+
 #include "kernels/failure.h"
 #include "kernels/random.h"
 #include "kernels/spectrum.h"
@@ -72,10 +72,7 @@ static void eigen_conclude(Job *job, Eigen *e) {
     const int length = snprintf(job->summary, sizeof job->summary, "%d eigenvalues from %.10g to %.10g",
                                 e->pairs.count, w[0], w[e->pairs.count - 1]);
     if (job->c->electrons) {
-        double *occupations = own_array(e->pairs.count, sizeof *occupations);
-        const double energy =
-            density_occupy(w, e->pairs.count, (int)job->c->electrons, 0, occupations).band_energy;
-        own_free(occupations);
+        const double energy = job->band_energy(w, e->pairs.count, (int)job->c->electrons);
         job_result(job, (Result){"band_energy", RESULT_REAL, energy});
         snprintf(job->summary + length, sizeof job->summary - (size_t)length, ", band energy %.10f", energy);
     }
@@ -99,7 +96,7 @@ int eigen_run(Job *job) {
     if (!status)
         eigen_conclude(job, &e);
     else if (job->c->overlap[0] && !failure_is(BAD_INPUT))
-        diagonalise_blame(&e.s, job->c->overlap);
+        job->blame(&e.s, job->c->overlap);
     own_free(e.pairs.values);
     own_free(e.spectrum.sums);
     matrix_free(&e.pairs.vectors);

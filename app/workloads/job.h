@@ -28,7 +28,12 @@ typedef struct {
     const Solver *solver;
     const struct DensityRoute *route; /* NULL to diagonalise in every step */
     const LinearMethod *method;
-    int (*load)(const char *path, const Layout *layout, int n, Matrix *a); /* reads the user's matrices */
+    /* For the user's own matrices and electrons. A reproducer that has none leaves them, and their code, out.
+     */
+    int (*load)(const char *path, const Layout *layout, int n, Matrix *a);
+    int (*blame)(const Matrix *s, const char *source);
+    double (*band_energy)(const double *values, int count, int electrons);
+
     Geometry geometry;                  /* the user's, on rank 0; else empty */
     int (*wish_to_stop)(void);          /* optional: non-zero if this rank wants the run to end */
     void (*progress)(const char *line); /* optional: called on rank 0 */

@@ -41,6 +41,31 @@ static void raise_to(int64_t *mark, int64_t value) {
         *mark = value;
 }
 
+static void forget_trace(RankLog *log) {
+    log->head.traced_steps = 0;
+    for (int64_t i = 0; i < log->head.phase_count; i++)
+        memset(log->phases[i].growth, 0, sizeof log->phases[i].growth);
+    for (int64_t i = 0; i < log->head.call_count; i++)
+        memset(log->calls[i].growth, 0, sizeof log->calls[i].growth);
+}
+
+double phase_trace_allowance(void) {
+    return 1 + 0.01 * (phase_clock() - probe.started);
+}
+
+static void trace_phase(double began) {
+    RankLog *log = probe.log;
+    int64_t use[USE_KINDS];
+    memory_use(probe.own_bytes, use);
+    for (int kind = 0; kind < USE_KINDS; kind++)
+        log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
+    memcpy(traced_use, use, sizeof use);
+    if (probe.guest && (probe.trace_seconds += phase_clock() - began) > 3 * phase_trace_allowance()) {
+        probe.tracing = false;
+        forget_trace(log);
+    }
+}
+
 /* Charges what happened to memory since the last boundary to the open phases, and returns the time. The kernel
  * keeps one mark a process, so it goes into every open phase before it is reset. */
 static double phase_boundary(void) {
@@ -57,13 +82,8 @@ static double phase_boundary(void) {
     raise_to(&log->head.peak_bytes, peak);
     for (int i = 0; i < open_count; i++)
         raise_to(&log->phases[open_phases[i].entry].peak_bytes, peak);
-    if (probe.tracing && open_count > 0) {
-        int64_t use[USE_KINDS];
-        memory_use(probe.own_bytes, use);
-        for (int kind = 0; kind < USE_KINDS; kind++)
-            log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
-        memcpy(traced_use, use, sizeof use);
-    }
+    if (probe.tracing && open_count > 0)
+        trace_phase(now);
     return now;
 }
 
@@ -154,23 +174,11 @@ static bool sample_step(int64_t step) {
     return true;
 }
 
-static void forget_trace(RankLog *log) {
-    log->head.traced_steps = 0;
-    for (int64_t i = 0; i < log->head.phase_count; i++)
-        memset(log->phases[i].growth, 0, sizeof log->phases[i].growth);
-    for (int64_t i = 0; i < log->head.call_count; i++)
-        memset(log->calls[i].growth, 0, sizeof log->calls[i].growth);
-}
-
 void phase_restart_steps(void) {
     probe.tracing = false;
     probe.log->head.step = probe.log->head.sample_count = last_sign = 0;
     sample_stride = 1;
     forget_trace(probe.log);
-}
-
-double phase_trace_allowance(void) {
-    return 1 + 0.01 * (phase_clock() - probe.started);
 }
 
 /* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth, and
@@ -184,8 +192,8 @@ void phase_step(int64_t step) {
     if (!probe.on)
         return;
     if (probe.tracing) {
-        phase_boundary();
         log->head.traced_steps++;
+        phase_boundary();
     }
     if (sample_step(step)) {
         const bool sign = growth_suspected(log->samples, log->head.sample_count, probe.guest ? 1024 : 0);

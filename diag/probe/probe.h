@@ -15,7 +15,7 @@ typedef struct {
     bool guest;       /* inside someone else's program; set it before probe_start */
     pthread_t thread; /* the one that is measured */
     double started;
-    double trace_seconds; /* that a guest has spent on tracing MPI calls */
+    double trace_seconds; /* that a guest has spent on tracing */
     int64_t own_bytes;
     int64_t handles[HANDLE_KINDS];
     int64_t completed_calls;       /* of MPI; the watchdog reads it */

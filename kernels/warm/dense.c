@@ -193,6 +193,12 @@ static double sum_sizes(const float *values, int64_t count, bool squares) {
     return sum;
 }
 
+/* The same bits on every rank, which MPI does not promise: the solver branches on these sums. */
+static void dense_agreed_sum(double *values, int count) {
+    grid_sum(values, count);
+    MUST(MPI_Bcast(values, count, MPI_DOUBLE, 0, MPI_COMM_WORLD));
+}
+
 double dense_norm(const Matrix *a) {
     const int64_t count = a->rows * a->layout.scalar->width;
     double sum = 0;
@@ -212,9 +218,4 @@ double dense_column_norm(const Matrix *a) {
         largest = fmax(largest, sums[j]);
     own_free(sums);
     return largest;
-}
-
-void dense_agreed_sum(double *values, int count) {
-    grid_sum(values, count);
-    MUST(MPI_Bcast(values, count, MPI_DOUBLE, 0, MPI_COMM_WORLD));
 }

@@ -60,10 +60,6 @@ void dense_narrow(const Matrix *from, const Matrix *reference, Matrix *single);
 /* Copies or adds into a double-precision matrix; on and below the diagonal alone if `lower`. */
 void dense_widen(const Matrix *single, bool add, bool lower, Matrix *to);
 
-/* Collective. A sum with the same bits on every rank, which MPI does not promise: the solver branches on these.
- */
-void dense_agreed_sum(double *values, int count);
-
 /* Collective. The Frobenius norm. */
 double dense_norm(const Matrix *a);
 

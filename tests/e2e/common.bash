@@ -14,14 +14,26 @@ needs_ranks() {
     [[ $OPEN_MPI ]] || (($1 <= $(nproc))) || skip "this MPI library spins on $1 ranks"
 }
 
-# launch RANKS WORD...: a run into the fresh record "out". With PLANT set, the faults of tests/faults are preloaded.
-launch() {
-    local ranks=$1 preload=()
-    shift
-    needs_ranks "$ranks"
-    [[ ${PLANT:-} ]] && preload=(env "LD_PRELOAD=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)")
+# The libraries to preload: the faults of tests/faults if PLANT is set, else PRELOAD.
+preloads() {
+    if [[ ${PLANT:-} ]]; then printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so; else echo "${PRELOAD:-}"; fi
+}
+
+# on_ranks RANKS COMMAND WORD...: a miniscf command under the launcher, into the fresh record "out" or RECORD.
+on_ranks() {
+    local preload
+    needs_ranks "$1"
+    preload=$(preloads)
     rm -rf out
-    run timeout -k 5 100 "$MPIRUN" -np "$ranks" "${preload[@]}" "$MINISCF" run "$@" -o "${RECORD:-out}" </dev/null
+    run timeout -k 5 100 "$MPIRUN" -np "$1" ${preload:+env "LD_PRELOAD=$preload"} "$MINISCF" "$2" -o "${RECORD:-out}" "${@:3}" </dev/null
+}
+
+launch() {
+    on_ranks "$1" run "${@:2}"
+}
+
+watch() {
+    on_ranks "$1" watch "${@:2}"
 }
 
 # holds FILTER [RECORD]: the jq filter is true of the record's JSON report.
@@ -97,7 +109,7 @@ has_workspace_faults() {
 
 # A launcher template; with PLANT set, the faults of tests/faults are preloaded.
 launcher() {
-    echo "$MPIRUN -np {ranks} ${PLANT:+env LD_PRELOAD=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)}"
+    echo "$MPIRUN -np {ranks} ${PLANT:+env LD_PRELOAD=$(preloads)}"
 }
 
 sweep() {
@@ -123,14 +135,4 @@ reproduce() {
     ranks=$(jq .ranks vendor/record/run.json)
     MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-O0 -Wall -Wextra -Werror" \
         LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
-}
-
-# watch RANKS WORD...: as launch, for `miniscf watch`. PRELOAD names another library to preload.
-watch() {
-    local ranks=$1 preload=${PRELOAD:-}
-    shift
-    needs_ranks "$ranks"
-    [[ ${PLANT:-} ]] && preload=$(printf '%s:' "$MINISCF_BUILD"/tests/faults/*.so)
-    rm -rf out
-    run timeout -k 5 100 "$MPIRUN" -np "$ranks" ${preload:+env "LD_PRELOAD=$preload"} "$MINISCF" watch -o "${RECORD:-out}" "$@" </dev/null
 }

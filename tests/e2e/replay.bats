@@ -61,6 +61,7 @@ fortran() {
 
 # miniscf itself is the program here: what watch finds must be the deck that it was given.
 @test "any solve comes back as its own deck, passes --verify, and is saved with its eigenvalues (seeded)" {
+    # shellcheck disable=SC2034 # pick reads seed
     local seed=8 solvers=(evd evr evx ev gvx) ranks scalar triangle grid route problem
     [[ $MINISCF_LIBS == *elpa* ]] && solvers+=(elpa1)
     for solver in "${solvers[@]}"; do
@@ -114,7 +115,7 @@ fortran() {
     unpack watched
     run grep -rlE 'quasarcode|nebula|MatrixMarket' vendor
     exits 1
-    diff <(grep = vendor/replay.deck | sort) <(sed -n 's/ *#.*//; /=/p' watched/replay.deck | sort)
+    diff <(grep '=' vendor/replay.deck | sort) <(sed -n 's/ *#.*//; /=/p' watched/replay.deck | sort)
     holds 'found("memory-growth").source == "mpi"' vendor/record
     reproduce
     exits 1

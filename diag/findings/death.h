@@ -1,0 +1,22 @@
+/* Why a run has no result: what death.c shares with hang.c and killed.c. */
+#ifndef MINISCF_DEATH_H
+#define MINISCF_DEATH_H
+
+#include "diag/findings/findings.h"
+
+static inline bool in_mpi(const Rank *rank) {
+    return rank->head->call != LOG_NONE;
+}
+
+/* Appends a finding with the rank's phase, call and backtrace. */
+void death_add(json_t *findings, Finding finding, const Rank *rank, const char *message);
+
+/* The watchdog ended the job, and `first` was the first rank that it ended. */
+void hang_report_ended(const Summary *summary, json_t *findings, const Rank *first);
+
+/* For a watched program. Returns whether it stood still for hang_timeout. */
+bool hang_report_standstill(const Summary *summary, json_t *findings);
+
+void killed_report(const Record *record, json_t *findings);
+
+#endif

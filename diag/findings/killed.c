@@ -1,0 +1,70 @@
+/* killed */
+#include "diag/findings/death.h"
+
+#include <math.h>
+#include <signal.h>
+
+static bool was_told_to_end(const Rank *rank) {
+    return rank->head->ending.stop_signal == SIGTERM || rank->head->ending.stop_signal == SIGINT;
+}
+
+static void describe_memory(const Rank *rank, Text *text) {
+    const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
+    text_add(text, " Its peak was %s", text_bytes((double)rank->head->peak_bytes).s);
+    if (last > first)
+        text_add(text, "; it held %s after step %lld and %s after step %lld",
+                 text_bytes((double)first->resident).s, (long long)first->step,
+                 text_bytes((double)last->resident).s, (long long)last->step);
+    text_add(text, "; the node had %s free at the start.", text_bytes((double)rank->head->place.memory_room).s);
+}
+
+/* A launcher sends SIGTERM to the survivors, so the rank that never got one went first. watch catches no
+ * signal, but its heartbeat is quick enough to tell. */
+static bool went_first(const Record *record, const Rank *rank, double earliest) {
+    if (rank->alive || rank->head->ending.state != RANK_RUNNING)
+        return false;
+    return record_watch(record)
+               ? rank->head->heartbeat < earliest + 3 * get_number(record_watch(record), "clock_step_seconds")
+               : !was_told_to_end(rank);
+}
+
+void killed_report(const Record *record, json_t *findings) {
+    const char *next = record_watch(record)
+                           ? "watch catches no signal, so look for the cause in the program's output, the "
+                             "batch system's log and dmesg: a crash, a time limit, or the out-of-memory killer."
+                           : "Look for the cause in the batch system's log and in dmesg: a time limit, or the "
+                             "out-of-memory killer.";
+    double earliest = HUGE_VAL;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        if (!rank->alive && rank->head->ending.state == RANK_RUNNING)
+            earliest = fmin(earliest, rank->head->heartbeat);
+    json_t *ranks = json_array();
+    const Rank *victim = NULL;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        if (went_first(record, rank, earliest)) {
+            victim = victim ? victim : rank;
+            json_array_append_new(ranks, json_integer(rank->head->rank));
+        }
+    if (!victim) {
+        json_decref(ranks);
+        if (record->rank_count == 0)
+            finding_add(
+                findings, (Finding){"killed", .next = next},
+                "The run left no result and no journal: it was killed at its start, or the disk was full.");
+        return;
+    }
+    Text text = {0};
+    if (json_array_size(ranks) > 1 && (int64_t)json_array_size(ranks) == record->rank_count) {
+        json_array_clear(ranks);
+        text_add(&text, "All ranks were killed %s, so which went first is not known.",
+                 record_watch(record) ? "at much the same time" : "without warning");
+    } else {
+        text_add(&text, "Killed first%s: %s.", record_watch(record) ? ", by a signal" : ", without warning",
+                 text_ranks(ranks).s);
+    }
+    text_add(&text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->place.host,
+             rank_position(victim).s);
+    describe_memory(victim, &text);
+    death_add(findings, (Finding){"killed", ranks, .next = next}, victim, text.data);
+    text_free(&text);
+}
