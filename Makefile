@@ -3,7 +3,7 @@
 CONFIG ?= $(wildcard config.mk)
 include $(CONFIG)
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD   ?= build
 PREFIX  ?= /usr/local
 CFLAGS  ?= -O3 -g
@@ -167,6 +167,7 @@ install: all
 	install -D -m 644 -t "$(SHARE)/miniscf/inputs" inputs/*.*
 	install -D -m 644 -t "$(SHARE)/miniscf/inputs/geometries" inputs/geometries/*
 	install -D -m 644 -t "$(SHARE)/miniscf/docs" docs/*.md
+	install -D -m 644 -t "$(SHARE)/miniscf" README.md
 
 dist:
 	@mkdir -p $(BUILD)

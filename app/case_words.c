@@ -67,6 +67,20 @@ const json_t *case_finding(const json_t *report, const char *id) {
     return finding;
 }
 
+Phrase case_other_findings(const json_t *report, const json_t *chosen) {
+    json_t *ids = json_array();
+    const json_t *finding;
+    JSON_EACH (get(report, "findings"), finding) {
+        if (finding != chosen)
+            json_array_append(ids, get(finding, "id"));
+    }
+    Phrase phrase = {""};
+    if (json_array_size(ids))
+        snprintf(phrase.s, sizeof phrase.s, " (--finding can choose %.90s)", text_names(ids).s);
+    json_decref(ids);
+    return phrase;
+}
+
 void case_add_quoted(Text *text, const char *word) {
     const bool plain = word[0] && !word[strspn(word, VARIABLE_CHARACTERS "=/.,:+-")];
     text_add(text, plain ? "%.0s" : "%s", "'");

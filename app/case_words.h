@@ -19,6 +19,9 @@ char *case_deck(const json_t *keys_given);
 /* The finding with this id, or the first if `id` is NULL; NULL if there is none. Borrowed. */
 const json_t *case_finding(const json_t *report, const char *id);
 
+/* A remark in brackets that names the findings but `chosen`, or nothing. */
+Phrase case_other_findings(const json_t *report, const json_t *chosen);
+
 /* Appends a word so that a shell takes it as text. */
 void case_add_quoted(Text *text, const char *word);
 

@@ -77,7 +77,8 @@ static void fill(Bundle *bundle, Record records[2], int count) {
             ? "The run's input files are not included: a generated case of the same size takes their place."
             : NULL;
     if (bundle->finding && !finding)
-        text_add(&bundle->error, "%s has no finding '%s'", records[0].folder, bundle->finding);
+        text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
+                 case_other_findings(report, NULL).s);
     if (same(get_text(report, "status"), "running"))
         text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
                  get(report, "watch") ? "" : ", with SIGUSR1");
@@ -95,9 +96,14 @@ static void fill(Bundle *bundle, Record records[2], int count) {
     fclose(memory);
     put(bundle, "report.html", page);
     put_ompi_info(bundle, report);
-    if (!bundle->error.length)
-        printf("%s%s\n%s%s", finding ? "finding: " : "no finding", get_text(finding, "id"),
-               caveat ? caveat : "", caveat ? " (--with-inputs adds them)\n" : "");
+    if (!bundle->error.length) {
+        printf("%s%s%s\n", finding ? "finding: " : "no finding", get_text(finding, "id"),
+               case_other_findings(report, finding).s);
+        if (same(get_text(finding, "source"), WATCH_APPLICATION))
+            puts("That growth is the application's own, so a library's vendor can do nothing about it.");
+        if (caveat)
+            printf("%s (--with-inputs adds them)\n", caveat);
+    }
     json_decref(given);
     json_decref(good);
     json_decref(report);
@@ -111,11 +117,12 @@ static void pack(Bundle *bundle) {
         "echo \"$sums\" >SHA256SUMS)\n"
         "tar -C \"$1\" --owner=0 --group=0 --numeric-owner --sort=name -cf \"$1/all.tar\" miniscf-report\n"
         "gzip -9n \"$1/all.tar\"\n"
-        "(set -C && cat \"$1/all.tar.gz\" >\"$2\")\n"
+        "(set -C && cat \"$1/all.tar.gz\" >\"$2\") 2>/dev/null\n"
+        "echo '    bytes  file'\n"
         "cd \"$1/miniscf-report\" && find . -type f -printf '%9s  %P\\n' | sort -k2\n"
         "printf '%9s  in %s\\n' \"$(wc -c <../all.tar.gz)\" \"$2\"";
     if (!launch_script(script, bundle->stage, bundle->archive))
-        text_add(&bundle->error, "cannot write %s", bundle->archive);
+        text_add(&bundle->error, "cannot write %s: check its folder and the free space", bundle->archive);
     else
         printf(
             "User names, folders, %saddresses and secrets are replaced. Read report.md before you send it.\n",

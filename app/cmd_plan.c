@@ -13,21 +13,25 @@ static void print_plan(const json_t *plan) {
     if (get(plan, "refusal"))
         printf("WOULD BE REFUSED\n");
     else
-        printf("OK: the case fits the libraries' limits on %s\n", ranks.s);
+        printf(get_number(plan, "gemr2d_bytes") > INT_MAX ? "FORCED: the case is past p?gemr2d's limit on %s\n"
+                                                          : "OK: the case fits the libraries' limits on %s\n",
+               ranks.s);
     text_add(&text, "%s; %s", get_text(plan, "title"), ranks.s);
     report_print_line(stdout, "case", &text);
     text_add(&text, "%s on the fullest rank, %s on a node of %s, %s in all, above what MPI itself takes",
              text_bytes(get_number(plan, "rank_bytes")).s, text_bytes(get_number(plan, "node_bytes")).s,
              text_count(get_number(plan, "ppn"), "rank").s, text_bytes(get_number(plan, "total_bytes")).s);
+    if (!get(plan, "node_memory"))
+        text_add(&text, "; give node_memory=SIZE to have that judged");
     report_print_line(stdout, "memory", &text);
     text_add(&text, "%s", text_count(get_number(plan, "idle_ranks"), "rank").s);
     if (get_number(plan, "idle_ranks") > 0)
         text_add(&text, " would own no block: lower the block size or the number of ranks");
     report_print_line(stdout, "idle", &text);
-    text_add(&text, "the longest array takes %.2g%% of the 32-bit index range",
+    text_add(&text, "the longest array takes %.1f%% of the 32-bit index range",
              100 * get_number(plan, "longest_array") / INT_MAX);
     if (get_number(plan, "gemr2d_bytes") > 0)
-        text_add(&text, ", and p?gemr2d %.2g%% of its 2 GiB", 100 * get_number(plan, "gemr2d_bytes") / INT_MAX);
+        text_add(&text, ", and p?gemr2d %.1f%% of its 2 GiB", 100 * get_number(plan, "gemr2d_bytes") / INT_MAX);
     report_print_line(stdout, "limits", &text);
 }
 
@@ -70,6 +74,8 @@ static int plan_main(int count, char **words) {
                   "longest_array", whole_json(e->longest), "gemr2d_bytes", whole_json(e->redistributed));
     const bool refused = resolve_index_limits(&deck.c, e) ||
                          (memory_text && resolve_memory(e, ppn, (double)node.max_size, "a node"));
+    if (memory_text)
+        json_object_set_new(plan, "node_memory", json_integer(node.max_size));
     if (refused)
         json_object_set_new(plan, "refusal", text_json(failure.message));
     if (is(format, "json"))

@@ -15,9 +15,11 @@ static int keep_best(const char *folder, json_t *outcome, const json_t *original
     char *deck = case_deck(get(outcome, "keys"));
     json_object_del(outcome, "record");
     json_object_del(outcome, "keys");
-    json_object_set_new(outcome, "from",
-                        json_sprintf("%s; %s", get_text(original, "title"),
-                                     text_count(get_number(original, "ranks"), "rank").s));
+    json_object_set_new(
+        outcome, "from",
+        json_sprintf("%s; %s",
+                     get(original, "watch") ? "the replay of a watched program" : get_text(original, "title"),
+                     text_count(get_number(original, "ranks"), "rank").s));
     json_object_set(record.manifest, "shrink", outcome);
     if (record_copy(&record, folder, &error))
         record_write_file(folder, "case.deck", deck, strlen(deck), &error);
@@ -48,7 +50,8 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
     Text error = {0};
     int status = 3;
     if (!task.finding)
-        text_add(&error, "%s has no finding%s%s to shrink", record->folder, id ? " " : "", id ? id : "");
+        text_add(&error, "%s has no finding%s%s to shrink%s", record->folder, id ? " " : "", id ? id : "",
+                 case_other_findings(report, NULL).s);
     else if (record_watch(record) && !get(record_watch(record), "replay"))
         text_add(&error, "%s has no " WATCH_REPLAY " to shrink, as watch saw no solve", record->folder);
     else if (!launch_check(&(Launch){task.launcher, NULL, (int64_t)get_number(report, "ranks")}) &&
@@ -57,11 +60,15 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
     if (command_fail_with(&error) || failure.id[0]) {
         status = command_refuse();
     } else {
-        printf("shrinking %s\n", get_text(task.finding, "id"));
+        printf("shrinking %s%s\n", get_text(task.finding, "id"), case_other_findings(report, task.finding).s);
         launch_catch_interrupts();
         outcome = shrink_search(&task);
         if (outcome)
             status = keep_best(folder, outcome, report);
+        else if (record_watch(record))
+            printf("INCONCLUSIVE: the replay did not show %s, so it may be the program's own, or need its "
+                   "matrices (watch --save)\n",
+                   get_text(task.finding, "id"));
         else
             printf("INCONCLUSIVE: the original case did not show %s again; the launcher's output is in %s\n",
                    get_text(task.finding, "id"), trials);

@@ -3,6 +3,7 @@
 #include "diag/findings/findings.h"
 #include "diag/probe/phase.h"
 #include "diag/report/report.h"
+#include "diag/stack/stack.h"
 #include "diag/study/studies.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
@@ -33,6 +34,18 @@ static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
     return command_fail_with(&error);
 }
 
+/* The start of a launch's log on one line, without the launcher's rules of dashes. */
+static const char *first_words(const char *run, char *words, size_t size) {
+    char log[1024];
+    size_t used = 0;
+    words[0] = '\0';
+    for (char *rest = stack_read_file(run, ".log", log, sizeof log), *word;
+         used < size && (word = strsep(&rest, " \t\r\n"));)
+        if (word[strspn(word, "-=")])
+            used += (size_t)snprintf(words + used, size - used, "%s%s", used ? " " : "", word);
+    return used ? words : "(nothing)";
+}
+
 static json_t *launch_point(const char *folder, const json_t *point, size_t index) {
     char *name = NULL;
     for (int attempt = 1; !name || folder_has(folder, name); attempt++) {
@@ -44,10 +57,13 @@ static json_t *launch_point(const char *folder, const json_t *point, size_t inde
     const Launch launch = points_launch(point);
     json_t *report = launch_run(&launch, path),
            *outcome = report ? study_launch(report) : json_pack("{s:s, s:[]}", "status", "failed", "findings");
+    char said[240];
     if (!report)
-        finding_add(get(outcome, "findings"),
-                    (Finding){"killed", .next = "Read the launcher's output in the .log file of that name."},
-                    "The launch left no record.");
+        finding_add(
+            get(outcome, "findings"),
+            (Finding){"killed",
+                      .next = "The launcher's whole output is in the file of that name with .log added."},
+            "The launch left no record; its output begins: %s", first_words(path, said, sizeof said));
     if (report && get_number(report, "ranks") != get_number(point, "ranks")) {
         json_object_set_new(outcome, "completed", json_false());
         finding_add(
@@ -93,8 +109,9 @@ static int launch_all(const char *folder, const json_t *study, FILE *log) {
             json_array_append(json_list_at(point, "launches"), outcome);
             if (fputc('\n', log) < 0 || json_dumpf(outcome, log, JSON_COMPACT) != 0 || fflush(log) != 0)
                 failure_set(BAD_INPUT, NULL, "cannot write in %s: %s", folder, strerror(errno));
-            printf("%4.0f/%.0f  %s: %s, %s; about %s left\n", done, total, get_text(point, "label"),
-                   get_text(outcome, "status"), text_seconds(get_number(outcome, "seconds")).s,
+            printf("%4.0f/%.0f  %s: %s, %s", done, total, get_text(point, "label"), get_text(outcome, "status"),
+                   text_seconds(get_number(outcome, "seconds")).s);
+            printf(done < total ? "; about %s left\n" : "\n",
                    text_seconds((phase_clock() - start) / done * (total - done)).s);
         }
         json_decref(outcome);
@@ -128,22 +145,25 @@ static int run_sweep(const char *folder, FILE *log) {
 
 static int sweep_main(int count, char **words) {
     const char *folder = NULL, *launcher = DEFAULT_LAUNCHER, *repeat_text = NULL;
-    bool weak = false;
+    bool weak = false, dry = false;
     int64_t repeat = 1;
-    const Option options[] = {{"-o", &folder, NULL},
-                              {"--launcher", &launcher, NULL},
-                              {"--repeat", &repeat_text, NULL},
-                              {"--weak", NULL, &weak},
-                              {0}};
+    const Option options[] = {
+        {"-o", &folder, NULL},   {"--launcher", &launcher, NULL}, {"--repeat", &repeat_text, NULL},
+        {"--weak", NULL, &weak}, {"--dry-run", NULL, &dry},       {0}};
     if (command_options(&count, words, options) || command_count("--repeat", repeat_text, 1000, &repeat) ||
-        (!folder && failure_set(BAD_INPUT, NULL, "sweep needs -o DIR")))
+        (!folder && !dry && failure_set(BAD_INPUT, NULL, "sweep needs -o DIR")))
         return command_refuse();
     json_t *manifest = json_pack("{s:i, s:I}", "format", RECORD_FORMAT, "repeat", (json_int_t)repeat);
     FILE *log = NULL;
-    const int status =
-        points_build(count, words, launcher, weak, manifest) || open_sweep(folder, manifest, &log)
-            ? command_refuse()
-            : run_sweep(folder, log);
+    int status = 0;
+    if (points_build(count, words, launcher, weak, manifest) || (!dry && open_sweep(folder, manifest, &log)))
+        status = command_refuse();
+    else if (dry)
+        printf("OK: %s, each to be launched %s\n",
+               text_count((double)json_array_size(get(manifest, "points")), "point").s,
+               text_count((double)repeat, "time").s);
+    else
+        status = run_sweep(folder, log);
     if (log)
         fclose(log);
     json_decref(manifest);
@@ -163,6 +183,7 @@ const Command command_sweep = {
             "  build=           miniscf programs, each as PROGRAM or PROGRAM:LAUNCHER\n"
             "  --repeat N       launches of each point; 1 by default, and compare wants 7\n"
             "  --weak           grow n with the square root of the ranks\n"
+            "  --dry-run        check every point, and launch none\n"
             "  --launcher T     a template with {ranks}, {nodes} and {ppn}; by default '" DEFAULT_LAUNCHER "'",
     .takes_keys = true,
 };

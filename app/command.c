@@ -81,7 +81,7 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
 
 int command_format(const char *format, const char *formats) {
     return !listed(formats, format) &&
-           failure_set(BAD_INPUT, NULL, "--format is '%.80s', and must be one of: %s", format, formats);
+           failure_set(BAD_INPUT, NULL, "--format is '%.80s', and here it must be one of: %s", format, formats);
 }
 
 int command_fail_with(Text *error) {

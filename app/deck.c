@@ -40,6 +40,10 @@ static int assign(Deck *deck, char *text, int line) {
     *equals = '\0';
     const char *name = lines_trim(text), *value = unquoted(lines_trim(equals + 1));
     const Key *key = key_find(name);
+    if (!key && listed("ranks np", name))
+        return failure_set(BAD_INPUT, NULL,
+                           "%s: %s is no deck key: the launcher sets the ranks, as in mpirun -np 4", where.s,
+                           name);
     if (!key)
         return failure_set(BAD_INPUT, NULL,
                            "%s: unknown key '%.80s'; the nearest is '%s' (miniscf help keys lists all)",

@@ -54,12 +54,28 @@ static bool out_of_time(const Search *s) {
     return launch_interrupted() || phase_clock() > s->task->deadline;
 }
 
+/* Settings are many and long, so only one that this trial leaves out is named. */
+static void print_trial(const Search *s, const json_t *candidate, const char *outcome) {
+    json_t *bare = json_copy((json_t *)candidate), *value;
+    json_object_del(bare, "settings");
+    json_t *words = describe(bare);
+    printf("%3lld  %-6s %s", (long long)s->trials, outcome, json_string_value(words));
+    const char *name;
+    json_object_foreach (get(candidate, "settings"), name, value) {
+        if (!json_equal(value, get(get(s->best, "settings"), name)))
+            printf(", without %s", name);
+    }
+    putchar('\n');
+    json_decref(words);
+    json_decref(bare);
+}
+
 /* One launch. If the finding shows, its record becomes the best. */
 static bool launch_once(Search *s, const json_t *candidate, const Launch *launch, const char *words) {
     char *folder = text_format("%s/%lld", s->task->folder, (long long)++s->trials);
     json_t *report = launch_run(launch, folder);
     const bool shows = shows_finding(s->task->finding, report), passes = same(get_text(report, "status"), "ok");
-    printf("%3lld  %-6s %s\n", (long long)s->trials, shows ? "shows" : passes ? "passes" : "other", words);
+    print_trial(s, candidate, shows ? "shows" : passes ? "passes" : "other");
     if (shows) {
         free(s->record);
         s->record = text_format("%s", folder);

@@ -116,7 +116,10 @@ static void add_good_run(const json_t *report, const json_t *good, Text *text) {
         text_add(&block, "%s: '%s' there, '%s' in the bad run\n", get_text(change, "name"),
                  get_text(change, "base"), get_text(change, "new"));
     }
-    text_add(text, "\n## A good run\n\nIts record is in `good/`.\n");
+    const bool alike = json_equal(get(good, "title"), get(report, "title")) &&
+                       json_equal(get(good, "ranks"), get(report, "ranks"));
+    text_add(text, "\n## A good run\n\nIts record is in `good/`.%s\n",
+             alike ? "" : " It is of another case, so its figures cannot be set against the bad run's.");
     add_built(text, &block);
     json_decref(changes);
     json_decref(good_side);
@@ -136,10 +139,10 @@ static void add_reproduction(const json_t *report, const json_t *finding, Text *
         "    sh run.sh\n\nThis builds `repro.c`, which needs only MPI and ScaLAPACK, and runs it on %s. %s\n",
         text_count((double)case_ranks(report), "rank").s,
         repro_can_judge(report, finding)
-            ? "It exits 1 if the finding shows, and 0 if not."
+            ? "It exits 1 if the finding shows, 0 if not, and 2 if it could not be built or started."
             : "It runs the case and its checks; judging this finding takes miniscf itself, with the deck.");
     if (watch)
-        text_add(text, "The observation above is of an application, which is not included. The reproducer "
+        text_add(text, "The observation below is of an application, which is not included. The reproducer "
                        "replays its solver calls; "
                        "this record does not say whether the finding shows there.\n");
 }
@@ -148,14 +151,21 @@ char *ticket_text(const json_t *report, const json_t *finding, const json_t *goo
     Text text = {0};
     const char *id = get_text(finding, "id"),
                *call = get_text(finding, get(finding, "routine") ? "routine" : "call");
-    text_add(&text, "# %s%s%s with %s\n\n## Expected\n\n%s\n\n## Observed\n", finding ? id : "A miniscf run",
-             call[0] ? " in " : "", call, get_text(get(get(report, "stack"), "mpi"), "name"), expectation(id));
-    char *summary = report_text(report, false);
-    add_block(&text, summary);
-    free(summary);
+    const bool in_scalapack = call[0] == 'p' || (same(id, "library-error") && !call[0] && get(report, "watch"));
+    text_add(&text, "# %s%s%s with %s\n\n## Expected\n\n%s\n", finding ? id : "A miniscf run",
+             call[0] ? " in " : "", call,
+             get_text(get(get(report, "stack"), in_scalapack ? "scalapack" : "mpi"), "name"), expectation(id));
+    if (same(get_text(get(report, "deck"), "workspace"), "queried") &&
+        get_number(get(report, "deck"), "lwork") == 0)
+        text_add(&text,
+                 "The solver's LWORK is what a workspace query (LWORK = -1) returned, with nothing added.\n");
     add_reproduction(report, finding, &text);
     if (caveat)
         text_add(&text, "%s\n", caveat);
+    char *summary = report_text(report, false);
+    text_add(&text, "\n## Observed\n");
+    add_block(&text, summary);
+    free(summary);
     add_command(report, &text);
     if (good)
         add_good_run(report, good, &text);

@@ -129,7 +129,7 @@ char *repro_source(const json_t *report, const json_t *finding) {
     pieces_gather(glue.data, verdict.measured, &includes, &body);
     text_add(&text,
              "/* A reproducer made by miniscf from its own source; report.md tells what was seen.\n *\n"
-             " *     mpicc -O2 repro.c -o repro -lscalapack -lopenblas -lm && mpirun -np %.0f ./repro\n *\n"
+             " * `sh run.sh` builds it against MPI and ScaLAPACK, and runs it on %.0f rank(s).\n *\n"
              " * It prints a measurement and a verdict line, and exits 1 if %s and 0 if not. run.sh adds the\n"
              " * recorded settings. The library calls are in the section app/workloads/%s.c and the kernels "
              "that it calls. */\n"
@@ -180,8 +180,11 @@ char *repro_script(const json_t *report) {
              "    case $($MPICC -show) in *mpich*) family=mpich ;; *) family=openmpi ;; esac\n"
              "    case $($MPICC -print-file-name=libscalapack-$family.so) in\n"
              "    /*) LIBS=\"-lscalapack-$family -lopenblas\" ;;\n    *) LIBS=\"%s\" ;;\n    esac\n%sfi\n"
-             "$MPICC -O2 $CFLAGS repro.c -o repro $LIBS -ldl -lm || exit 2\nexec ${LAUNCHER:-mpirun -np %.0f} "
-             "./repro\n",
+             "$MPICC -O2 $CFLAGS repro.c -o repro $LIBS -ldl -lm || exit 2\n"
+             "{ ${LAUNCHER:-mpirun -np %.0f} ./repro; echo $? >repro.status; } | tee repro.out\n"
+             "# A launcher that fails by itself exits 1 too.\n"
+             "grep -q 'the case starts' repro.out || { echo 'run.sh: the case did not start' >&2; exit 2; }\n"
+             "exit \"$(cat repro.status)\"\n",
              strstr(file, "mkl")
                  ? "-lmkl_scalapack_lp64 -lmkl_intel_lp64 -lmkl_sequential -lmkl_core -lmkl_blacs_intelmpi_lp64"
                  : "-lscalapack -lopenblas",

@@ -12,7 +12,8 @@ static void note_death(int64_t state, const char *format, int code) {
     if (ending->state != RANK_RUNNING)
         return;
     const bool inside = steps_in_library();
-    snprintf(ending->id, sizeof ending->id, "%s", inside ? "library-error" : "crash");
+    if (state == RANK_FATAL)
+        snprintf(ending->id, sizeof ending->id, "%s", inside ? "library-error" : "crash");
     snprintf(ending->message, sizeof ending->message, format, inside ? "a library" : "the program", code);
     ending->time = journal_time();
     ending->state = state;

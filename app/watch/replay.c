@@ -84,9 +84,12 @@ void replay_write(const char *name, const Solve *solve, json_t *keys, Text *erro
             text_add(&text, "%s = %s", key, json_string_value(value));
         else
             text_add(&text, "%s = %.15g", key, json_number_value(value));
-        text_add(&text,
-                 same(key, "workspace") && !solve->workspace[0] ? "    # lwork was %d on rank 0\n" : "\n",
-                 solve->lwork);
+        if (same(key, "workspace"))
+            text_add(&text,
+                     solve->workspace[0] ? "    # but for the sizes that follow"
+                                         : "    # lwork was %d on rank 0",
+                     solve->lwork);
+        text_add(&text, "\n");
     }
     record_write_file(session.folder, name, text.data, text.length, error);
     json_decref(notes);

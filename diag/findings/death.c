@@ -60,6 +60,8 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
     if (ending->state == RANK_EXITED && strstr(ending->backtrace, "mr2d_malloc"))
         next = "p?gemr2d could not allocate its buffer; it counts bytes in 32 bits, so it fails from 2 GiB on "
                "a rank. Use more ranks.";
+    if (same(rank_phase_name(rank, rank->head->phase), WATCH_ROOT "/" WATCH_APPLICATION) && !in_mpi(rank))
+        next = "The program ended itself, so look for the reason in its own output.";
     char *message =
         text_format("Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
                     rank->head->place.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);

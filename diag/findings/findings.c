@@ -1,10 +1,10 @@
 #include "diag/findings/findings.h"
 
-static Rule *const rules[] = {
-    rule_failure,     rule_death,     rule_growth,       rule_memory_limit,
-    rule_slow_setup,  rule_slow_rank, rule_mixed_nodes,  rule_oversubscribed,
-    rule_blas_kernel, rule_settings,  rule_reproducible,
-};
+/* In the order of the report. shrink and bundle take the first finding, so those about the surroundings come
+ * last. rule_complaint adds to what the two before it found. */
+static Rule *const rules[] = {rule_failure,      rule_death,       rule_complaint,      rule_growth,
+                              rule_memory_limit, rule_slow_setup,  rule_slow_rank,      rule_settings,
+                              rule_reproducible, rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel};
 
 static json_t *text_or_null(const char *text) {
     return text && text[0] ? text_json(text) : json_null();

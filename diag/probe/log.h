@@ -66,7 +66,8 @@ typedef struct {
     double time;
     int64_t stop_signal; /* a request to stop that reached this rank */
     double stop_time;
-    char id[24]; /* the finding, for RANK_FATAL */
+    char id[24]; /* the finding, for RANK_FATAL; else the routine and argument that ScaLAPACK first complained
+                    of */
     char message[256];
     char backtrace[1536]; /* one frame a line */
 } Ending;

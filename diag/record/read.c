@@ -1,5 +1,4 @@
-#include "diag/probe/journal.h"
-#include "diag/record/record.h"
+#include "diag/record/study.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -133,7 +132,28 @@ json_t *record_read_json(const char *folder, const char *name, Text *error) {
     return error->length ? NULL : json;
 }
 
+/* Says what a folder without a run's manifest is, where that can be told. */
+static bool is_something_else(const char *folder, Text *error) {
+    if (folder_has(folder, RECORD_MANIFEST) || !folder_has(folder, "."))
+        return false;
+    if (folder_has(folder, SWEEP_MANIFEST))
+        text_add(error, "%s is a sweep: give one of its runs, such as %s/runs/1-1", folder, folder);
+    else if (folder_has(folder, HISTORY_NIGHTS) || folder_has(folder, "../../" HISTORY_NIGHTS))
+        text_add(error,
+                 "%s is a nightly history, or one night of it: give a sweep, HISTORY/nights/NIGHT/CASE, or one "
+                 "of its runs",
+                 folder);
+    else
+        text_add(error,
+                 "%s is not a miniscf record: it has no " RECORD_MANIFEST
+                 ". watch leaves none if the program never gets through MPI_Init of a shared MPI library",
+                 folder);
+    return true;
+}
+
 static bool read_manifest(Record *record, Text *error) {
+    if (is_something_else(record->folder, error))
+        return false;
     record->manifest = record_read_json(record->folder, RECORD_MANIFEST, error);
     const json_int_t ranks = json_integer_value(get(record->manifest, "ranks"));
     if (record->manifest && (ranks < 1 || ranks > 10000000))
@@ -169,6 +189,7 @@ bool record_read(const char *folder, Record *record, Text *error) {
     if (read && !record_gathered(record)) {
         append_journals(record);
         json_decref(record->manifest);
+        record->manifest = NULL;
         read =
             read_manifest(record, error); /* the run may have finished, and removed its journals, meanwhile */
     }

@@ -9,6 +9,7 @@
 #define SWEEP_MANIFEST "sweep.json"
 #define SWEEP_LAUNCHES "launches.jsonl"
 #define SWEEP_SUMMARY "summary.json"
+#define HISTORY_NIGHTS "nights"
 
 /* A new reference: a sweep with the launches that have ended so far. */
 json_t *study_read_sweep(const char *folder, Text *error);

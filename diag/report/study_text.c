@@ -70,7 +70,7 @@ static void print_phase_scaling(const json_t *points, FILE *out) {
         fprintf(out, "\nseconds and efficiency of the heaviest phases (--format csv has all)\n%-*s", width, "");
     JSON_EACH (names, name) {
         const char *path = json_string_value(name);
-        fprintf(out, "%16.15s", strlen(path) > 15 ? basename(path) : path);
+        fprintf(out, "%16.15s", basename(path));
     }
     JSON_EACH (json_array_size(names) ? points : NULL, point) {
         fprintf(out, "\n%-*s", width, get_text(point, "label"));
@@ -122,6 +122,8 @@ static void print_sweep(const json_t *report, FILE *out) {
             fprintf(out, "%11.4f%7.0f%%%10.2f%10.0f%%%10.1f", get_number(point, "seconds"),
                     100 * range / get_number(point, "seconds"), get_number(point, "speedup"),
                     100 * get_number(point, "efficiency"), get_number(point, "peak_bytes") / MIB);
+        else
+            fputs("    no launch completed", out);
         fputc('\n', out);
     }
     print_phase_scaling(points, out);
@@ -138,7 +140,7 @@ static double side(const json_t *object, const char *key, size_t which) {
 
 static void print_pair(double base, double new, int digits, FILE *out) {
     fprintf(out, "%11.*f%11.*f", digits, base, digits, new);
-    if (base > 0)
+    if (base >= 10 * pow(10, -digits)) /* else the change is of digits that are not shown */
         fprintf(out, "%+8.1f%%", 100 * (new / base - 1));
     else
         fprintf(out, "%9s", "");

@@ -12,8 +12,10 @@ void report_print_line(FILE *out, const char *label, Text *text) {
 
 static void print_verdict(const json_t *report, FILE *out) {
     const char *status = get_text(report, "status");
-    const Phrase steps = text_count(get_number(get(report, "result"), "steps"), "step");
-    const Phrase time = text_seconds(get_number(report, "seconds"));
+    const bool by_clock = same(get_text(get(report, "watch"), "steps"), "clock");
+    const double count = get_number(get(report, "result"), "steps");
+    const Phrase time = text_seconds(get_number(report, "seconds")),
+                 steps = by_clock ? time : text_count(count, "step");
     json_t *faults = json_array();
     const json_t *finding;
     double warnings = 0;
@@ -23,9 +25,13 @@ static void print_verdict(const json_t *report, FILE *out) {
         else
             warnings++;
     }
-    if (same(status, "ok"))
+    if (same(status, "ok") && by_clock)
+        fprintf(out, "OK: %s, no fault seen", time.s);
+    else if (same(status, "ok"))
         fprintf(out, "OK: %s in %s, %s", steps.s, time.s,
                 get(report, "watch") ? "no fault seen" : "every check passed");
+    else if (same(status, "failed") && count == 0 && !by_clock)
+        fprintf(out, "FAILED: %s, before a step was complete", text_names(faults).s);
     else if (same(status, "failed"))
         fprintf(out, "FAILED: %s, after %s", text_names(faults).s, steps.s);
     else if (same(status, "running") && json_array_size(faults))

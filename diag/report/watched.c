@@ -24,6 +24,8 @@ static json_t *unseen_json(const json_t *watch, bool saw_routines) {
     if (!get(watch, "replay"))
         json_array_append_new(
             unseen, json_string("rank 0 made no solve that watch could see, so there is no " WATCH_REPLAY));
+    if (get_number(watch, "eigensolves") > 0 && !json_is_true(get(watch, "verify")))
+        json_array_append_new(unseen, json_string("the solver's answers were not checked: --verify does that"));
     json_array_append_new(
         unseen, json_string("slow ranks and ignored settings need active tests, which only miniscf run makes"));
     return unseen;

@@ -23,10 +23,6 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
                                        "growth_threshold setup_threshold slow_threshold";
     /* What one program on one input may do differently on another stack, or when it dies. */
     static const char *const follows_stack = "steps workspace lwork lrwork liwork share_work";
-    if (!json_equal(get(a, "ranks"), get(b, "ranks")))
-        return "ranks";
-    if (!get(a, "program") != !get(b, "program"))
-        return "that only one is a watched program";
     const char *name;
     const json_t *value;
     json_object_foreach (get(a, "deck"), name, value) {
@@ -41,6 +37,27 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
             return name;
     }
     return NULL;
+}
+
+static bool refuse_unlike(const json_t *a, const json_t *b, Text *error) {
+    const char *key = unlike_in(a, b);
+    const json_t *sides[] = {key ? get(get(a, "deck"), key) : get(a, "ranks"),
+                             key ? get(get(b, "deck"), key) : get(b, "ranks")};
+    const bool one_watched = !get(a, "program") != !get(b, "program");
+    if (!one_watched && json_equal(sides[0], sides[1]))
+        return false;
+    text_add(error, "the two sides are unlike cases, which cannot be judged against each other: ");
+    if (one_watched) {
+        text_add(error, "one is a watched program, and the other is not");
+        return true;
+    }
+    text_add(error, "they differ in %s", key ? key : "ranks");
+    for (int i = 0; i < 2; i++) {
+        char *value = json_dumps(sides[i], JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        text_add(error, i ? " against %s)" : " (%s", value ? value : "none");
+        free(value);
+    }
+    return true;
 }
 
 static const json_t *partner_of(const json_t *base, const json_t *new, size_t index) {
@@ -117,14 +134,8 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
     TimeVerdict worst = TIME_SAME;
     JSON_EACH (get(new, "points"), point) {
         const json_t *partner = partner_of(base, new, point_index);
-        const char *key = partner ? unlike_in(partner, point) : NULL;
-        if (key) {
-            text_add(
-                error,
-                "the two sides are unlike cases, which cannot be judged against each other: they differ in %s",
-                key);
+        if (partner && refuse_unlike(partner, point, error))
             break;
-        }
         if (!partner) {
             json_array_append(get(report, "unmatched"), get(point, "label"));
             continue;

@@ -15,6 +15,7 @@ typedef struct {
     json_t *nights; /* names, oldest first */
     size_t baseline;
     json_t *report;
+    bool accepted; /* else the newest night stands in for the baseline */
 } History;
 
 static int visible_folder(const struct dirent *entry) {
@@ -40,6 +41,14 @@ static json_t *read_case(const History *history, size_t night, const char *name,
     char *path = text_format("%s/%s/%s/%s", history->folder, HISTORY_NIGHTS, night_name(history, night), name);
     Text ignored = {0};
     json_t *json = whole ? study_read_sweep(path, &ignored) : record_read_json(path, SWEEP_SUMMARY, &ignored);
+    json_t *point, *launch;
+    JSON_EACH (get(json, "points"), point) {
+        JSON_EACH (get(point, "launches"), launch) {
+            char *run = text_format("%s/%s", path, get_text(launch, "run")); /* ready for shrink or bundle */
+            json_object_set_new(launch, "run", text_json(run));
+            free(run);
+        }
+    }
     text_free(&ignored);
     free(path);
     return json;
@@ -165,18 +174,37 @@ static bool judge_case(const History *history, const char *name) {
                                                   json_sprintf("%s: %s", name, get_text(finding, "message"))));
     }
     json_array_extend(get(history->report, "findings"), findings);
-    const bool compared = outcome || history->baseline == last;
+    const bool compared = outcome || (history->baseline == last && history->accepted);
     const char *status = !compared || !new ? "inconclusive" : get_text(outcome ? outcome : own, "status");
     json_array_append_new(get(history->report, "points"),
                           json_pack("{s:s, s:s, s:s}", "label", name, "status", status, "verdict",
-                                    !compared ? error.length ? error.data : "the baseline lacks this case"
-                                              : get_text(outcome ? outcome : own, "verdict")));
+                                    !compared && history->accepted
+                                        ? error.length ? error.data : "the baseline lacks this case"
+                                        : get_text(outcome ? outcome : own, "verdict")));
     const bool conclusive = same(status, "ok") || same(status, "failed");
     json_t *const made[] = {new, base, outcome, own, summaries, findings};
     for (size_t i = 0; i < sizeof made / sizeof(json_t *); i++)
         json_decref(made[i]);
     text_free(&error);
     return conclusive;
+}
+
+/* Returns whether the newest night ran every case of the baseline. */
+static bool note_dropped_cases(const History *history, const char *nights, const char *newest) {
+    char *path = text_format("%s/%s", nights, night_name(history, history->baseline));
+    json_t *cases = folders_in(path), *name;
+    bool all = true;
+    JSON_EACH (cases, name) {
+        if (folder_has(newest, json_string_value(name)))
+            continue;
+        json_array_append_new(get(history->report, "points"),
+                              json_pack("{s:O, s:s, s:s}", "label", name, "status", "inconclusive", "verdict",
+                                        "the baseline has this case, and the night did not run it"));
+        all = false;
+    }
+    json_decref(cases);
+    free(path);
+    return all;
 }
 
 json_t *history_report(const char *folder, Text *error) {
@@ -195,6 +223,7 @@ json_t *history_report(const char *folder, Text *error) {
         return NULL;
     }
     const bool has_baseline = history.baseline < nights;
+    history.accepted = has_baseline;
     history.baseline -= !has_baseline;
     history.report = json_pack(
         "{s:i, s:s, s:o, s:o, s:s?, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "history", "title",
@@ -206,6 +235,7 @@ json_t *history_report(const char *folder, Text *error) {
     JSON_EACH (cases, name) {
         conclusive &= judge_case(&history, json_string_value(name));
     }
+    conclusive &= note_dropped_cases(&history, path, newest);
     study_conclude(history.report, NULL, conclusive ? "ok" : "inconclusive",
                    conclusive     ? "OK: no regression against the baseline"
                    : has_baseline ? "INCONCLUSIVE: not every case could be judged"

@@ -18,7 +18,6 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error);
 /* The members that differ between two flat objects, as [{"name", "base", "new"}]. */
 json_t *compare_members(const json_t *base, const json_t *new);
 
-#define HISTORY_NIGHTS "nights"
 json_t *history_report(const char *folder, Text *error);
 
 /* Grades the findings, and sets status and verdict: a fault decides; else `status` and `verdict` stand. */

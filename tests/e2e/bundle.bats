@@ -12,6 +12,10 @@ load nodes
     unpack small
     (($(wc -c <bundle.tar.gz) < 150000 && $(wc -l <vendor/repro.c) < 1500))
     (cd vendor && sha256sum --quiet -c SHA256SUMS)
+    head -n 1 vendor/report.md | grep -q 'in pdsyevd with ScaLAPACK'
+    holds 'found("wrong-result").message | test("PDORMTR complained")' small
+    MPICC=$MINISCF_CC LIBS=$MINISCF_LIBS CFLAGS=-O0 LAUNCHER=false run sh vendor/run.sh
+    exits 2
     reproduce
     exits 1
     says "verdict: REPRODUCED wrong-result"

@@ -12,6 +12,7 @@ setup_file() {
     cat >replay <<END
 #!/usr/bin/env bash
 [[ \$1 == sweep ]] || exec "$MINISCF" "\$@"
+[[ \$2 != --dry-run ]] || exit 0
 sleep "\${PAUSE:-0}"
 cp -r "$PWD/model" "\${*: -1}" && cd "\${*: -1}" || exit 2
 jq -c ".seconds += \${SLOWER:-0} | .phases[\"scf/solve/eigensolve\"].seconds += \${SLOWER:-0}" "$PWD/model/launches.jsonl" >launches.jsonl
@@ -29,7 +30,7 @@ nightly() {
     run "$ROOT/scripts/nightly" history "$BATS_FILE_TMPDIR/suite" --repeat 1 --launcher "$(launcher)"
     exits 3
     says "no baseline has been accepted"
-    grep -q '<testcase' history/junit.xml
+    grep -q '<skipped' history/junit.xml
     grep -q '<svg' history/report.html
 }
 
@@ -69,4 +70,16 @@ nightly() {
     PAUSE=0.3 nightly
     wait
     holds '.nights | length == 2' history
+}
+
+@test "a bad suite line is refused before any sweep runs, and a case that has dropped out is inconclusive" {
+    printf 'first n=64\nsecond absent.deck\n' >bad
+    run "$ROOT/scripts/nightly" history bad --launcher "$(launcher)"
+    exits 2 && says "bad:2" && [[ $output != *"== first"* ]]
+    printf 'small n=64\nother n=64\n' >both
+    nightly both
+    nightly --accept
+    grep -q 'baseline 2' history/report.html
+    nightly
+    exits 3 && says "the night did not run it"
 }

@@ -123,3 +123,12 @@ END
     exits 0
     holds '.watch.replay.routine == "pdsyevd" and any(.stack.libraries[]; test("my tools/lib/miniscf"))'
 }
+
+@test "a complaint of ScaLAPACK's is a fault even without --verify, and a roomy workspace has none" {
+    has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
+    # miniscf is the program here; its own wrapper of the complaint passes it on.
+    watch 1 -- "$MINISCF" run "$INPUTS/wrong-vectors-evd-10.deck" probe=off -o queried
+    holds 'found("library-error").message | test("PDORMTR")'
+    watch 1 -- "$MINISCF" run "$INPUTS/wrong-vectors-evd-10.deck" probe=off workspace=safe -o safe
+    holds '.status == "ok" and any(.watch.unseen[]; test("--verify"))'
+}

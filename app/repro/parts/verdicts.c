@@ -50,13 +50,16 @@ void repro_expect_death(Job *job, unsigned seconds) {
 }
 
 void repro_run(Job *job, int (*workload)(Job *), const Scalar *scalar) {
-    int ranks;
+    int rank, ranks;
+    MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
     if (ranks != job->c->grid.rows * job->c->grid.cols || failure_agree()) {
         fprintf(stderr, "this case needs %d ranks. %s\n", (int)(job->c->grid.rows * job->c->grid.cols),
                 failure.message);
         _exit(2);
     }
+    if (rank == 0)
+        print_step("the case starts");
     case_running = true;
     job->progress = print_step;
     job_start(job, scalar);
