@@ -76,7 +76,8 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# What `watch` preloads. It exports only its wrappers, and depends on no MPI or ScaLAPACK (app/watch/weak.h).
+# What `watch` preloads. It exports only its wrappers, and is linked with no MPI, ScaLAPACK or jansson
+# (weak.h and private_json.c in app/watch).
 $(WATCH_LIBRARY): $(WATCH_OBJECTS)
 	@echo "  LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ $(TOOL_LIBS) -ldl -lm
@@ -113,7 +114,7 @@ $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
 
 # Programs for watch to watch. They link nothing of miniscf's, and `plain` no ScaLAPACK.
 $(TEST_HOSTS): %: %.o
-	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $< $(if $(filter %/plain,$@),$(BLAS_LIBS),$(NUMERIC_LIBS)) -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $< $(if $(filter %/plain,$@),$(BLAS_LIBS),$(NUMERIC_LIBS)) -lm
 
 $(BUILD)/tests/%.so: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -126,6 +126,9 @@ int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pai
     pairs->count = route->wanted;
     pairs->condition = route->condition;
     pairs->slack = route->solver->slack;
+    if (route->solver->bisects) /* looser tolerances than the defaults ask for a less exact answer */
+        pairs->slack *= fmax(1, route->tuning.abstol / 1e-14) *
+                        (route->tuning.orfac < 0 ? 1 : fmax(1, 1e-6 / fmax(route->tuning.orfac, 1e-16)));
     pairs->routine = solver_routine(route->solver, &z);
     return 0;
 }

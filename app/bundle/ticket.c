@@ -166,7 +166,8 @@ char *ticket_text(const json_t *report, const json_t *finding, const json_t *goo
     text_add(&text, "\n## Observed\n");
     add_block(&text, summary);
     free(summary);
-    add_command(report, &text);
+    if (get(get(report, "deck"), "workload") || get(get(report, "watch"), "command"))
+        add_command(report, &text);
     if (good)
         add_good_run(report, good, &text);
     add_system(report, &text);

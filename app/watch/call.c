@@ -110,9 +110,10 @@ static void read_scalapack(Call *call, char role, int n, Matrix *matrix) {
     grid.row = (grid.row + grid.rows - desc[DESC_FIRST_ROW] % grid.rows) % grid.rows;
     grid.col = (grid.col + grid.cols - desc[DESC_FIRST_COL] % grid.cols) % grid.cols;
     *matrix = view(call, grid, desc[DESC_ROW_BLOCK], n, word[0], desc[DESC_STRIDE]);
-    call->readable &= *(const int *)word[1] == 1 && *(const int *)word[2] == 1 &&
-                      desc[DESC_ROW_BLOCK] == desc[DESC_COL_BLOCK] &&
-                      grid.context == call->a.layout.grid.context;
+    const bool whole = *(const int *)word[1] == 1 && *(const int *)word[2] == 1;
+    call->shifted |= !whole || desc[DESC_FIRST_ROW] != 0 || desc[DESC_FIRST_COL] != 0;
+    call->readable &=
+        whole && desc[DESC_ROW_BLOCK] == desc[DESC_COL_BLOCK] && grid.context == call->a.layout.grid.context;
     blacs_context = call->a.layout.grid.context;
 }
 

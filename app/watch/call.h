@@ -13,6 +13,7 @@ typedef struct {
     bool square;    /* it works on an n x n matrix, and this rank is in its grid; else the rest is not set */
     bool readable;  /* the matrices hold doubles, start at their first entry and share a layout */
     Matrix a, b, z; /* views of the program's arrays; `n` is 0 where the routine takes none */
+    bool shifted;   /* a matrix starts at another entry or process than the first */
     char triangle;  /* 'L' or 'U' */
     int wanted;     /* eigenpairs */
     int stages;     /* of ELPA's solver */

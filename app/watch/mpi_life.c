@@ -1,4 +1,5 @@
 /* Where the program starts and leaves MPI. Each wrapper passes the call on as it came. */
+#include "app/watch/manners.h"
 #include "app/watch/session.h"
 #include "app/watch/steps.h"
 #include "diag/probe/account.h"
@@ -26,7 +27,7 @@ static void on_program_exit(int status, void *unused) {
     (void)unused;
     if (getpid() != probe.log->head.pid)
         return;
-    probe.log->head.ending.signal = status & 0xff;
+    probe.log->head.ending.signal = ENDING_EXITED | (status & 0xff);
     note_death(RANK_EXITED, "%s's call of exit(%d) before MPI_Finalize", status);
 }
 
@@ -53,7 +54,9 @@ static int start_threaded(bool by_mpi_name, int *argc, char ***argv, int wanted,
     int (*target)(int *, char ***, int, int *);
     const bool watched = session_prepare();
     *(void **)&target = account_target(&function, by_mpi_name);
-    return started(watched, target(argc, argv, wanted, given));
+    const int code = target(argc, argv, wanted, given);
+    probe.any_thread |= watched && code == MPI_SUCCESS && *given == MPI_THREAD_SERIALIZED;
+    return started(watched, code);
 }
 
 static int finish(bool by_mpi_name) {
@@ -64,7 +67,10 @@ static int finish(bool by_mpi_name) {
     if (!probe.on || finishing)
         return target();
     finishing = true;
+    Manners manners;
+    step_in(&manners);
     session_finish();
+    step_out(&manners);
     phase_begin("mpi_finalize");
     const bool counted = account_begin(&function);
     const int code = target();

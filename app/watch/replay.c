@@ -14,13 +14,14 @@ static int vectors_of(const Solve *solve) {
 
 static void add_eigen_keys(const Solve *solve, json_t *keys) {
     static const char *const arrays[] = {"lwork", "lrwork", "liwork"};
+    const bool sized = !solve->stages && !solve->values_only && !solve->shifted; /* as the replay would need */
     const bool bisects = strchr(solve->routine->roles, 't') != NULL;
     json_object_update_new(keys, json_pack("{s:s, s:s, s:i, s:s*}", "problem",
                                            solve->generalized ? "generalized" : "standard", "triangle",
                                            solve->triangle == 'U' ? "upper" : "lower", "vectors",
-                                           vectors_of(solve), "workspace", solve->stages ? NULL : "queried"));
+                                           vectors_of(solve), "workspace", sized ? "queried" : NULL));
     for (int i = 0; i < 3; i++)
-        if (solve->workspace[i])
+        if (sized && solve->workspace[i])
             json_object_set_new(keys, arrays[i], json_integer(solve->workspace[i]));
     if (bisects)
         json_object_update_new(keys, json_pack("{s:f, s:f}", "abstol", solve->abstol, "orfac", solve->orfac));
@@ -54,7 +55,10 @@ static json_t *differences(const Solve *solve) {
     } cases[] = {
         {strchr("sc", solve->routine->precision) != NULL,
          "the program solves in single precision, and the replay in double"},
-        {solve->values_only, "the program asks for no eigenvectors, and the replay needs them for its check"},
+        {solve->values_only, "the program asks for no eigenvectors, and the replay finds them for its check, "
+                             "with a safe workspace"},
+        {solve->shifted, "the program's matrix starts at another entry or process than the first, and the "
+                         "replay's does not; it gets a safe workspace"},
         {solve->not_lowest, "the program's subset is not given as the lowest so many, and the replay's is"},
         {strchr(solve->routine->roles, 'b') != NULL,
          "the program has ELPA reduce the problem, and the replay ScaLAPACK"},

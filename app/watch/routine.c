@@ -1,5 +1,6 @@
 #include "app/watch/routine.h"
 
+#include "app/watch/manners.h"
 #include "app/watch/save.h"
 #include "app/watch/session.h"
 #include "app/watch/solves.h"
@@ -9,9 +10,7 @@
 #include "diag/probe/probe.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <link.h>
-#include <locale.h>
 
 /* Phases that are kept back for MPI's start and end, the application, verify, save and "other". */
 enum { SPARE_PHASES = 6 };
@@ -46,26 +45,6 @@ static intptr_t forward(const Routine *routine, void *const *w) {
     return target(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14],
                   w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25], w[26], w[27],
                   w[28], w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36], w[37]);
-}
-
-/* Our arithmetic must not trip the program's floating-point traps or raise its flags, which Fortran's STOP
- * prints, and our files must not take its decimal comma. */
-typedef struct {
-    fenv_t numbers;
-    locale_t locale, plain;
-} Manners;
-
-static void step_in(Manners *manners) {
-    feholdexcept(&manners->numbers);
-    manners->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    manners->locale = uselocale(manners->plain);
-}
-
-static void step_out(const Manners *manners) {
-    uselocale(manners->locale);
-    if (manners->plain)
-        freelocale(manners->plain);
-    fesetenv(&manners->numbers);
 }
 
 static void name_routine(Routine *routine) {
@@ -114,14 +93,22 @@ static intptr_t measure(Routine *routine, void *const *words) {
     return result;
 }
 
+/* One call is measured at a time, on whichever thread. BLACS is not thread-safe, so a second one is local work,
+ * and can be passed over. But every rank must take part in the sums of --verify and --save. */
 intptr_t routine_call(Routine *routine, void *const *words) {
-    static bool inside; /* ScaLAPACK calls its own public routines */
+    static _Thread_local bool inside
+        __attribute__((tls_model("initial-exec"))); /* ScaLAPACK calls its own public routines */
+    static pthread_mutex_t measuring = PTHREAD_MUTEX_INITIALIZER;
     if (!routine->target)
         routine->target = find_target(routine->symbol);
-    if (!probe.on || !pthread_equal(pthread_self(), probe.thread) || inside)
+    if (inside || !probe.on)
         return forward(routine, words);
+    const bool sums = routine->kind != ROUTINE_PLAIN && (session.verify || session.save);
+    const bool measured = (sums ? pthread_mutex_lock(&measuring) : pthread_mutex_trylock(&measuring)) == 0;
     inside = true;
-    const intptr_t result = measure(routine, words);
+    const intptr_t result = measured ? measure(routine, words) : forward(routine, words);
     inside = false;
+    if (measured)
+        pthread_mutex_unlock(&measuring);
     return result;
 }

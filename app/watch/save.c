@@ -15,6 +15,7 @@ enum { PANEL_ENTRIES = 1 << 17 };
 
 /* The drafts that are in the folder. S's may serve many solves. */
 static bool have_h, have_s;
+static const void *factor; /* the array that held that S */
 static Text problem;
 
 static char *path_of(const char *name, bool draft) {
@@ -120,13 +121,15 @@ void save_before(const Call *call, const Solve *solve) {
     const bool paired = have_h && route.reduced_order == call->a.n && call->b.n == 0;
     have_h = false;
     have_s &= kind != ROUTINE_FACTOR;
+    factor = kind == ROUTINE_FACTOR ? call->a.data : factor;
     if (!call->readable)
         return;
     steps_switch("save");
     if (kind == ROUTINE_FACTOR && call_any(call, due || (lead && route.all_factors == 1)))
         have_s = write_draft(WATCH_OVERLAP, &call->a, call->triangle);
-    if (kind == ROUTINE_REDUCE && call_any(call, due && have_s && route.factor_order == call->a.n &&
-                                                     (route.factors == 1 || route.all_factors == 1)))
+    if (kind == ROUTINE_REDUCE &&
+        call_any(call, due && have_s && call->b.data == factor && route.factor_order == call->a.n &&
+                           (route.factors == 1 || route.all_factors == 1)))
         have_h = write_draft(WATCH_MATRIX, &call->a, call->triangle);
     if (kind == ROUTINE_EIGEN && call_any(call, due && !paired)) {
         write_draft(WATCH_MATRIX, &call->a, call->triangle);

@@ -51,7 +51,7 @@ __attribute__((constructor)) static void before_main(void) {
 
 /* A script may have left the work to a child, whose record is then there. */
 __attribute__((destructor)) static void after_main(void) {
-    if (!session.folder && read_order() && get_number(order, "pid") == getpid() && stack_rank() == 0 &&
+    if (!session.folder && stack_rank() == 0 && read_order() && get_number(order, "pid") == getpid() &&
         !folder_has(get_text(order, "folder"), RECORD_MANIFEST))
         dprintf(STDERR_FILENO,
                 "miniscf: nothing was recorded, as %s never called MPI_Init of a shared MPI library\n",
@@ -86,8 +86,10 @@ bool session_prepare(void) {
     probe_start();
     Place *place = &probe.log->head.place;
     stack_locate("", place);
-    json_unpack(get(order, "topology"), "[IIIII]", &place->packages, &place->cores, &place->numa_nodes,
-                &place->cache_bytes, &place->memory_bytes);
+    int64_t *const counts[] = {&place->packages, &place->cores, &place->numa_nodes, &place->cache_bytes,
+                               &place->memory_bytes};
+    for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
+        *counts[i] = json_integer_value(json_array_get(get(order, "topology"), i));
     ledger_take(LEDGER_BEFORE_INIT);
     phase_begin("mpi_init");
     return true;
@@ -128,7 +130,7 @@ void session_start(void) {
     else if ((session.rank != 0 || create_record(ranks, &error)) &&
              !journal_open(session.folder, json_integer_value(get(get(order, "manifest"), "id")), session.rank))
         text_add(&error, "no journal in %s: %s", session.folder, strerror(errno));
-    const int number = error.length ? 0 : steps_start(get_number(get(order, "defaults"), "hang_timeout"));
+    const int number = error.length ? 0 : steps_start(get(order, "defaults"));
     if (number)
         text_add(&error, "no thread could be started: %s", strerror(number));
     if (error.length) {

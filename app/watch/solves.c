@@ -15,17 +15,19 @@ static int64_t linear_solves;
 /* In a full table the kind that has taken the least time makes room. */
 static Solve *kind_of(const Call *call) {
     const Layout *layout = &call->a.layout;
+    const int variant = (call->triangle == 'U') + 2 * (call->wanted < call->a.n) + 4 * (call->z.n > 0);
     Solve *lightest = kinds;
     for (Solve *kind = kinds; kind < kinds + MOST_KINDS; kind++) {
         if (kind->routine == call->routine && kind->n == call->a.n && kind->block == layout->block &&
-            kind->rows == layout->grid.rows && kind->cols == layout->grid.cols && kind->stages == call->stages)
+            kind->rows == layout->grid.rows && kind->cols == layout->grid.cols &&
+            kind->stages == call->stages && kind->variant == variant)
             return kind;
         if (lightest->routine && (!kind->routine || kind->seconds < lightest->seconds))
             lightest = kind;
     }
     last_factor = last_factor == lightest ? NULL : last_factor;
-    *lightest =
-        (Solve){call->routine, call->a.n, layout->block, layout->grid.rows, layout->grid.cols, call->stages};
+    *lightest = (Solve){call->routine,     call->a.n,    layout->block, layout->grid.rows,
+                        layout->grid.cols, call->stages, variant};
     untried = true;
     return lightest;
 }
@@ -103,9 +105,11 @@ const Solve *solves_before(const Call *call) {
     running = kind_of(call);
     if (call->routine->kind == ROUTINE_EIGEN)
         describe_eigensolve(call, running);
-    running->count++;
+    running->shifted = call->shifted;
+    const int64_t count = ++running->count, odd_part = count >> __builtin_ctzll((uint64_t)count);
     if (call->routine->kind != ROUTINE_FACTOR || untried || route.eigensolves == 0)
-        session_publish(untried);
+        session_publish(untried ||
+                        (odd_part <= 3 && count <= 256)); /* so the count is never far behind at a kill */
     steps_solving();
     return running;
 }

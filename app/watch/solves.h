@@ -4,10 +4,11 @@
 
 #include "app/watch/call.h"
 
-/* Solves with one routine, order, block size and grid; the other members describe the latest of them. */
+/* Solves with one routine, order, block size, grid and variant (triangle, subset or not, vectors or not); the
+ * other members describe the latest of them. */
 typedef struct {
     const Routine *routine;
-    int n, block, rows, cols, stages;
+    int n, block, rows, cols, stages, variant;
     int back_columns;     /* that p?trsm took back, or 0 */
     int64_t count, backs; /* solves, and those after which it did */
     double seconds;
@@ -17,7 +18,7 @@ typedef struct {
     int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
     int column_block; /* of the 1 x P layout that the matrices came from, or 0 */
     char triangle;
-    bool values_only, not_lowest;
+    bool shifted, values_only, not_lowest;
     bool generalized, share_work, plain_reduction, keep_factor, regrid;
 } Solve;
 

@@ -1,6 +1,7 @@
 #include "app/watch/steps.h"
 
 #include "diag/probe/ending.h"
+#include "diag/probe/growth.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 #include "diag/stack/stack.h"
@@ -12,11 +13,20 @@ static const double SOLVE_PATIENCE = 5;
 /* Recursive, for a program whose signal handler calls MPI_Finalize. */
 static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Marker marker;
+static int64_t least_growth;
 static bool in_library, finished;
-static double began, solving_since, ran_before, queued_before;
+static double began, solving_since, solved_at, ran_before, queued_before;
 
 static void note_time(void) {
     probe.log->head.work_seconds = phase_clock() - began;
+}
+
+/* A program may solve only while it sets up. The steps of solves stay if they show growth, or if it has hung.
+ */
+static bool solves_are_over(const RankHead *head) {
+    return marker != MARK_CLOCK && solving_since == 0 && head->work_seconds > 1 + 3 * solved_at &&
+           head->last_progress == head->heartbeat &&
+           !growth_estimate(probe.log->samples, head->sample_count, least_growth).steady;
 }
 
 static bool tick(void) {
@@ -25,6 +35,11 @@ static bool tick(void) {
     if (!finished) {
         note_time();
         phase_sample();
+        if (solves_are_over(head)) {
+            marker = MARK_CLOCK;
+            head->share = 0;
+            phase_restart_steps((int64_t)(head->work_seconds / STEPS_TICK));
+        }
         const bool counts =
             marker == MARK_CLOCK && (solving_since == 0 || phase_clock() - solving_since > SOLVE_PATIENCE);
         while (counts && (double)(head->step + 1) * STEPS_TICK <= head->work_seconds)
@@ -34,12 +49,13 @@ static bool tick(void) {
     return __atomic_load_n(&head->ending.state, __ATOMIC_RELAXED) != RANK_FINISHED;
 }
 
-int steps_start(double hang_timeout) {
+int steps_start(const json_t *deck) {
+    least_growth = (int64_t)get_number(deck, "growth_threshold");
     stack_read_schedule(&ran_before, &queued_before);
     began = phase_clock();
     phase_begin(WATCH_ROOT);
     phase_begin(WATCH_APPLICATION);
-    return watchdog_observe(hang_timeout, STEPS_TICK, tick);
+    return watchdog_observe(get_number(deck, "hang_timeout"), STEPS_TICK, tick);
 }
 
 void steps_finish(void) {
@@ -83,10 +99,12 @@ void steps_solved(Marker kind, int64_t count) {
     RankHead *head = &probe.log->head;
     pthread_mutex_lock(&turn);
     solving_since = 0;
+    solved_at = phase_clock() - began;
     if (kind > marker && count >= 2) {
         marker = kind;
-        phase_restart_steps();
-        ledger_take(LEDGER_STEADY);
+        phase_restart_steps(0);
+        if (head->ledger[LEDGER_STEADY].resident == 0)
+            ledger_take(LEDGER_STEADY);
     }
     if (kind == marker && count > head->step && !finished)
         phase_step(head->share = count);

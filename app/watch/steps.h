@@ -1,5 +1,5 @@
-/* The phases and steps of a watched program. Repeated solves mark its steps, and until there are any, the clock
- * does. The clock runs on a second thread, so every use of the phases goes through here. */
+/* The phases and steps of a watched program. Repeated solves mark its steps, and before and long after them the
+ * clock does. The clock runs on a second thread, so every use of the phases goes through here. */
 #ifndef MINISCF_STEPS_H
 #define MINISCF_STEPS_H
 
@@ -8,7 +8,7 @@
 #define STEPS_TICK 0.1 /* seconds */
 
 /* Opens the application's phase and starts the clock. Returns 0 or an error number. */
-int steps_start(double hang_timeout);
+int steps_start(const json_t *deck);
 void steps_finish(void);
 
 /* Leaves the current phase for the named one, or with NULL for the application's. */

@@ -49,14 +49,18 @@ static Accuracy measure(const Call *call, const double *w, int count) {
                  z_norm = bv ? root_mean_square(zx, n) * sqrt((double)n / count) : 1;
     const double norm = root_mean_square(av, n) + fmax(fabs(w[0]), fabs(w[count - 1])) * b_norm;
     const double slack = call_argument(call, 'r') ? BISECTION_SLACK : 1;
-    const double unit = (n + 8) * DBL_EPSILON * slack * fmin(fmax(b_norm * z_norm * z_norm, 1), 1e6);
+    const double unit = (n + 8) * DBL_EPSILON * slack;
+    /* The overlap's condition, as the vectors tell it. Wrong ones must not excuse themselves, hence the caps.
+     */
+    const double condition = fmax(b_norm * z_norm * z_norm, 1);
     const double lost = bv ? vector_distance(back, v, count == n ? n : 0) : vector_distance(back, x, count);
     for (int i = 0; i < count; i++)
         right[i] *= w[i];
-    const double allowed = (unit * norm + fmax(call_real(call, 't', 0), 0) * b_norm) * z_norm;
+    const double allowed =
+        (unit * fmin(condition, 1e6) * norm + fmax(call_real(call, 't', 0), 0) * b_norm) * z_norm;
     const Accuracy accuracy = {z_norm > 0 ? vector_distance(left, right, count) / fmax(allowed, DBL_MIN)
                                           : HUGE_VAL,
-                               promises_orthogonality(call, norm) ? lost / unit : 0};
+                               promises_orthogonality(call, norm) ? lost / (unit * fmin(condition, 1e10)) : 0};
     void *const vectors[] = {x, zx, left, right, back};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
         own_free(vectors[i]);

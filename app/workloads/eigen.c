@@ -40,7 +40,8 @@ static int eigen_input(const Job *job, Eigen *e) {
 
 /* A solver can return true eigenpairs and still skip one, which only the known spectrum shows. */
 static int check_known_values(Eigen *e) {
-    const double allowed = CHECK_LIMIT * (e->h.n + 8) * DBL_EPSILON * e->pairs.condition;
+    const double allowed = CHECK_LIMIT * (e->h.n + 8) * DBL_EPSILON * e->pairs.condition +
+                           (e->route.solver->bisects ? fmax(e->route.tuning.abstol, 0) : 0);
     for (int k = 0; k < e->pairs.count; k++) {
         const double known = spectrum_value(&e->spectrum, k), error = fabs(e->pairs.values[k] - known);
         e->value_error = fmax(e->value_error, error);

@@ -13,6 +13,20 @@ static double traced_rate(const Rank *rank, const int64_t growth[USE_KINDS], int
     return rank->head->traced_steps > 0 ? (double)growth[kind] / (double)rank->head->traced_steps : 0;
 }
 
+/* What a call takes and its caller gives back is no leak, so a call counts for no more than its phase. */
+static double call_rate(const Rank *rank, const CallEntry *call, int kind) {
+    const double rate = traced_rate(rank, call->growth, kind);
+    return call->phase == LOG_NONE
+               ? rate
+               : fmin(rate, fmax(traced_rate(rank, rank->phases[call->phase].growth, kind), 0));
+}
+
+/* Freed datatypes wait in malloc's cache, where they count as in use until BLACS takes them over. That looks
+ * like a kilobyte or two a step under their maker. */
+static bool makes_types(const CallEntry *call) {
+    return starts_with(call->name, "MPI_Type_");
+}
+
 /* The MPI function whose growth over all phases comes closest to the leak, in the phase where it grew most. */
 static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
     const CallEntry *best = NULL, *end = rank->calls + rank->head->call_count;
@@ -22,10 +36,11 @@ static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
         bool largest = true;
         for (const CallEntry *twin = rank->calls; twin < end; twin++)
             if (same(twin->name, call->name)) {
-                sum += traced_rate(rank, twin->growth, growth->kind);
+                sum += call_rate(rank, twin, growth->kind);
                 largest &= twin->growth[growth->kind] <= call->growth[growth->kind];
             }
         if (largest && explains(sum, growth->bytes_per_step) &&
+            (!makes_types(call) || fabs(sum / growth->bytes_per_step - 1) < 0.1) &&
             fabs(sum - growth->bytes_per_step) < least_gap) {
             least_gap = fabs(sum - growth->bytes_per_step);
             best = call;
@@ -54,7 +69,7 @@ static const char *watched_source(const Rank *rank, const Growth *growth) {
     for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++)
         routines += phase_is_routine(phase->name) ? traced_rate(rank, phase->growth, growth->kind) : 0;
     for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++)
-        mpi += traced_rate(rank, call->growth, growth->kind);
+        mpi += makes_types(call) ? 0 : call_rate(rank, call, growth->kind);
     if (rank->head->traced_steps == 0)
         return "unknown";
     if (leaking_call(rank, growth) || mpi > 0.5 * growth->bytes_per_step)
@@ -142,8 +157,9 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
     if (least < 0.9 * growth->bytes_per_step)
         snprintf(lower.s, sizeof lower.s, "%.20s to ", text_bytes(least).s);
     Text text = {0};
-    text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld", kinds[growth->kind],
-             lower.s, text_bytes(growth->bytes_per_step).s, text_ranks(ranks).s, text_names(hosts).s,
+    text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld",
+             worst->head->peaks_sampled & HEAP_NOT_WALKED ? "Memory" : kinds[growth->kind], lower.s,
+             text_bytes(growth->bytes_per_step).s, text_ranks(ranks).s, text_names(hosts).s,
              (long long)growth->first_step, (long long)growth->last_step);
     if (phase[0])
         text_add(&text, ", in %s, %s%s.", phase, call ? "under " : "but under no single MPI call",
@@ -175,6 +191,17 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
     text_free(&text);
 }
 
+/* A program may fill, step by step, an array that it allocated at the start. */
+static bool is_first_use(const Rank *rank, const Growth *growth) {
+    const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
+    while (first->step < growth->first_step)
+        first++;
+    const int64_t allocated =
+        last->use[USE_HEAP] + last->use[USE_MAPPED] - first->use[USE_HEAP] - first->use[USE_MAPPED];
+    return growth->kind == USE_ANONYMOUS &&
+           2 * allocated < last->use[USE_ANONYMOUS] - first->use[USE_ANONYMOUS];
+}
+
 void rule_growth(const Summary *summary, json_t *findings) {
     const Record *record = summary->record;
     double *rates = text_calloc((size_t)record->rank_count, sizeof *rates);
@@ -185,7 +212,7 @@ void rule_growth(const Summary *summary, json_t *findings) {
         const Rank *rank = &record->ranks[i];
         const Growth growth = growth_estimate(rank->samples, rank->head->sample_count,
                                               (int64_t)record_key(record, "growth_threshold"));
-        if (!growth.steady)
+        if (!growth.steady || (record_watch(record) && is_first_use(rank, &growth)))
             continue;
         rates[i] = growth.bytes_per_step;
         json_array_append_new(ranks, json_integer(rank->head->rank));

@@ -29,11 +29,12 @@ static bool went_first(const Record *record, const Rank *rank, double earliest) 
 }
 
 void killed_report(const Record *record, json_t *findings) {
-    const char *next = record_watch(record)
-                           ? "watch catches no signal, so look for the cause in the program's output, the "
-                             "batch system's log and dmesg: a crash, a time limit, or the out-of-memory killer."
-                           : "Look for the cause in the batch system's log and in dmesg: a time limit, or the "
-                             "out-of-memory killer.";
+    const char *next =
+        record_watch(record)
+            ? "watch catches no signal, so look for the cause in the program's output, the "
+              "batch system's log and dmesg: a crash, an MPI error, a time limit, or the out-of-memory killer."
+            : "Look for the cause in the batch system's log and in dmesg: a time limit, or the "
+              "out-of-memory killer.";
     double earliest = HUGE_VAL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (!rank->alive && rank->head->ending.state == RANK_RUNNING)

@@ -36,7 +36,7 @@ void *account_target(MpiFunction *function, bool by_mpi_name) {
 }
 
 bool account_begin(MpiFunction *function) {
-    if (!probe.on || !pthread_equal(pthread_self(), probe.thread) || open_call)
+    if (!probe.on || !(probe.any_thread || pthread_equal(pthread_self(), probe.thread)) || open_call)
         return false;
     RankLog *log = probe.log;
     int16_t *entry = &function->entries[log->head.phase + 1];

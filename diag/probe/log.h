@@ -59,10 +59,12 @@ typedef struct {
 
 enum { RANK_RUNNING, RANK_FINISHED, RANK_CRASHED, RANK_EXITED, RANK_HUNG, RANK_FATAL };
 
+enum { ENDING_EXITED = 256 };
+
 /* How the rank ended. Times are seconds since 1970. */
 typedef struct {
     int64_t state;
-    int64_t signal; /* of a crash; under watch, the exit status of a rank that finished */
+    int64_t signal; /* of a crash; under watch, ENDING_EXITED plus the status once exit is called */
     double time;
     int64_t stop_signal; /* a request to stop that reached this rank */
     double stop_time;
@@ -71,6 +73,9 @@ typedef struct {
     char message[256];
     char backtrace[1536]; /* one frame a line */
 } Ending;
+
+/* The flags of peaks_sampled. */
+enum { PEAKS_SAMPLED = 1, HEAP_NOT_WALKED = 2 };
 
 typedef struct {
     char magic[8];

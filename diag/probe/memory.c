@@ -1,5 +1,7 @@
 #include "diag/probe/memory.h"
 
+#include "diag/probe/probe.h"
+
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -69,20 +71,46 @@ int64_t memory_peak(void) {
     return peak;
 }
 
-int64_t memory_use(int64_t own, int64_t use[USE_KINDS]) {
+typedef struct {
+    int64_t others, span; /* in use, but for our own bytes; all that malloc has taken from the system */
+} Heap;
+
+static Heap walk_heap(int64_t own) {
 #if __GLIBC_PREREQ(2, 33)
     const struct mallinfo2 heap = mallinfo2();
-    const int64_t in_use = (int64_t)heap.uordblks, arena = (int64_t)heap.arena, large = (int64_t)heap.hblkhd;
-    use[USE_HEAP] = in_use + large - own;
+    return (Heap){(int64_t)(heap.uordblks + heap.hblkhd) - own, (int64_t)(heap.arena + heap.hblkhd)};
 #else
     /* The older counters wrap at 4 GiB, so take our own share off before widening. */
     const struct mallinfo heap = mallinfo();
-    const int64_t arena = (uint32_t)heap.arena;
-    use[USE_HEAP] = (uint32_t)heap.uordblks + (uint32_t)heap.hblkhd - (uint32_t)own;
-    const int64_t large = use[USE_HEAP] + own - (uint32_t)heap.uordblks;
+    const int64_t others = (uint32_t)heap.uordblks + (uint32_t)heap.hblkhd - (uint32_t)own;
+    return (Heap){others, (uint32_t)heap.arena + others + own - (uint32_t)heap.uordblks};
 #endif
+}
+
+/* glibc visits every free chunk, and holds its lock meanwhile. One slow walk may only have lost the CPU. */
+static Heap read_heap(int64_t own) {
+    static Heap last;
+    static double before, lost;
+    int64_t *flags = &probe.log->head.peaks_sampled;
+    if (!probe.guest)
+        return walk_heap(own);
+    if (*flags & HEAP_NOT_WALKED)
+        return last;
+    const double began = phase_clock();
+    const Heap heap = last = walk_heap(own);
+    const double seconds = phase_clock() - began;
+    lost += seconds > 1e-3 && before > 1e-3 ? seconds : 0;
+    before = seconds;
+    if (lost > 0.02 + 0.005 * (began - probe.started))
+        *flags |= HEAP_NOT_WALKED;
+    return heap;
+}
+
+int64_t memory_use(int64_t own, int64_t use[USE_KINDS]) {
+    const Heap heap = read_heap(own);
     const Statm statm = read_statm();
-    use[USE_MAPPED] = statm.mapped - arena - large;
+    use[USE_HEAP] = heap.others;
+    use[USE_MAPPED] = statm.mapped - heap.span;
     use[USE_ANONYMOUS] = statm.resident - statm.file_backed - own;
     return statm.resident;
 }

@@ -13,7 +13,8 @@ bool memory_open(bool may_reset);
 /* The highest resident size since the previous call. */
 int64_t memory_peak(void);
 
-/* Fills `use` with the memory that is not among the `own` bytes, and returns the resident size. */
+/* Fills `use` with the memory that is not among the `own` bytes, and returns the resident size. A guest gives
+ * up on a heap that takes too long to walk; its growth then shows as mapped memory. */
 int64_t memory_use(int64_t own, int64_t use[USE_KINDS]);
 
 /* The value of the line "name  N kB" in the text of a /proc file, or 0. */

@@ -60,10 +60,8 @@ static void trace_phase(double began) {
     for (int kind = 0; kind < USE_KINDS; kind++)
         log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
     memcpy(traced_use, use, sizeof use);
-    if (probe.guest && (probe.trace_seconds += phase_clock() - began) > 3 * phase_trace_allowance()) {
-        probe.tracing = false;
-        forget_trace(log);
-    }
+    if (probe.guest)
+        probe.trace_seconds += phase_clock() - began;
 }
 
 /* Charges what happened to memory since the last boundary to the open phases, and returns the time. The kernel
@@ -174,9 +172,10 @@ static bool sample_step(int64_t step) {
     return true;
 }
 
-void phase_restart_steps(void) {
+void phase_restart_steps(int64_t step) {
     probe.tracing = false;
-    probe.log->head.step = probe.log->head.sample_count = last_sign = 0;
+    probe.log->head.step = step;
+    probe.log->head.sample_count = last_sign = 0;
     sample_stride = 1;
     forget_trace(probe.log);
 }

@@ -13,7 +13,8 @@ typedef struct {
     bool on;          /* phases, memory and MPI calls are measured */
     bool tracing;     /* memory is also read around every phase and MPI call of this step */
     bool guest;       /* inside someone else's program; set it before probe_start */
-    pthread_t thread; /* the one that is measured */
+    pthread_t thread; /* the one whose MPI calls are measured */
+    bool any_thread;  /* or all, where only one at a time may call MPI */
     double started;
     double trace_seconds; /* that a guest has spent on tracing */
     int64_t own_bytes;
@@ -31,8 +32,8 @@ void probe_start(void);
 /* Reads the memory into the open phases, as their boundaries do. */
 void phase_sample(void);
 
-/* Forgets the steps so far, when they are to be counted in another way. */
-void phase_restart_steps(void);
+/* Forgets the steps so far, when they are to be counted in another way, of which `step` have passed. */
+void phase_restart_steps(int64_t step);
 
 /* The seconds that a guest may spend on tracing, whose cost rises with the clutter of its host's heap. */
 double phase_trace_allowance(void);

@@ -36,7 +36,8 @@ static bool made_progress(void) {
     const double cpu_now = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec;
     const int64_t calls = __atomic_load_n(&probe.completed_calls, __ATOMIC_RELAXED);
     const bool outside = __atomic_load_n(&probe.log->head.call, __ATOMIC_RELAXED) == LOG_NONE;
-    const bool progress = calls != calls_before || (outside && cpu_now - cpu_before > 1e-3 * dog.tick);
+    const bool progress =
+        calls != calls_before || (outside && cpu_now - cpu_before > (dog.at_tick ? 0.02 : 1e-3) * dog.tick);
     calls_before = calls;
     cpu_before = cpu_now;
     return progress;
@@ -108,6 +109,18 @@ static void *keep_watch(void *unused) {
     }
 }
 
+/* By default a thread reserves all of ulimit -s, which Fortran users set to gigabytes. Only a program with more
+ * thread-local data than the modest size needs that. */
+static int create_modest(pthread_t *thread) {
+    pthread_attr_t modest;
+    int error = pthread_attr_init(&modest);
+    if (error)
+        return error;
+    error = pthread_attr_setstacksize(&modest, 8 << 20) || pthread_create(thread, &modest, keep_watch, NULL);
+    pthread_attr_destroy(&modest);
+    return error ? pthread_create(thread, NULL, keep_watch, NULL) : 0;
+}
+
 /* Signals belong to the program's own threads. */
 static int start_thread(void) {
     sigset_t all, usual;
@@ -116,9 +129,11 @@ static int start_thread(void) {
         sigdelset(&all, SIGALRM); /* which ends a report that takes too long */
     pthread_t thread;
     int error = pthread_getcpuclockid(pthread_self(), &dog.main_clock);
+    if (dog.at_tick) /* any of a program's threads may be the one that works */
+        dog.main_clock = CLOCK_PROCESS_CPUTIME_ID;
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     if (!error)
-        error = pthread_create(&thread, NULL, keep_watch, NULL);
+        error = create_modest(&thread);
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return error ? error : pthread_detach(thread);
 }

@@ -146,7 +146,8 @@ static bool is_something_else(const char *folder, Text *error) {
     else
         text_add(error,
                  "%s is not a miniscf record: it has no " RECORD_MANIFEST
-                 ". watch leaves none if the program never gets through MPI_Init of a shared MPI library",
+                 ". watch leaves none if the program never gets through MPI_Init of a shared MPI library, or "
+                 "if a script replaces LD_PRELOAD",
                  folder);
     return true;
 }

@@ -55,8 +55,12 @@ bool record_write_file(const char *folder, const char *name, const void *bytes, 
 }
 
 bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error) {
-    char *text = json_dumps(json, JSON_INDENT(1));
-    const bool written = record_write_file(folder, name, text, strlen(text), error);
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = text_stream(&text, &length);
+    const bool dumped = json_dumpf(json, memory, JSON_INDENT(1)) == 0;
+    const bool written = fclose(memory) == 0 && dumped ? record_write_file(folder, name, text, length, error)
+                                                       : system_error(error, "write", name);
     free(text);
     return written;
 }

@@ -12,7 +12,8 @@ static double routine_seconds(const Record *record) {
     return seconds;
 }
 
-static json_t *unseen_json(const json_t *watch, bool saw_routines) {
+static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flags) {
+    const json_t *watch = record_watch(record);
     json_t *unseen = json_array();
     if (!saw_routines)
         json_array_append_new(
@@ -24,6 +25,14 @@ static json_t *unseen_json(const json_t *watch, bool saw_routines) {
     if (!get(watch, "replay"))
         json_array_append_new(
             unseen, json_string("rank 0 made no solve that watch could see, so there is no " WATCH_REPLAY));
+    else if (get_number(get(watch, "replay"), "ranks") < get_number(record->manifest, "ranks"))
+        json_array_append_new(
+            unseen,
+            json_string(
+                "the replay is of rank 0's grid; other ranks may solve other sizes on grids of their own"));
+    if (flags & HEAP_NOT_WALKED)
+        json_array_append_new(unseen, json_string("the heap was too fragmented to measure cheaply, so only a "
+                                                  "leak of a megabyte or so in all would show"));
     if (get_number(watch, "eigensolves") > 0 && !json_is_true(get(watch, "verify")))
         json_array_append_new(unseen, json_string("the solver's answers were not checked: --verify does that"));
     json_array_append_new(
@@ -33,40 +42,48 @@ static json_t *unseen_json(const json_t *watch, bool saw_routines) {
 
 void report_add_watch(const Record *record, json_t *report) {
     json_t *watch = json_deep_copy(record_watch(record));
-    int64_t status = 0, solves = 0;
+    int64_t status = 0, solves = 0, flags = 0;
+    bool all_exited = true;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
-        status = status ? status : rank->head->ending.signal;
+        status = status ? status : rank->head->ending.signal & 0xff;
+        all_exited &= (rank->head->ending.signal & ENDING_EXITED) != 0;
+        flags |= rank->head->peaks_sampled;
         solves = rank->head->share > solves ? rank->head->share : solves;
     }
     const double inside = routine_seconds(record), whole = get_number(report, "seconds");
     json_object_update_new(watch,
                            json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
-                                     inside, "unseen", unseen_json(watch, inside > 0)));
+                                     inside, "unseen", unseen_json(record, inside > 0, flags)));
     if (solves) /* ranks that make no solve count by the clock */
         json_object_set_new(get(report, "result"), "steps", json_integer(solves));
     json_object_set_new(report, "watch", watch);
     if (!record_finished(record))
         return;
-    json_object_set_new(watch, "exit_status", json_integer(status));
+    json_object_set_new(watch, "exit_status", status || all_exited ? json_integer(status) : json_null());
     Text text = {0};
-    text_add(&text, "exit status %lld", (long long)status);
+    if (status || all_exited)
+        text_add(&text, "exit status %lld", (long long)status);
+    else
+        text_add(&text, "it got through MPI_Finalize, but not every rank has called exit: some still run, or "
+                        "were ended by a signal");
     if (inside > 0 && whole > 0)
         text_add(&text, "; %.0f%% of its time was in ScaLAPACK, BLACS or ELPA", 100 * inside / whole);
     json_object_set_new(report, "summary", json_string(text.data));
     text_free(&text);
 }
 
-static void print_replay(const json_t *replay, const json_t *deck, FILE *out) {
+static void print_replay(const json_t *replay, const json_t *deck, bool finished, FILE *out) {
     Text text = {0};
     if (replay)
-        text_add(&text, WATCH_REPLAY " repeats %s (%s, %s): n = %.0f, %s, block %.0f, grid %s",
-                 get_text(replay, "routine"), text_count(get_number(replay, "calls"), "call").s,
+        text_add(&text, WATCH_REPLAY " repeats %s (%s%s, %s): n = %.0f, %s, block %.0f, grid %s",
+                 get_text(replay, "routine"), finished ? "" : "at least ",
+                 text_count(get_number(replay, "calls"), "call").s,
                  text_seconds(get_number(replay, "seconds")).s, get_number(deck, "n"), get_text(deck, "scalar"),
                  get_number(deck, "block"), get_text(deck, "grid"));
     if (replay && same(get_text(deck, "workload"), "eigen"))
         text_add(&text, ", %s, %s triangle, %s", get_text(deck, "problem"), get_text(deck, "triangle"),
                  text_count(get_number(deck, "vectors"), "vector").s);
-    if (get_number(replay, "lwork") > 0)
+    if (same(get_text(deck, "workspace"), "queried"))
         text_add(&text, ", lwork %.0f%s", get_number(replay, "lwork"),
                  get_number(deck, "lwork") > 0 ? "" : " as queried");
     const json_t *difference;
@@ -81,7 +98,8 @@ static void print_requests(const json_t *watch, FILE *out) {
     const double solves = get_number(watch, "eigensolves"), verified = get_number(watch, "verified");
     Text text = {0};
     if (json_is_true(get(watch, "verify")))
-        text_add(&text, "%.0f of rank 0's %s%s", verified, text_count(solves, "eigensolve").s,
+        text_add(&text, "on every grid; on rank 0's, %.0f of %s%s", verified,
+                 text_count(solves, "eigensolve").s,
                  verified < solves ? "; watch.md in the manual says which cannot be checked" : "");
     report_print_line(out, "checked", &text);
     if (get(saved, "error"))
@@ -106,9 +124,10 @@ void report_print_watch(const json_t *report, FILE *out) {
         return;
     Text text = {0};
     if (same(get_text(watch, "steps"), "clock"))
-        text_add(&text, "no solve has repeated, so a step is %g s", get_number(watch, "clock_step_seconds"));
+        text_add(&text, "solves do not mark its steps, so a step is %g s",
+                 get_number(watch, "clock_step_seconds"));
     report_print_line(out, "steps", &text);
-    print_replay(get(watch, "replay"), get(report, "deck"), out);
+    print_replay(get(watch, "replay"), get(report, "deck"), get(watch, "exit_status") != NULL, out);
     print_requests(watch, out);
     JSON_EACH (get(watch, "unseen"), item) {
         text_add(&text, "%s", json_string_value(item));

@@ -33,6 +33,7 @@ static int evx_solve(const Eigenproblem *problem) {
 
 const Solver solver_evx = {.name = "evx",
                            .routines = {"pdsyevx", "pzheevx"},
+                           .bisects = true,
                            .slack = BISECTION_SLACK,
                            .solve = evx_solve,
                            .call = evx_call,

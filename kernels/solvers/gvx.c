@@ -36,6 +36,7 @@ static int gvx_solve(const Eigenproblem *problem) {
 const Solver solver_gvx = {.name = "gvx",
                            .routines = {"pdsygvx", "pzhegvx"},
                            .generalized = true,
+                           .bisects = true,
                            .slack = BISECTION_SLACK,
                            .solve = gvx_solve,
                            .need = bisection_need};

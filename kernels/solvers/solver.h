@@ -48,6 +48,7 @@ typedef struct {
     const char *name;
     const char *routines[2];                   /* real, complex */
     bool generalized;                          /* factors and reduces by itself */
+    bool bisects;                              /* heeds abstol and orfac */
     bool needs_every_rank;                     /* to own a block */
     double slack;                              /* see Eigenpairs */
     int (*solve)(const Eigenproblem *problem); /* collective; returns an agreed failure */

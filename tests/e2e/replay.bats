@@ -36,6 +36,18 @@ fortran() {
     holds ".result.eigenvalues | (first | near($(cut -d ' ' -f 2 plain); 1e-10)) and (last | near($(cut -d ' ' -f 4 plain); 1e-10))"
 }
 
+@test "solves on other threads are seen, and an overlap that may be another matrix's is not saved" {
+    watch 2 --verify --save 2 -- "$HOSTS/solver" 4 0 thread
+    holds '.status == "ok" and .watch.verified == 4 and .watch.saved.keys.overlap == "S.mtx"'
+    watch 2 --save 1 -- "$HOSTS/solver" 1 0 second-factor
+    local lowest
+    lowest=$(cut -d ' ' -f 2 <<<"$output")
+    holds '.watch.saved.reduced'
+    mv out watched
+    launch 2 watched/saved.deck
+    holds ".result.eigenvalues[0] | near($lowest; 1e-10)"
+}
+
 @test "a Fortran program's subset, scalar type and workspace reach the replay" {
     fortran
     "$MPIRUN" -np 2 ./solver </dev/null >plain 2>&1
@@ -72,7 +84,7 @@ fortran() {
         pick grid $(grids "$ranks")
         pick route keep_factor=on regrid=on share_work=on reduction=gst "redistribute=on column_block=11"
         pick problem generalized generalized standard
-        [[ $solver == gvx ]] && problem=generalized route=orfac=1e-3
+        [[ $solver == gvx ]] && problem=generalized route="orfac=1e-3 abstol=1e-13"
         rm -rf inner
         # shellcheck disable=SC2086
         TRACE=$PWD/seen PRELOAD=$TRACER watch "$ranks" --verify --save 2 -- "$MINISCF" run -o inner workload=eigen n=70 block=6 vectors=31 \

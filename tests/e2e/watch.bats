@@ -20,11 +20,11 @@ load nodes
 
 @test "the preloaded library brings no MPI or ScaLAPACK with it, and lacks no symbol in a shell" {
     run ldd -r "$MINISCF_BUILD/libminiscf-watch.so"
-    says libjansson
-    [[ $output != *undefined* && $output != *libmpi* && $output != *scalapack* && $output != *hwloc* ]]
+    says libc.so
+    [[ $output != *undefined* && $output != *jansson* && $output != *libmpi* && $output != *scalapack* && $output != *hwloc* ]]
 }
 
-@test "without ScaLAPACK, watch says what it cannot see and finds a leak by the clock; a steady twin is clean" {
+@test "without ScaLAPACK, watch says what it cannot see and finds a leak by the clock; filling an array is none" {
     watch 2 -- sh -c 'cd / && "$0" leak' "$HOSTS/plain"
     exits 0
     holds '.watch.steps == "clock" and .title == "plain" and (.watch.unseen[0] | test("statically"))
@@ -36,7 +36,7 @@ load nodes
     grep -q 'no reproducer' vendor/report.md
     run "$MINISCF" shrink out -o small
     exits 2 && says "no replay.deck"
-    watch 2 -- "$HOSTS/plain" steady
+    watch 2 -- "$HOSTS/plain" fill
     holds '.status == "ok" and (.memory_trend.steps | length) >= 10'
 }
 
@@ -44,8 +44,8 @@ load nodes
     watch 2 -- "$HOSTS/solver" 30
     holds '.status == "ok" and .result.steps == 30 and phase("program/pdsyevd").calls == 30 and phase("program/pdtrsm").calls == 30'
     mv out healthy
-    watch 2 -- "$HOSTS/solver" 30 50000
-    holds 'found("memory-growth") | .source == "application" and .call == null and (.bytes_per_step | near(50000; 500))'
+    watch 2 -- "$HOSTS/solver" 120 2000
+    holds 'found("memory-growth") | .source == "application" and .call == null and (.bytes_per_step | near(2016; 300))'
     run "$MINISCF" compare healthy out
     exits 1 && says memory-growth
     PLANT=solver-leak watch 2 -- "$HOSTS/solver" 30
@@ -54,12 +54,22 @@ load nodes
     holds 'found("memory-growth") | .source == "mpi" and .phase == "program/pdsyevd" and .call == "MPI_Bcast" and .ranks == [1]'
 }
 
+@test "the clock takes over when solves have ended, and a heap too cluttered to walk is left alone" {
+    watch 1 -- "$HOSTS/solver" 2 20000 tail
+    holds '.watch.steps == "clock" and .watch.replay.calls == 2 and found("memory-growth").source == "application"'
+    holds 'all(.watch.unseen[]; test("fragmented") | not)'
+    watch 1 -- "$HOSTS/plain" clutter
+    holds 'any(.watch.unseen[]; test("fragmented"))'
+}
+
 @test "an abort, an early exit and a crash are placed, with the program's own exit status" {
     watch 2 -- "$HOSTS/plain" abort
     exits 5
     holds 'found("crash") | .ranks == [1] and (.message | test("the program called MPI_Abort with code 5"))'
     watch 2 -- "$HOSTS/plain" exit
     holds 'found("crash") | .ranks == [1] and .phase == "program/application" and (.message | test("exit\\(6\\)"))'
+    watch 1 -- "$HOSTS/plain" late-signal
+    holds '.watch.exit_status == null and (.summary | test("ended by a signal"))'
     PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
     died
     holds '.result.steps >= 2 and (found("killed") | .ranks - [0, 1] == [] and .phase != null) and .by_rank[1].phase == "program/pdsyevd"'

@@ -27,6 +27,21 @@ static void *touched(size_t bytes) {
     return memset(lost, 1, bytes);
 }
 
+/* A name that jansson has too. */
+void json_string(void) {
+    abort();
+}
+
+/* Leaves two million free chunks that cannot merge. */
+static void clutter_heap(void) {
+    enum { CHUNKS = 4000000 };
+    void **chunks = touched(CHUNKS * sizeof *chunks);
+    for (int i = 0; i < CHUNKS; i++)
+        chunks[i] = touched(16);
+    for (int i = 0; i < CHUNKS; i += 2)
+        free(chunks[i]);
+}
+
 static void on_signal(int number) {
     caught = number;
 }
@@ -110,7 +125,10 @@ int main(int argc, char **argv) {
         abort();
     if (is("state"))
         behave_oddly(level);
-    for (int round = 0; round < (is("leak") || is("steady") ? 100 : 10); round++) {
+    if (is("clutter"))
+        clutter_heap();
+    char *reserve = lost = malloc(100 << 16);
+    for (int round = 0; round < (is("leak") || is("fill") ? 100 : is("clutter") ? 50 : 10); round++) {
         MPI_Request requests[2];
         int got, which;
         MPI_Irecv(&got, 1, MPI_INT, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, requests);
@@ -120,7 +138,9 @@ int main(int argc, char **argv) {
         void *buffer = touched(65536);
         if (!is("leak") || rank != 1)
             free(buffer);
-        usleep(20000);
+        if (is("fill") && reserve)
+            memset(reserve + (round << 16), 1, 1 << 16);
+        usleep(15000);
         if (round == 8 && rank == 1)
             end_badly();
         MPI_Barrier(MPI_COMM_WORLD);
@@ -129,5 +149,7 @@ int main(int argc, char **argv) {
         print_state();
     fflush(stdout);
     MPI_Finalize();
+    if (is("late-signal"))
+        raise(SIGKILL);
     return is("state") && rank == 0 ? 7 : 0;
 }
