@@ -7,6 +7,8 @@ export GEOMETRIES=$ROOT/inputs/geometries INPUTS=$ROOT/inputs HOSTS=$MINISCF_BUI
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     unset OPENBLAS_CORETYPE OPENBLAS_NUM_THREADS OMP_NUM_THREADS
+    # After any status but 0, Open MPI waits two seconds for ranks that have long gone. Tests of deaths need that.
+    [[ ! $OPEN_MPI || $BATS_TEST_FILENAME == */death.bats ]] || export OMPI_MCA_odls_base_sigkill_timeout=0
 }
 
 # Skips the test where more ranks than cores would make a spinning MPI library crawl.

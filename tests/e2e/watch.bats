@@ -70,9 +70,11 @@ load nodes
     holds 'found("crash") | .ranks == [1] and .phase == "program/application" and (.message | test("exit\\(6\\)"))'
     watch 1 -- "$HOSTS/plain" late-signal
     holds '.watch.exit_status == null and (.summary | test("ended by a signal"))'
-    PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
+    OMPI_MCA_odls_base_sigkill_timeout=1 PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
     died
-    holds '.result.steps >= 2 and (found("killed") | .ranks - [0, 1] == [] and .phase != null) and .by_rank[1].phase == "program/pdsyevd"'
+    holds '.result.steps >= 2 and .by_rank[1].phase == "program/pdsyevd" and found("killed").severity == "fault"'
+    # Other launchers end the survivors too soon to tell.
+    holds '(.stack.mpi.name | startswith("Open MPI 4") | not) or found("killed").ranks == [1]'
     grep -q '^solver = evd' out/replay.deck
 }
 
