@@ -170,11 +170,10 @@ const Command command_bundle = {
     .run = bundle_main,
     .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep-hosts] [--with-inputs] -o FILE.tar.gz",
     .summary = "the vendor attachment: a ticket's text, the record and a one-file reproducer",
-    .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists what "
-            "went in.\n\n"
+    .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists\n"
+            "what went in.\n\n"
             "  --finding ID    the finding to reproduce; by default the first\n"
             "  --keep-hosts    leave host names as they are\n"
-            "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its name, "
-            "arguments\n"
-            "                  and saved matrices",
+            "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its\n"
+            "                  name, arguments and saved matrices",
 };

@@ -21,9 +21,7 @@ const Command command_compare = {
     .run = compare_main,
     .usage = "miniscf compare BASE NEW [--format text|json|html|junit]",
     .summary = "judge a run or sweep against another of the same case",
-    .help = "Says whether time, memory or results regressed from BASE to NEW, and what differs in the stack. A "
-            "verdict on\n"
-            "time needs sweeps with repeats; two runs give memory, footprint and results. Exits 1 for a "
-            "regression, 3 if\n"
-            "time is inconclusive, and 2 for unlike cases.",
+    .help = "Says whether time, memory or results regressed from BASE to NEW, and what differs in the\n"
+            "stack. A verdict on time needs sweeps with repeats; two runs give memory, footprint and\n"
+            "results. Exits 1 for a regression, 3 if time is inconclusive, and 2 for unlike cases.",
 };

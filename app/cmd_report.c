@@ -54,9 +54,9 @@ const Command command_report = {
     .run = report_main,
     .usage = "miniscf report DIR [--format text|json|csv|html|jsonl|junit] [--full]",
     .summary = "report on a run, finished or not, on a sweep or on a nightly history",
-    .help =
-        "Prints the report of the record in DIR, and exits as its run did. Needs no MPI launcher.\n\n"
-        "  --format F   text (the default), json, csv, html, jsonl for Extra-P, or junit for a sweep or "
-        "history\n"
-        "  --full       in a run's text, add every MPI call by phase, the footprint by node, and the libraries",
+    .help = "Prints the report of the record in DIR, and exits as its run did. Needs no MPI launcher.\n\n"
+            "  --format F   text (the default), json, csv, html, jsonl for Extra-P, or junit for a sweep or\n"
+            "               history\n"
+            "  --full       in a run's text, add every MPI call by phase, the footprint by node, and the\n"
+            "               libraries",
 };

@@ -173,9 +173,8 @@ const Command command_run = {
     .run = run_main,
     .usage = "mpirun -np 4 miniscf run [DECK] [key=value ...] [-o DIR]",
     .summary = "run a case, print its report, keep its record",
-    .help = "Runs a case under a launcher, or bare as one rank. A deck holds key = value lines and # comments; "
-            "the\n"
-            "command line wins over it.\n\n"
+    .help = "Runs a case under a launcher, or bare as one rank. A deck holds key = value lines and #\n"
+            "comments; the command line wins over it.\n\n"
             "  -o DIR   the record's folder, which must be new or empty; by default miniscf-DATE-TIME",
     .takes_keys = true,
 };

@@ -112,11 +112,11 @@ const Command command_shrink = {
     .run = shrink_main,
     .usage = "miniscf shrink DIR -o DIR2 [--finding ID] [--launcher T] [--budget TIME]",
     .summary = "the smallest case with the same finding",
-    .help = "Reruns the case in DIR with fewer steps, a simpler workload, fewer ranks, a smaller n and fewer "
-            "settings, and\n"
-            "keeps each change with which the finding recurs. DIR2 is the record of the smallest, and shrink "
-            "exits as it did.\n\n"
+    .help = "Reruns the case in DIR with fewer steps, a simpler workload, fewer ranks, a smaller n and\n"
+            "fewer settings, and keeps each change with which the finding recurs. DIR2 is the record of\n"
+            "the smallest, and shrink exits as it did.\n\n"
             "  --finding ID    by default the first\n"
-            "  --launcher T    a template with {ranks}, {nodes} and {ppn}; by default '" DEFAULT_LAUNCHER "'\n"
+            "  --launcher T    a template with {ranks}, {nodes} and {ppn}; by default\n"
+            "                  '" DEFAULT_LAUNCHER "'\n"
             "  --budget TIME   stop searching after this long; by default 10m",
 };

@@ -175,15 +175,16 @@ const Command command_sweep = {
     .run = sweep_main,
     .usage = "miniscf sweep [DECK] ranks=1,2,4 key=a,b env.NAME=x,y [--repeat N] [--launcher T] -o DIR",
     .summary = "launch a deck over ranks, keys, settings and builds",
-    .help = "Launches every combination of the listed values, each repeat as a launch of its own, in shuffled "
-            "order.\n"
-            "The same command resumes an interrupted sweep. Write \\, for a comma within a value.\n\n"
+    .help = "Launches every combination of the listed values, each repeat as a launch of its own, in\n"
+            "shuffled order. The same command resumes an interrupted sweep. Write \\, for a comma within a\n"
+            "value.\n\n"
             "  ranks=, ppn=     ranks, and ranks on a node\n"
             "  env.NAME=        values of a variable; `unset` removes it\n"
             "  build=           miniscf programs, each as PROGRAM or PROGRAM:LAUNCHER\n"
             "  --repeat N       launches of each point; 1 by default, and compare wants 7\n"
             "  --weak           grow n with the square root of the ranks\n"
             "  --dry-run        check every point, and launch none\n"
-            "  --launcher T     a template with {ranks}, {nodes} and {ppn}; by default '" DEFAULT_LAUNCHER "'",
+            "  --launcher T     a template with {ranks}, {nodes} and {ppn}; by default\n"
+            "                   '" DEFAULT_LAUNCHER "'",
     .takes_keys = true,
 };

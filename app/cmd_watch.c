@@ -127,12 +127,10 @@ static json_t *order_json(const Deck *deck, json_t *command) {
 
 /* Our library comes first, so that it sees each call as the program made it and passes it on to the others. */
 static int become(char **program, json_t *order, const char *library) {
-
     const char *others = getenv("LD_PRELOAD");
     json_object_update_new(order, json_pack("{s:s, s:b}", "library", library, "had_preload", others != NULL));
     char *preload = text_format("%s%s%s", library, others ? ":" : "", others ? others : ""),
          *text = json_dumps(order, JSON_COMPACT);
-
     if (text && setenv("LD_PRELOAD", preload, 1) == 0 && setenv(ORDER_VARIABLE, text, 1) == 0)
         execvp(program[0], program);
     failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
@@ -194,12 +192,11 @@ const Command command_watch = {
     .run = watch_main,
     .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save N] [key=value ...] -- PROGRAM [ARG ...]",
     .summary = "the same record from your own program, and a deck that replays its solve",
-    .help = "Runs a dynamically linked C or Fortran MPI program as it is, with the probe preloaded. It prints "
-            "nothing\n"
-            "and exits as the program does. Then: miniscf report DIR, and miniscf run DIR/replay.deck.\n\n"
+    .help = "Runs a dynamically linked C or Fortran MPI program as it is, with the probe preloaded.\n"
+            "It prints nothing, and exits as the program does. Then: miniscf report DIR, and\n"
+            "miniscf run DIR/replay.deck.\n\n"
             "  -o DIR     the record's folder, which must be new or empty\n"
             "  --verify   check each of the program's eigensolves\n"
-            "  --save N   save H and S of eigensolve number N, or of the last (which rewrites them in every "
-            "solve)\n\n"
+            "  --save N   save H and S of eigensolve number N; `last` saves each over the one before\n\n"
             "Keys, which steer the findings and never stop the program:\n  " WATCH_KEYS,
 };

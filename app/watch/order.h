@@ -19,6 +19,10 @@
  *   pid, verify, save */
 enum { SAVE_NONE = 0, SAVE_LAST = -1 };
 
+/* In the library, as the program calls MPI_Init. Gives the program back its environment, and returns the order:
+ * once, and NULL if there is none. Refuses a program whose MPI is not miniscf's. */
+const json_t *order_take(void);
+
 /* Ends this rank with status 2. A launcher ends all ranks when one leaves, so the others give rank 0 time to
  * speak first. */
 static inline _Noreturn void order_refuse(const char *message) {

@@ -96,8 +96,8 @@ static intptr_t measure(Routine *routine, void *const *words) {
 /* One call is measured at a time, on whichever thread. BLACS is not thread-safe, so a second one is local work,
  * and can be passed over. But every rank must take part in the sums of --verify and --save. */
 intptr_t routine_call(Routine *routine, void *const *words) {
-    static _Thread_local bool inside
-        __attribute__((tls_model("initial-exec"))); /* ScaLAPACK calls its own public routines */
+    /* ScaLAPACK calls its own public routines. */
+    static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
     static pthread_mutex_t measuring = PTHREAD_MUTEX_INITIALIZER;
     if (!routine->target)
         routine->target = find_target(routine->symbol);

@@ -57,7 +57,7 @@ static int64_t print_panel(const Matrix *a, int first, int end, const double com
 /* Collective. Streams a Matrix Market draft through rank 0, where it returns whether that is whole. */
 static bool write_draft(const char *name, const Matrix *a, char triangle) {
     char *path = path_of(name, true);
-    FILE *file = session.rank == 0 ? fopen(path, "we") : NULL;
+    FILE *file = session.watch ? fopen(path, "we") : NULL;
     const int width = PANEL_ENTRIES / a->n + 1;
     double complex *panel = own_array((int64_t)width * a->n, sizeof *panel);
     int64_t entries = 0;
@@ -75,11 +75,11 @@ static bool write_draft(const char *name, const Matrix *a, char triangle) {
         print_header(a, entries, file);
     whole = whole && !ferror(file);
     whole = file && fclose(file) == 0 && whole;
-    if (!whole && session.rank == 0 && !problem.length)
+    if (!whole && session.watch && !problem.length)
         text_add(&problem, "cannot write %s: %s", name, strerror(errno));
     free(path);
-    a->layout.grid.sum(&(double){0},
-                       1); /* so that the others wait for the disk here, not in the next routine */
+    /* The others wait for the disk here, and not in the next routine. */
+    a->layout.grid.sum(&(double){0}, 1);
     return whole;
 }
 
@@ -116,7 +116,7 @@ void save_before(const Call *call, const Solve *solve) {
     if (session.save == SAVE_NONE ||
         (kind != ROUTINE_FACTOR && kind != ROUTINE_REDUCE && kind != ROUTINE_EIGEN))
         return;
-    const bool lead = session.rank == 0,
+    const bool lead = session.watch != NULL,
                due = lead && (session.save == SAVE_LAST || session.save == route.eigensolves + 1);
     const bool paired = have_h && route.reduced_order == call->a.n && call->b.n == 0;
     have_h = false;

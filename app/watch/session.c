@@ -7,78 +7,19 @@
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
 
 Session session;
 static Record record;
-static json_t *order;
-
-static const json_t *read_order(void) {
-    const char *text = order ? NULL : getenv(ORDER_VARIABLE);
-    if (text)
-        order = json_loads(text, 0, NULL);
-    return order;
-}
-
-/* Ends the process if its MPI is not miniscf's. One that has none loaded may be a script, unless MPI is
- * `needed`. */
-static void check_mpi(bool needed) {
-    const bool loaded = dlsym(RTLD_NEXT, "PMPI_Initialized") != NULL;
-    if (needed && !loaded)
-        order_refuse(
-            text_format("%s loads MPI only while it runs, as Python does, and watch needs a program that is "
-                        "linked with it",
-                        program_invocation_short_name));
-    if (!loaded || !read_order())
-        return;
-    json_t *theirs = stack_mpi_file();
-    if (!json_equal(theirs, get(order, "mpi")))
-        order_refuse(text_format(
-            "%s uses %s from %s, and this miniscf another MPI library, %s. Rebuild miniscf with the program's "
-            "MPI and "
-            "ScaLAPACK: make BUILD=build-other CC=/path/to/its/mpicc (install.md in the manual has more)",
-            program_invocation_short_name, get_text(stack_describe_mpi(), "name"), json_string_value(theirs),
-            get_text(order, "mpi")));
-    json_decref(theirs);
-}
-
-__attribute__((constructor)) static void before_main(void) {
-    check_mpi(false);
-}
-
-/* A script may have left the work to a child, whose record is then there. */
-__attribute__((destructor)) static void after_main(void) {
-    if (!session.folder && stack_rank() == 0 && read_order() && get_number(order, "pid") == getpid() &&
-        !folder_has(get_text(order, "folder"), RECORD_MANIFEST))
-        dprintf(STDERR_FILENO,
-                "miniscf: nothing was recorded, as %s never called MPI_Init of a shared MPI library\n",
-                program_invocation_short_name);
-}
-
-/* A script between watch and the program may have added preloads of its own. */
-static void restore_environment(void) {
-    const char *now = getenv("LD_PRELOAD"), *ours = get_text(order, "library");
-    const char *at = now ? strstr(now, ours) : NULL;
-    if (at) {
-        const char *rest = at + strlen(ours);
-        char *others = text_format("%.*s%s", (int)(at - now), now, rest + (*rest == ':'));
-        if (others[0] || json_is_true(get(order, "had_preload")))
-            setenv("LD_PRELOAD", others, 1);
-        else
-            unsetenv("LD_PRELOAD");
-        free(others);
-    }
-    unsetenv(ORDER_VARIABLE);
-}
+static const json_t *order;
 
 bool session_prepare(void) {
-    check_mpi(true);
-    if (session.folder || !read_order())
+    const json_t *given = order_take();
+    if (!given)
         return false;
-    restore_environment();
+    order = given;
     session = (Session){.folder = get_text(order, "folder"),
                         .verify = json_is_true(get(order, "verify")),
                         .save = json_integer_value(get(order, "save"))};
@@ -104,7 +45,9 @@ static bool create_record(int ranks, Text *error) {
     json_object_update_new(manifest,
                            json_pack("{s:o, s:i, s:o, s:o}", "title", text_json(program_invocation_short_name),
                                      "ranks", ranks, "stack", stack, "watch", session.watch));
-    return record_create(session.folder, manifest, &record, error);
+    if (!record_create(session.folder, manifest, &record, error))
+        session.watch = NULL;
+    return session.watch != NULL;
 }
 
 static void note_mixed_mpi(void) {
@@ -117,7 +60,8 @@ static void note_mixed_mpi(void) {
     text_free(&which);
 }
 
-/* The user's job is worth more than its record, so it goes on whatever fails here. */
+/* The user's job is worth more than its record, so it goes on whatever fails here. So does the probe, as the
+ * other ranks may count on this one's sums. */
 void session_start(void) {
     int ranks = 0;
     Text error = {0};
@@ -130,15 +74,14 @@ void session_start(void) {
     else if ((session.rank != 0 || create_record(ranks, &error)) &&
              !journal_open(session.folder, json_integer_value(get(get(order, "manifest"), "id")), session.rank))
         text_add(&error, "no journal in %s: %s", session.folder, strerror(errno));
-    const int number = error.length ? 0 : steps_start(get(order, "defaults"));
-    if (number)
+    const int number = steps_start(get(order, "defaults"));
+    if (number && !error.length)
         text_add(&error, "no thread could be started: %s", strerror(number));
-    if (error.length) {
-        dprintf(STDERR_FILENO, "miniscf: rank %d goes on unwatched: %s\n", session.rank, error.data);
-        probe.on = false;
-    } else if (session.rank == 0) {
+    if (error.length)
+        dprintf(STDERR_FILENO, "miniscf: rank %d goes on without a full record: %s\n", session.rank,
+                error.data);
+    if (session.watch)
         note_mixed_mpi();
-    }
     text_free(&error);
 }
 
@@ -155,7 +98,7 @@ static void write_record(void) {
 void session_publish(bool urgent) {
     static double spent;
     const double began = phase_clock();
-    if (session.rank == 0 && spent < (urgent ? 0.1 : 0.01) + 0.001 * (began - probe.started)) {
+    if (session.watch && spent < (urgent ? 0.1 : 0.01) + 0.001 * (began - probe.started)) {
         write_record();
         spent += phase_clock() - began;
     }
@@ -178,7 +121,7 @@ void session_fail(const char *id, const char *call, int64_t step, const char *me
 
 void session_finish(void) {
     steps_finish();
-    if (session.rank != 0)
+    if (!session.watch)
         return;
     save_tidy();
     json_object_update_new(record.manifest, json_pack("{s:b, s:{s:o}}", "finished", true, "survey", "transport",

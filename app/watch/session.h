@@ -10,13 +10,13 @@ typedef struct {
     int rank;
     bool verify;
     int64_t save;  /* the number of an eigensolve, SAVE_NONE or SAVE_LAST */
-    json_t *watch; /* the manifest's member of that name; NULL but on rank 0 */
+    json_t *watch; /* the manifest's member of that name; NULL but on rank 0, and there if it has no record */
 } Session;
 
 extern Session session;
 
-/* The first call gives the program back its environment and starts the probe; it returns false if this process
- * was not started by watch. The second follows a successful MPI_Init. */
+/* The first call starts the probe, and returns false if this process was not started by watch. The second
+ * follows a successful MPI_Init. */
 bool session_prepare(void);
 void session_start(void);
 

@@ -107,9 +107,9 @@ const Solve *solves_before(const Call *call) {
         describe_eigensolve(call, running);
     running->shifted = call->shifted;
     const int64_t count = ++running->count, odd_part = count >> __builtin_ctzll((uint64_t)count);
+    /* Solves 1, 2, 3, 4, 6, 8, 12 ... are urgent, so that the count is never far behind at a kill. */
     if (call->routine->kind != ROUTINE_FACTOR || untried || route.eigensolves == 0)
-        session_publish(untried ||
-                        (odd_part <= 3 && count <= 256)); /* so the count is never far behind at a kill */
+        session_publish(untried || (odd_part <= 3 && count <= 256));
     steps_solving();
     return running;
 }

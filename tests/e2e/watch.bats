@@ -144,3 +144,10 @@ END
     watch 1 -- "$MINISCF" run "$INPUTS/wrong-vectors-evd-10.deck" probe=off workspace=safe -o safe
     holds '.status == "ok" and any(.watch.unseen[]; test("--verify"))'
 }
+
+@test "a program whose record cannot be kept runs on, and its ranks still agree under --verify" {
+    watch 2 --verify --save 1 -- \
+        sh -c 'touch up.$$; until [ "$(ls up.* | wc -l)" = 2 ]; do sleep 0.01; done; touch out/intruder; exec "$0"' "$HOSTS/solver"
+    exits 0 && says "lowest" && says "rank 0 goes on without a full record"
+    [[ ! -e out/run.json && ! -e out/H.mtx ]]
+}
