@@ -1,9 +1,31 @@
 # shellcheck shell=bash
-# What watch costs the real Siesta that belongs to MPIRUN, and how well the replay keeps its time. DATA names the
-# folder with siesta/water-64.fdf.
+# What watch costs. First with miniscf as the program, from solves so small that the wrappers show, to a large one.
+for size in "32 2000" "300 100" "3000 2"; do
+    read -r n steps <<<"$size"
+    words=(workload=eigen "n=$n" "steps=$steps" block=16 probe=off)
+    for ((turn = 0; turn < REPEATS; turn++)); do
+        for side in plain watched verified; do
+            watcher=()
+            [[ $side == plain ]] || watcher=("$MINISCF" watch -o "$SCRATCH/seen" --)
+            [[ $side != verified ]] || watcher=("$MINISCF" watch -o "$SCRATCH/seen" --verify --)
+            rm -rf "$SCRATCH/seen" "$SCRATCH/run"
+            "$MPIRUN" -np 2 "${watcher[@]}" "$MINISCF" run "${words[@]}" -o "$SCRATCH/run" </dev/null >/dev/null
+            note "$n $side" "$(jq .seconds "$SCRATCH/run/run.json")"
+        done
+    done
+    show "n = $n, %.2f ms a step: watch adds %+.1f%%, and with --verify %+.1f%%" "1000 * of(\"$n plain\"; .value) / $steps,
+        100 * (ratio(\"$n watched\"; \"$n plain\"; .value) - 1), 100 * (ratio(\"$n verified\"; \"$n plain\"; .value) - 1)"
+done
+rm -rf "$SCRATCH/seen" "$SCRATCH/run"
+"$MPIRUN" -np 2 "$MINISCF" watch -o "$SCRATCH/seen" --save 1 -- "$MINISCF" run "${words[@]}" -o "$SCRATCH/run" </dev/null >/dev/null
+note save "$("$MINISCF" report "$SCRATCH/seen" --format json | jq '.phases[] | select(.name == "program/save").seconds.max')"
+show "--save writes $(du -cm "$SCRATCH"/seen/*.mtx | awk 'END { print $1 }') MiB for n = $n in %.1f s" 'of("save"; .value)'
+
+# Then the real Siesta that belongs to MPIRUN, and how well the replay keeps its time. DATA names the folder with
+# siesta/water-64.fdf.
 siesta=$(dirname "$(command -v "$MPIRUN")")/siesta
 if [[ ! -x $siesta || ! -d ${DATA:-}/siesta ]]; then
-    echo "  needs Siesta beside the launcher, and DATA"
+    echo "  the rest needs Siesta beside the launcher, and DATA"
     return
 fi
 cp "$DATA"/siesta/*.{fdf,psf} "$SCRATCH"

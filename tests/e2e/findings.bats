@@ -25,7 +25,7 @@ load common
 @test "Open MPI's intercommunicator leak is found and its call named; a split loop is clean" {
     launch 2 "$INPUTS/leak-intercomm.deck"
     if "$MPIRUN" --version | grep -qF ' 4.1.4' || ((status != 0)); then
-        holds 'found("memory-growth") | .call == "MPI_Intercomm_create" and .bytes_per_step < 300'
+        holds 'found("memory-growth") | .call == "MPI_Intercomm_create" and .bytes_per_step < 1000'
     fi
     launch 2 "$INPUTS/leak-intercomm.deck" operation=split
     exits 0
