@@ -22,7 +22,8 @@ static double call_rate(const Rank *rank, const CallEntry *call, int kind) {
 }
 
 /* Freed datatypes wait in malloc's cache, where they count as in use until BLACS takes them over. That looks
- * like a kilobyte or two a step under their maker. */
+ * like a kilobyte or two a step under their makers, so those are taken together, and must match the leak
+ * closely. */
 static bool makes_types(const CallEntry *call) {
     return starts_with(call->name, "MPI_Type_");
 }
@@ -35,7 +36,7 @@ static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
         double sum = 0;
         bool largest = true;
         for (const CallEntry *twin = rank->calls; twin < end; twin++)
-            if (same(twin->name, call->name)) {
+            if (same(twin->name, call->name) || (makes_types(twin) && makes_types(call))) {
                 sum += call_rate(rank, twin, growth->kind);
                 largest &= twin->growth[growth->kind] <= call->growth[growth->kind];
             }
@@ -62,16 +63,23 @@ static const char *leaking_phase(const Rank *rank, const Growth *growth) {
     return best;
 }
 
-/* Whose growth it is in a watched program. The application's own buffers come and go too much to be read from
- * a few steps, so it gets what the libraries' calls do not explain. */
+/* Whose growth it is in a watched program. The application's own buffers may come and go too much to be read
+ * from a few steps, so it also gets what the libraries' calls do not explain. */
 static const char *watched_source(const Rank *rank, const Growth *growth) {
-    double routines = 0, mpi = 0;
+    double routines = 0, application = 0, mpi = 0;
     for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++)
-        routines += phase_is_routine(phase->name) ? traced_rate(rank, phase->growth, growth->kind) : 0;
-    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++)
+        *(phase_is_routine(phase->name) ? &routines : &application) +=
+            traced_rate(rank, phase->growth, growth->kind);
+    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
         mpi += makes_types(call) ? 0 : call_rate(rank, call, growth->kind);
+        application -= phase_is_routine(rank_phase_name(rank, call->phase))
+                           ? 0
+                           : traced_rate(rank, call->growth, growth->kind);
+    }
     if (rank->head->traced_steps == 0)
         return "unknown";
+    if (fabs(application / growth->bytes_per_step - 1) < 0.1)
+        return WATCH_APPLICATION;
     if (leaking_call(rank, growth) || mpi > 0.5 * growth->bytes_per_step)
         return "mpi";
     return routines > 0.5 * growth->bytes_per_step ? "library" : WATCH_APPLICATION;
@@ -140,11 +148,12 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
     static const char *const kinds[USE_KINDS] = {[USE_HEAP] = "The heap",
                                                  [USE_MAPPED] = "Memory mapped past malloc",
                                                  [USE_ANONYMOUS] = "Resident memory"};
-    const CallEntry *call = leaking_call(worst, growth);
     const char *source = record_watch(summary->record) ? watched_source(worst, growth) : NULL;
-    const char *phase = call                                        ? rank_phase_name(worst, call->phase)
-                        : source && same(source, WATCH_APPLICATION) ? WATCH_ROOT "/" WATCH_APPLICATION
-                                                                    : leaking_phase(worst, growth);
+    const bool own_doing = source && same(source, WATCH_APPLICATION);
+    const CallEntry *call = own_doing ? NULL : leaking_call(worst, growth);
+    const char *phase = call        ? rank_phase_name(worst, call->phase)
+                        : own_doing ? WATCH_ROOT "/" WATCH_APPLICATION
+                                    : leaking_phase(worst, growth);
     json_t *hosts = finding_hosts(summary, ranks);
     json_t *by_rank = json_array();
     double least = growth->bytes_per_step;

@@ -109,6 +109,11 @@ has_workspace_faults() {
     ldd "$MINISCF" | grep -qE 'libscalapack-(openmpi|mpich).so.2.2 ' && grep -q 'VERSION_ID="12"' /etc/os-release
 }
 
+# Skips a test that needs exact growth where the MPI library adds its own (docs/workloads.md).
+needs_tight_mpi() {
+    ! "$MPIRUN" --version 2>&1 | grep -qE 'Version: +4[.]0[.]' || skip "MPICH 4.0 leaks datatypes in some launches"
+}
+
 # A launcher template; with PLANT set, the faults of tests/faults are preloaded.
 launcher() {
     echo "$MPIRUN -np {ranks} ${PLANT:+env LD_PRELOAD=$(preloads)}"

@@ -8,9 +8,11 @@ TRACER=$MINISCF_BUILD/tests/trace/calls.so
 # replays RANKS: the replay of the record "out" makes the calls that were traced into "seen", on every rank.
 replays() {
     TRACE=$PWD/again "$MPIRUN" -np "$1" env "LD_PRELOAD=$TRACER" "$MINISCF" run out/replay.deck -o replay </dev/null >/dev/null
+    # The replay's columns are never padded, and MKL's answer for the last array changes from one query to the next.
+    local same='s/ [0-9]+\]/]/g'
+    [[ $MINISCF_LIBS != *mkl* ]] || same+='; /vx_/s/ [0-9]+$//'
     for ((rank = 0; rank < $1; rank++)); do
-        # The replay's columns are never padded.
-        [[ -s seen.$rank ]] && diff <(sed -E 's/ [0-9]+\]/]/g' "seen.$rank") <(sed -E 's/ [0-9]+\]/]/g' "again.$rank") || return
+        [[ -s seen.$rank ]] && diff <(sed -E "$same" "seen.$rank") <(sed -E "$same" "again.$rank") || return
     done
     rm -r replay
 }
@@ -117,6 +119,7 @@ fortran() {
 }
 
 @test "an MPI leak under a program shows again in the replay and its bundle, which holds nothing of the program's" {
+    needs_tight_mpi
     cp "$HOSTS/solver" quasarcode
     export PLANT=leak
     watch 2 --save 1 -- ./quasarcode 30 0 nebula.fdf --token hunter2hunter2

@@ -41,6 +41,7 @@ load nodes
 }
 
 @test "growth in the application, in ScaLAPACK and in MPI are told apart, and a healthy twin shows none" {
+    needs_tight_mpi
     watch 2 -- "$HOSTS/solver" 30
     holds '.status == "ok" and .result.steps == 30 and phase("program/pdsyevd").calls == 30 and phase("program/pdtrsm").calls == 30'
     mv out healthy
