@@ -32,14 +32,14 @@ void json_string(void) {
     abort();
 }
 
-/* Leaves two million free chunks that cannot merge. */
+/* Leaves two million free chunks that cannot merge, in an order that no cache can follow. */
 static void clutter_heap(void) {
     enum { CHUNKS = 4000000 };
     void **chunks = touched(CHUNKS * sizeof *chunks);
     for (int i = 0; i < CHUNKS; i++)
         chunks[i] = touched(16);
-    for (int i = 0; i < CHUNKS; i += 2)
-        free(chunks[i]);
+    for (long i = 0; i < CHUNKS; i += 2)
+        free(chunks[i * 7919 % CHUNKS]);
 }
 
 static void on_signal(int number) {
