@@ -9,12 +9,13 @@
 typedef struct {
     const Routine *routine;
     int n, block, rows, cols, stages, variant;
-    int back_columns;     /* that p?trsm took back, or 0 */
-    int64_t count, backs; /* solves, and those after which it did */
+
+    int64_t count, backs; /* solves, and those that p?trsm followed */
     double seconds;
 
     double abstol, orfac;
     int vectors, lwork;
+    int back_columns; /* that p?trsm took back, or 0 */
     int workspace[3]; /* lwork, lrwork and liwork; 0 for what the library asked for */
     int column_block; /* of the 1 x P layout that the matrices came from, or 0 */
     char triangle;
