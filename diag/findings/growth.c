@@ -66,18 +66,22 @@ static const char *leaking_phase(const Rank *rank, const Growth *growth) {
 /* Whose growth it is in a watched program. The application's own buffers may come and go too much to be read
  * from a few steps, so it also gets what the libraries' calls do not explain. */
 static const char *watched_source(const Rank *rank, const Growth *growth) {
-    double routines = 0, application = 0, mpi = 0;
-    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++)
-        *(phase_is_routine(phase->name) ? &routines : &application) +=
-            traced_rate(rank, phase->growth, growth->kind);
-    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
-        mpi += makes_types(call) ? 0 : call_rate(rank, call, growth->kind);
-        application -= phase_is_routine(rank_phase_name(rank, call->phase))
-                           ? 0
-                           : traced_rate(rank, call->growth, growth->kind);
-    }
     if (rank->head->traced_steps == 0)
         return "unknown";
+    double routines = 0, application = 0, mpi = 0;
+    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++) {
+        const double rate = traced_rate(rank, phase->growth, growth->kind);
+        if (phase_is_routine(phase->name))
+            routines += rate;
+        else
+            application += rate;
+    }
+    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
+        mpi += makes_types(call) ? 0 : call_rate(rank, call, growth->kind);
+        if (!phase_is_routine(rank_phase_name(rank, call->phase)))
+            application -= traced_rate(rank, call->growth, growth->kind);
+    }
+
     if (fabs(application / growth->bytes_per_step - 1) < 0.1)
         return WATCH_APPLICATION;
     if (leaking_call(rank, growth) || mpi > 0.5 * growth->bytes_per_step)
@@ -122,15 +126,20 @@ static double exhaustion_step(const Summary *summary, const double *rates, const
     return floor(earliest);
 }
 
+static const StepSample *first_judged(const Rank *rank, const Growth *growth) {
+    const StepSample *first = rank->samples;
+    while (first->step < growth->first_step)
+        first++;
+    return first;
+}
+
 /* Returns whether miniscf's own allocations are flat. */
 static bool describe_holdings(const Rank *rank, const Growth *growth, bool watched, Text *text) {
     static const char *const handles[HANDLE_KINDS] = {[HANDLE_COMM] = "communicators",
                                                       [HANDLE_GROUP] = "groups",
                                                       [HANDLE_TYPE] = "datatypes",
                                                       [HANDLE_REQUEST] = "requests"};
-    const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
-    while (first->step < growth->first_step)
-        first++;
+    const StepSample *first = first_judged(rank, growth), *last = rank->samples + rank->head->sample_count - 1;
     if (!watched && last->own == first->own)
         text_add(text, " miniscf's own allocations are flat.");
     else if (!watched)
@@ -202,9 +211,7 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
 
 /* A program may fill, step by step, an array that it allocated at the start. */
 static bool is_first_use(const Rank *rank, const Growth *growth) {
-    const StepSample *first = rank->samples, *last = first + rank->head->sample_count - 1;
-    while (first->step < growth->first_step)
-        first++;
+    const StepSample *first = first_judged(rank, growth), *last = rank->samples + rank->head->sample_count - 1;
     const int64_t allocated =
         last->use[USE_HEAP] + last->use[USE_MAPPED] - first->use[USE_HEAP] - first->use[USE_MAPPED];
     return growth->kind == USE_ANONYMOUS &&
