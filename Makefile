@@ -152,6 +152,8 @@ SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' 
 lint: $(BUILD)/build_info.h
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
+	@! grep -nE '^ +(! |(exits|says|holds|true_of|died|refuses|every_outcome) .*&& (exits|says|holds|\[\[|\(\())' tests/e2e/*.bats || \
+	    ! echo 'bats ignores a failure behind ! or to the left of &&: give each assertion a line of its own'
 	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- \
 	    $(ALL_CFLAGS) $(patsubst -I%,-isystem%,$(filter -I%,$(shell $(CC) -show)))
 

@@ -38,15 +38,22 @@ watch() {
     on_ranks "$1" watch "${@:2}"
 }
 
-# holds FILTER [RECORD]: the jq filter is true of the record's JSON report.
-holds() {
-    "$MINISCF" report "${2:-out}" --format json >report.json || [[ -s report.json ]] || return
-    jq -e "def phase(\$n): .phases[] | select(.name == \$n);
+# true_of FILTER [JQ_ARGUMENT ...]: the filter gives something, and all of it is true. A missing field is an error.
+true_of() {
+    [[ $("$ROOT/tests/tools/strict-jq" "def phase(\$n): .phases[] | select(.name == \$n);
            def found(\$id): .findings[] | select(.id == \$id);
            def lacks(\$id): [found(\$id)] == [];
            def near(\$x; \$within): (. - \$x | fabs) <= \$within;
-           [$1] | length > 0 and all" report.json >/dev/null && return
+           [$1] | length > 0 and all" "${@:2}" 2>&1 | sort -u | tee verdicts) == true ]] && return
     echo "not true: $1"
+    cat verdicts
+    return 1
+}
+
+# holds FILTER [RECORD]: the filter is true of the record's JSON report.
+holds() {
+    "$MINISCF" report "${2:-out}" --format json >report.json || [[ -s report.json ]] || return
+    true_of "$1" report.json && return
     jq -c '{status, result, findings}' report.json | cut -c -3000
     return 1
 }
@@ -83,9 +90,11 @@ run_cases() {
     grep '^{"' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
 }
 
-# every_outcome FILTER: the jq filter is true of each outcome, and none is a failure.
+# every_outcome FILTER: there are outcomes, the filter is true of each, and none is a failure.
 every_outcome() {
-    jq -c "select((.failure == null and ($1)) | not) | {case, failure, summary}" outcomes | diff - /dev/null
+    true_of ".failure? == null and ($1)" outcomes && return
+    jq -c "select(.failure != null or ([$1] | all | not)) | {case, failure, summary}" outcomes
+    return 1
 }
 
 # pick NAME WORD...: sets the variable NAME to one of the words, from the seeded sequence in `seed`.

@@ -77,10 +77,10 @@ load common
     holds 'lacks("oversubscribed")'
 }
 
-@test "an old OpenBLAS kernel is named; the native one is not" {
-    launch 1 n=8
-    holds 'lacks("blas-kernel")' || skip "this OpenBLAS does not know this CPU"
-    if ! holds '.nodes[0].blas_kernel != ""' || ! grep -q avx2 /proc/cpuinfo; then skip "needs OpenBLAS on AVX2"; fi
+@test "an old OpenBLAS kernel is named; one for this CPU is not" {
+    if [[ $(ldd "$MINISCF") != *openblas* ]] || ! grep -q avx2 /proc/cpuinfo; then skip "needs OpenBLAS on AVX2"; fi
+    OPENBLAS_CORETYPE=$(grep -q avx512vl /proc/cpuinfo && echo SkylakeX || echo Haswell) launch 1 n=8
+    holds 'lacks("blas-kernel")'
     OPENBLAS_CORETYPE=Nehalem launch 1 n=8
     holds 'found("blas-kernel").next | contains("OPENBLAS_CORETYPE")'
 }

@@ -75,11 +75,14 @@ nightly() {
 @test "a bad suite line is refused before any sweep runs, and a case that has dropped out is inconclusive" {
     printf 'first n=64\nsecond absent.deck\n' >bad
     run "$ROOT/scripts/nightly" history bad --launcher "$(launcher)"
-    exits 2 && says "bad:2" && [[ $output != *"== first"* ]]
+    exits 2
+    says "bad:2"
+    [[ $output != *"== first"* ]]
     printf 'small n=64\nother n=64\n' >both
     nightly both
     nightly --accept
     grep -q 'baseline 2' history/report.html
     nightly
-    exits 3 && says "the night did not run it"
+    exits 3
+    says "the night did not run it"
 }

@@ -59,5 +59,5 @@ load nodes
         PLANT=slow-split PLANT_NODES=many PLANT_SIZE=$delay sweep workload=linear n=8 steps=1 ranks=1,3 -o "out$delay"
     done
     holds 'found("scaling-cliff") | .phase == "grid" and .at_ranks == 3 and .node_boundary and .call == "MPI_Comm_split"' out0.5
-    holds '[found("scaling-cliff") | select(.call != null)] == []' out0
+    holds '[found("scaling-cliff") | select(.call? != null)] == []' out0
 }

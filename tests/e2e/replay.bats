@@ -21,7 +21,9 @@ replays() {
 fortran() {
     [[ ${MINISCF_FC:-} ]] || skip "this stack has no Fortran compiler"
     # shellcheck disable=SC2086
-    $MINISCF_FC "$@" -o solver "$ROOT/tests/hosts/solver.F90" $MINISCF_LIBS 2>&1 || skip "this stack's Fortran modules are for another compiler"
+    run $MINISCF_FC "$@" -o solver "$ROOT/tests/hosts/solver.F90" $MINISCF_LIBS
+    [[ $output != *"different version of GNU Fortran"* ]] || skip "this stack's Fortran modules are for another compiler"
+    exits 0
 }
 
 @test "a C program's replay makes its calls with its arguments, and its saved matrices give its eigenvalues" {

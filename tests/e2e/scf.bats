@@ -42,7 +42,7 @@ load common
         run_cases "$ranks"
     done
     every_outcome '.result.n == (.case | capture("n=(?<n>[0-9]+)").n | tonumber)'
-    jq -se 'group_by(.result.n) | length == 250 and all(map(.result.energy) | max - min < 1e-9)' outcomes
+    true_of 'group_by(.result.n) | length == 250 and all(map(.result.energy) | max - min < 1e-9)' -s outcomes
 }
 
 @test "the sizes at which the queried workspace fails are right by default" {

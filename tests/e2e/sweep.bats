@@ -10,7 +10,7 @@ load common
     holds '.points as $p | $p[3] | (.speedup | near($p[2].seconds / $p[3].seconds; 1e-9)) and .efficiency == .speedup / 2 and
            any(.phases[]; .name == "scf/solve/eigensolve" and .speedup > 0 and .peak_bytes > 0)'
     "$MINISCF" report out --format csv | grep -q '^"evr","2","scf/solve/eigensolve",1,1,'
-    "$MINISCF" report out --format jsonl | jq -se 'any(.params == {ranks: 2} and .callpath == "solver=evr->scf->solve" and .metric == "time")'
+    "$MINISCF" report out --format jsonl | true_of 'any(.params == {ranks: 2} and .callpath == "solver=evr->scf->solve" and .metric == "time")' -s
     "$MINISCF" report out/runs/1-1 --format csv | grep -q '^"scf/density",2,'
 }
 
@@ -67,7 +67,7 @@ load common
     PLANT=ballast PLANT_SIZE=4e6 RECORD=heavy launch 2 n=64
     run "$MINISCF" compare base heavy --format json
     exits 1
-    jq -e '(.findings[0] | .id == "memory-regression" and .phase == "scf/solve/eigensolve") and any(.stack_changes[]; .name == "LD_PRELOAD") and
+    true_of '(.findings[0] | .id == "memory-regression" and .phase == "scf/solve/eigensolve") and any(.stack_changes[]; .name == "LD_PRELOAD") and
            (.points[0].footprint | .[1].other_heap - .[0].other_heap > 7e6)' <<<"$output"
     cp "$GEOMETRIES/water-1.xyz" .
     RECORD=before launch 1 geometry=water-1.xyz
@@ -87,7 +87,7 @@ load common
     PLANT=slow-solver PLANT_SIZE=20 sweep n=150 steps=4 --repeat 5 -o slow
     run "$MINISCF" compare base slow --format json
     exits 1
-    jq -e '.findings[0] | .id == "time-regression" and .phase == "scf/solve/eigensolve"' <<<"$output"
+    true_of '.findings[0] | .id == "time-regression" and .phase == "scf/solve/eigensolve"' <<<"$output"
     run "$MINISCF" compare base base
     exits 0
 }

@@ -5,9 +5,9 @@ load common
 # Outcomes come in pairs, evd then warm.
 warm_matches_evd() {
     every_outcome .result.converged
-    jq -sc '. as $all | range(0; length; 2) | [$all[.].result, $all[. + 1].result, $all[. + 1].case]
-        | select((.[0].energy - .[1].energy | fabs) > 2e-8 or .[1].steps > .[0].steps + 2 or .[1].density_error > 1e-8)' outcomes |
-        diff - /dev/null
+    # shellcheck disable=SC2016 # a jq variable
+    true_of '. as $all | range(0; length; 2) | [$all[.].result, $all[. + 1].result]
+        | (.[0].energy - .[1].energy | fabs) <= 2e-8 and .[1].steps <= .[0].steps + 2 and .[1].density_error <= 1e-8' -s outcomes
 }
 
 @test "warm gives evd's energy in at most two more steps, real and complex" {

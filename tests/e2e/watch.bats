@@ -35,7 +35,8 @@ load nodes
     [[ ! -e vendor/repro.c ]]
     grep -q 'no reproducer' vendor/report.md
     run "$MINISCF" shrink out -o small
-    exits 2 && says "no replay.deck"
+    exits 2
+    says "no replay.deck"
     watch 2 -- "$HOSTS/plain" fill
     holds '.status == "ok" and (.memory_trend.steps | length) >= 10'
 }
@@ -46,11 +47,12 @@ load nodes
     holds '.status == "ok" and .result.steps == 30 and phase("program/pdsyevd").calls == 30 and phase("program/pdtrsm").calls == 30'
     mv out healthy
     watch 2 -- "$HOSTS/solver" 120 2000
-    holds 'found("memory-growth") | .source == "application" and .call == null and (.bytes_per_step | near(2016; 300))'
+    holds 'found("memory-growth") | .source == "application" and .call? == null and (.bytes_per_step | near(2016; 300))'
     run "$MINISCF" compare healthy out
-    exits 1 && says memory-growth
+    exits 1
+    says memory-growth
     PLANT=solver-leak watch 2 -- "$HOSTS/solver" 30
-    holds 'found("memory-growth") | .source == "library" and .phase == "program/pdsyevd" and .call == null'
+    holds 'found("memory-growth") | .source == "library" and .phase == "program/pdsyevd" and .call? == null'
     PLANT=leak PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 30
     holds 'found("memory-growth") | .source == "mpi" and .phase == "program/pdsyevd" and .call == "MPI_Bcast" and .ranks == [1]'
 }
@@ -70,7 +72,7 @@ load nodes
     watch 2 -- "$HOSTS/plain" exit
     holds 'found("crash") | .ranks == [1] and .phase == "program/application" and (.message | test("exit\\(6\\)"))'
     watch 1 -- "$HOSTS/plain" late-signal
-    holds '.watch.exit_status == null and (.summary | test("ended by a signal"))'
+    holds '.watch.exit_status? == null and (.summary | test("ended by a signal"))'
     OMPI_MCA_odls_base_sigkill_timeout=1 PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
     died
     holds '.result.steps >= 2 and .by_rank[1].phase == "program/pdsyevd" and found("killed").severity == "fault"'
@@ -105,7 +107,9 @@ load nodes
     while IFS='|' read -r text words; do
         # shellcheck disable=SC2086
         run "$MINISCF" watch $words
-        exits 2 && says "$text" && ((${#lines[@]} == 1)) || return
+        exits 2
+        says "$text"
+        ((${#lines[@]} == 1))
     done <<'END'
 then -- and the program|-o out touch ran
 needs -o DIR|-- touch ran
@@ -117,7 +121,8 @@ does nothing under watch|-o out n=5 -- touch ran
 END
     [[ ! -e ran && ! -e out ]]
     run "$MINISCF" watch -o out -- false
-    exits 1 && says "never called MPI_Init"
+    exits 1
+    says "never called MPI_Init"
 }
 
 @test "a program on another MPI is refused before its main, with the way to rebuild" {
@@ -126,7 +131,8 @@ END
     command -v "$other" || skip "only one MPI family is installed"
     printf '#include <mpi.h>\n#include <stdio.h>\nint main(void) { fopen("ran", "w"); return MPI_Init(0, 0); }\n' | "$other" -x c -o other -
     run "$MINISCF" watch -o out -- ./other
-    exits 2 && says "Rebuild miniscf with the program's MPI"
+    exits 2
+    says "Rebuild miniscf with the program's MPI"
     [[ ! -e ran && ! -e out/run.json ]]
 }
 
@@ -149,6 +155,8 @@ END
 @test "a program whose record cannot be kept runs on, and its ranks still agree under --verify" {
     watch 2 --verify --save 1 -- \
         sh -c 'touch up.$$; until [ "$(ls up.* | wc -l)" = 2 ]; do sleep 0.01; done; touch out/intruder; exec "$0"' "$HOSTS/solver"
-    exits 0 && says "lowest" && says "rank 0 goes on without a full record"
+    exits 0
+    says "lowest"
+    says "rank 0 goes on without a full record"
     [[ ! -e out/run.json && ! -e out/H.mtx ]]
 }

@@ -21,7 +21,7 @@ load common
         run_cases $ranks
     done
     every_outcome '.result.error < 1e-13 and .result.truncation_error < 1e-4'
-    jq -se 'map(.result.digest) | unique | length == 1' outcomes
+    true_of 'map(.result.digest) | unique | length == 1' -s outcomes
     refuses "patches under 10 cells" workload=halo n=9
 }
 
@@ -68,7 +68,7 @@ load common
 
 @test "plan gives the grid, idle ranks and limits, and refuses what run refuses" {
     run "$MINISCF" plan n=30000 ranks=960 ppn=48 --format json
-    jq -e '.deck.grid == "30x32" and .idle_ranks == 0 and (.node_bytes / .rank_bytes | round) == 48' <<<"$output"
+    true_of '.deck.grid == "30x32" and .idle_ranks == 0 and (.node_bytes / .rank_bytes | round) == 48' <<<"$output"
     run "$MINISCF" plan n=64 ranks=9
     says "5 ranks would own no block"
     run "$MINISCF" plan n=30000 ranks=4 node_memory=16GiB
