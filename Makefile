@@ -53,7 +53,8 @@ ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 SOURCES := $(filter-out app/repro/parts/% app/watch/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
-WATCH_SOURCES := $(wildcard app/watch/*.c) kernels/vector.c $(patsubst %,diag/record/%.c,text write) \
+WATCH_SOURCES := $(wildcard app/watch/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
+    $(patsubst %,diag/record/%.c,text write) \
     $(patsubst %,diag/stack/%.c,environment libraries place transport) \
     $(filter-out %/fingerprint.c %/mpi_end.c,$(wildcard diag/probe/*.c))
 WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o)
@@ -61,7 +62,7 @@ WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
-FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/trace/*.c))
+FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/trace/*.c))
 
 .PHONY: all demo test test-programs check-data check-siesta soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)

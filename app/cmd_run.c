@@ -11,6 +11,7 @@
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <errno.h>
 #include <mpi.h>
@@ -158,7 +159,7 @@ static int run_main(int count, char **words) {
         phase_end();
     }
     phase_begin("handshake");
-    MUST(MPI_Bcast(&start, sizeof start, MPI_BYTE, 0, MPI_COMM_WORLD));
+    share_bytes(&start, sizeof start);
     phase_end();
 
     const int status = start.refused ? EXIT_BAD_INPUT : run_case(rank, ranks, &resolved.geometry, &record);

@@ -84,7 +84,7 @@ const Key keys[] = {
      "generated eigenvalues: evenly spaced, in eights 1e-10 apart, or in equal eights",
      .choices = "spread clustered degenerate", EIGEN},
     {FIELD(condition), KEY_REAL, "10", "condition number of the generated overlap, within a factor of 3", 1,
-     1e10, EIGEN},
+     1e12, EIGEN},
 
     {FIELD(levels), KEY_INTEGER, "8", "vertical levels", 1, 1000, .workloads = "halo"},
     {FIELD(fields), KEY_INTEGER, "2", "advected fields", 1, 1000, .workloads = "halo"},

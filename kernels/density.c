@@ -1,8 +1,9 @@
 #include "kernels/density.h"
 
 #include "diag/probe/phase.h"
-
-#include <math.h>
+#include "kernels/checks/rounding.h"
+#include "kernels/checks/vector.h"
+#include "kernels/failure.h"
 
 /* Beyond 40 kT an occupation differs from 0 or 1 by less than rounding. */
 static double fermi(double level, double mu, double kt) {
@@ -20,7 +21,10 @@ static double fermi_level(const double *levels, int count, int electrons, double
             excess += k < electrons ? -fermi(-levels[k], -mu, kt) : fermi(levels[k], mu, kt);
         if (excess == 0 || mu == low || mu == high)
             return mu;
-        *(excess > 0 ? &high : &low) = mu;
+        if (excess > 0)
+            high = mu;
+        else
+            low = mu;
     }
     return (low + high) / 2;
 }
@@ -46,8 +50,7 @@ Filling density_occupy(const double *levels, int count, int electrons, double kt
     return filling;
 }
 
-void density_build(Eigenpairs *pairs, const double *occupations, int occupied, Matrix *density) {
-    Matrix *z = &pairs->vectors;
+void density_build(Matrix *z, const double *occupations, int occupied, Matrix *density) {
     const Scalar *scalar = z->layout.scalar;
     for (int64_t j = 0, end = matrix_cols_before(z, occupied); j < end; j++) {
         const double weight = sqrt(occupations[matrix_col(z, j)]);
@@ -56,6 +59,21 @@ void density_build(Eigenpairs *pairs, const double *occupations, int occupied, M
             column[k] *= weight;
     }
     scalar->herk("L", "N", &z->n, &occupied, ONE, WHOLE(z), ZERO, WHOLE(density));
+}
+
+/* Every entry counts here, those too that the overlap's zeros hide from the charges. */
+int density_check(const Matrix *z, int occupied, const Matrix *density, int64_t seed) {
+    const int n = density->n;
+    double complex *x = vector_probe(n, seed), *half = vector_adjoint_product(z, occupied, x);
+    double complex *expected = vector_product(z, occupied, half),
+                   *got = vector_hermitian_product(density, 'L', x);
+    const double error =
+        rounding_scale(vector_distance(got, expected, n), rounding_unit(n) * vector_length(expected, n));
+    own_free(got);
+    own_free(expected);
+    own_free(half);
+    own_free(x);
+    return failure_from_check(z->layout.scalar->herk_name, "the density matrix", error);
 }
 
 double density_band_energy(const double *values, int count, int electrons) {

@@ -2,7 +2,7 @@
 #ifndef MINISCF_DENSITY_H
 #define MINISCF_DENSITY_H
 
-#include "kernels/check.h"
+#include "kernels/matrix.h"
 
 typedef struct {
     int occupied;       /* orbitals that hold anything */
@@ -15,7 +15,10 @@ typedef struct {
 Filling density_occupy(const double *levels, int count, int electrons, double kt, double *occupations);
 
 /* Collective. Writes the lower triangle of Z f Z^H into `density`, and leaves the vectors scaled. */
-void density_build(Eigenpairs *pairs, const double *occupations, int occupied, Matrix *density);
+void density_build(Matrix *z, const double *occupations, int occupied, Matrix *density);
+
+/* Collective. Holds the density against the vectors as density_build left them; returns an agreed failure. */
+int density_check(const Matrix *z, int occupied, const Matrix *density, int64_t seed);
 
 /* The band energy at 0 K. */
 double density_band_energy(const double *values, int count, int electrons);

@@ -1,27 +1,28 @@
 #include "kernels/diagonalise.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/checks/definite.h"
+#include "kernels/checks/rounding.h"
+#include "kernels/checks/vector.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
-#include <math.h>
+/* Beyond this condition, rounding alone can change every digit of the answer. */
+static const double SINGULAR = 1 / (4 * DBL_EPSILON);
+
+/* One solve: its matrices on the solver's grid, and what the checks keep from one routine to the next. */
+typedef struct {
+    Diagonaliser *route;
+    Eigenproblem problem;
+    Matrix a, z;
+    Factor factor;
+    EigenProbe input;     /* of the eigensolver */
+    double complex *kept; /* H x until the reduction, then Y^H L^H x until the back-transform */
+} Solve;
 
 static void move_to_grid(Matrix *a, const Grid *grid) {
     a->layout.grid = *grid;
     a->desc[1] = grid->context;
-}
-
-/* The squared ratio of the extreme diagonal entries of a Cholesky factor. */
-static double factor_condition(const Matrix *factor) {
-    double extremes[2] = {0, 0};
-    for (int64_t j = 0; j < factor->cols; j++) {
-        const int64_t col = matrix_col(factor, j), i = matrix_rows_before(factor, col);
-        if (i < factor->rows && matrix_row(factor, i) == col) {
-            extremes[0] = fmax(extremes[0], cabs(matrix_get(factor, i, j)));
-            extremes[1] = fmax(extremes[1], 1 / cabs(matrix_get(factor, i, j)));
-        }
-    }
-    grid_max(extremes, 2);
-    return pow(extremes[0] * extremes[1], 2);
 }
 
 static int reduce_call(const Eigenproblem *p, Workspace *space) {
@@ -32,7 +33,7 @@ static int reduce_call(const Eigenproblem *p, Workspace *space) {
     return info;
 }
 
-static int reduce_problem(const Diagonaliser *route, Eigenproblem p) {
+int diagonalise_reduce(const Diagonaliser *route, Eigenproblem p) {
     const Scalar *scalar = p.a->layout.scalar;
     int info = 0;
     if (route->plain_reduction) {
@@ -52,89 +53,212 @@ static int shared_work(const Diagonaliser *route, Eigenproblem p) {
     return (int)fmax(solver_query(route->solver->call, &p), solver_query(reduce_call, &p));
 }
 
-static int solve_on_grid(const Diagonaliser *route, const Eigenproblem *problem, bool factored) {
-    const Solver *solver = route->solver;
-    const bool reduce = problem->b && !solver->generalized;
-    if (reduce && !factored) {
-        phase_begin("cholesky");
-        TRY(matrix_cholesky(problem->b, problem->uplo));
-        phase_end();
-    }
-    if (reduce) {
-        phase_begin("reduce");
-        TRY(reduce_problem(route, *problem));
-        phase_end();
-    }
-    phase_begin("eigensolve");
-    *problem->z = matrix_new(&problem->a->layout, problem->a->n, problem->a->n);
-    TRY(solver->solve(problem));
-    matrix_free(problem->a);
+static Matrix move_matrix(const Matrix *from, int columns, const Layout *layout) {
+    Matrix to = matrix_new(layout, from->m, from->n);
+    layout->scalar->gemr2d(&from->m, &columns, WHOLE(from), WHOLE(&to), &layout->grid.context);
+    return to;
+}
+
+static int check_moved(const Matrix *from, const Matrix *to, int columns) {
+    const char *routine = to->layout.scalar->gemr2d_name;
+    phase_begin("check");
+    if (share_digest(matrix_digest(from, columns) - matrix_digest(to, columns)) != 0)
+        failure_set(WRONG_RESULT, routine, "the matrix that %s delivered is not the one that it was given",
+                    routine);
+    TRY(failure_agree());
     phase_end();
-    if (reduce) {
-        phase_begin("back_transform");
-        problem->z->layout.scalar->trsm("L", problem->uplo, problem->uplo[0] == 'L' ? "C" : "N", "N",
-                                        &problem->z->n, &problem->wanted, ONE, WHOLE(problem->b),
-                                        WHOLE(problem->z));
-        phase_end();
-    }
     return 0;
 }
 
-int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pairs) {
+/* Brings H, and S unless its factor is kept, to the solver's grid. */
+static int bring_in(Solve *solve, Matrix *h, const Matrix *s, const Layout *layout) {
+    Diagonaliser *route = solve->route;
+    const bool travels = !matrix_same_layout(&h->layout, layout), brings_s = s && !route->factor.data;
+    phase_begin(travels ? "redistribute" : "copy");
+    if (brings_s)
+        route->factor = travels ? move_matrix(s, s->n, layout) : matrix_copy(s);
+    solve->a = travels ? move_matrix(h, h->n, layout) : *h;
+    if (!travels)
+        h->data = NULL;
+    move_to_grid(&solve->a, &layout->grid);
+    move_to_grid(&route->factor, &layout->grid);
+    phase_end();
+    return travels && (check_moved(h, &solve->a, h->n) || (brings_s && check_moved(s, &route->factor, s->n)));
+}
+
+static void probe_input(Solve *solve, const Matrix *s) {
+    Diagonaliser *route = solve->route;
+    phase_begin("check");
+    if (s && !route->overlap.n)
+        route->overlap = overlap_probe(s, route->uplo[0]);
+    if (s && !route->solver->generalized)
+        solve->kept = vector_hermitian_product(&solve->a, route->uplo[0], route->overlap.x);
+    else
+        solve->input = eigen_probe(&solve->a, route->uplo[0], s ? &route->overlap : NULL, route->solves);
+    phase_end();
+}
+
+static int accept_factor(Solve *solve, const char *routine) {
+    OverlapProbe *overlap = &solve->route->overlap;
+    phase_begin("check");
+    TRY(failure_from_check(routine, "the overlap's Cholesky factor", check_factor(overlap, &solve->factor)));
+    if (!(overlap->condition < SINGULAR))
+        failure_set(BAD_INPUT, NULL, "the overlap is singular");
+    TRY(failure_agree());
+    phase_end();
+    return 0;
+}
+
+static int factor_overlap(Solve *solve) {
+    phase_begin("cholesky");
+    TRY(matrix_cholesky(solve->problem.b, solve->problem.uplo));
+    phase_end();
+    return accept_factor(solve, solve->a.layout.scalar->potrf_name);
+}
+
+static int reduce_to_standard(Solve *solve) {
+    const Diagonaliser *route = solve->route;
+    const Scalar *scalar = solve->a.layout.scalar;
+    phase_begin("reduce");
+    TRY(diagonalise_reduce(route, solve->problem));
+    phase_end();
+    phase_begin("check");
+    solve->input = eigen_probe(&solve->a, route->uplo[0], NULL, route->solves);
+    TRY(failure_from_check(
+        route->plain_reduction ? scalar->hegst_name : scalar->hengst_name, "the reduced matrix",
+        check_reduction(&route->overlap, &solve->factor, solve->kept, &solve->a, solve->input.size)));
+    phase_end();
+    return 0;
+}
+
+static int accept_eigenpairs(Solve *solve) {
+    Diagonaliser *route = solve->route;
+    const Solver *solver = route->solver;
+    const char *routine = solver_routine(solver, &solve->a);
+    const EigenAnswer answer = {.vectors = &solve->z,
+                                .values = solve->problem.values,
+                                .count = solver->all_vectors ? solve->a.n : route->wanted,
+                                .all_values = solver->all_values,
+                                .remains = &solve->a,
+                                .triangle = route->uplo[0],
+                                .slack = solver->slack,
+                                .unscaled = solver->unscaled,
+                                .bisects = solver->bisects,
+                                .abstol = route->tuning.abstol,
+                                .orfac = route->tuning.orfac};
+    phase_begin("check");
+    const EigenVerdict verdict = solver->generalized
+                                     ? check_eigenpairs(&solve->input, &route->overlap, &solve->factor, &answer)
+                                     : check_eigenpairs(&solve->input, NULL, NULL, &answer);
+    if (verdict.fault[0])
+        failure_set(WRONG_RESULT, routine, "%s reported success, but %s", routine, verdict.fault);
+    TRY(failure_agree());
+    route->residual = fmax(route->residual, verdict.residual);
+    route->orthogonality = fmax(route->orthogonality, verdict.orthogonality);
+    route->unproven += !verdict.complete;
+    phase_end();
+    return 0;
+}
+
+static int find_eigenpairs(Solve *solve) {
+    const Solver *solver = solve->route->solver;
+    phase_begin("eigensolve");
+    solve->z = matrix_new(&solve->a.layout, solve->a.n, solve->a.n);
+    TRY(solver->solve(&solve->problem));
+    phase_end();
+    TRY(solver->generalized && accept_factor(solve, solver_routine(solver, &solve->a)));
+    return accept_eigenpairs(solve);
+}
+
+static int back_transform(Solve *solve) {
+    const Diagonaliser *route = solve->route;
+    const Scalar *scalar = solve->z.layout.scalar;
+    phase_begin("check");
+    own_free(solve->kept);
+    solve->kept = vector_adjoint_product(&solve->z, route->wanted, route->overlap.lx);
+    phase_end();
+    phase_begin("back_transform");
+    scalar->trsm("L", route->uplo, route->uplo[0] == 'L' ? "C" : "N", "N", &solve->z.n, &route->wanted, ONE,
+                 WHOLE(&route->factor), WHOLE(&solve->z));
+    phase_end();
+    phase_begin("check");
+    TRY(failure_from_check(scalar->trsm_name, "the back-transform of the eigenvectors",
+                           check_back_transform(&route->overlap, solve->kept, &solve->z, route->wanted)));
+    phase_end();
+    return 0;
+}
+
+static int take_home(Solve *solve, const Layout *home, Matrix *vectors) {
+    if (matrix_same_layout(home, &solve->z.layout)) {
+        *vectors = solve->z;
+        solve->z.data = NULL;
+        move_to_grid(vectors, &home->grid);
+        return 0;
+    }
+    phase_begin("redistribute_back");
+    *vectors = move_matrix(&solve->z, solve->route->wanted, home);
+    phase_end();
+    return check_moved(&solve->z, vectors, solve->route->wanted);
+}
+
+static int solve_on_grid(Solve *solve, Matrix *h, const Matrix *s, const Layout *layout, Matrix *vectors) {
+    Diagonaliser *route = solve->route;
     const Layout home = h->layout;
-    const bool travels = !matrix_same_layout(&home, &route->layout), factored = route->factor.data != NULL;
+    const bool reduces = s && !route->solver->generalized, factored = route->factor.data != NULL;
+    TRY(bring_in(solve, h, s, layout));
+    matrix_free(h);
+    solve->problem.tuning.lwork = shared_work(route, solve->problem);
+    probe_input(solve, s);
+    TRY(reduces && !factored && factor_overlap(solve));
+    TRY(reduces && reduce_to_standard(solve));
+    TRY(find_eigenpairs(solve));
+    matrix_free(&solve->a);
+    TRY(reduces && back_transform(solve));
+    if (!route->keep_factor)
+        matrix_free(&route->factor);
+    return take_home(solve, &home, vectors);
+}
+
+int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pairs) {
     Layout layout = route->layout;
     if (route->regrid) {
         phase_begin("grid");
         layout.grid = grid_create(layout.grid.rows, layout.grid.cols);
         phase_end();
     }
-    phase_begin(travels ? "redistribute" : "copy");
-    if (s && !factored)
-        route->factor = matrix_copy(s, &layout);
-    Matrix a = travels ? matrix_copy(h, &layout) : *h, z = {.data = NULL};
-    if (travels)
-        matrix_free(h);
-    h->data = NULL;
-    move_to_grid(&a, &layout.grid);
-    move_to_grid(&route->factor, &layout.grid);
-    phase_end();
-
-    Eigenproblem problem = {
-        &a, s ? &route->factor : NULL, &z, pairs->values, route->wanted, route->uplo, route->tuning};
-    problem.tuning.lwork = shared_work(route, problem);
-    if (solve_on_grid(route, &problem, factored)) {
-        matrix_free(&a);
-        matrix_free(&z);
-        return 1;
-    }
-    if (!factored)
-        route->condition = s ? factor_condition(&route->factor) : 1;
-    if (!route->keep_factor)
-        matrix_free(&route->factor);
-    pairs->vectors = z;
-    if (travels) {
-        phase_begin("redistribute_back");
-        pairs->vectors = matrix_new(&home, z.m, z.n);
-        home.scalar->gemr2d(&z.m, &route->wanted, WHOLE(&z), WHOLE(&pairs->vectors), &home.grid.context);
-        matrix_free(&z);
-        phase_end();
-    }
-    move_to_grid(&pairs->vectors, &home.grid);
+    Solve solve = {.route = route, .factor = {&route->factor, route->uplo[0]}};
+    solve.problem = (Eigenproblem){
+        &solve.a,     s ? &route->factor : NULL, &solve.z, pairs->values, route->wanted, route->uplo,
+        route->tuning};
+    route->solves++;
+    pairs->count = route->wanted;
+    pairs->routine = solver_routine(route->solver, h);
+    const int status = solve_on_grid(&solve, h, s, &layout, &pairs->vectors);
+    own_free(solve.kept);
+    eigen_probe_free(&solve.input);
+    matrix_free(&solve.z);
+    matrix_free(&solve.a);
+    matrix_free(h);
     if (route->regrid)
         grid_destroy(&layout.grid);
-    pairs->count = route->wanted;
-    pairs->condition = route->condition;
-    pairs->slack = route->solver->slack;
-    if (route->solver->bisects) /* looser tolerances than the defaults ask for a less exact answer */
-        pairs->slack *= fmax(1, route->tuning.abstol / 1e-14) *
-                        (route->tuning.orfac < 0 ? 1 : fmax(1, 1e-6 / fmax(route->tuning.orfac, 1e-16)));
-    pairs->routine = solver_routine(route->solver, &z);
-    return 0;
+    return status;
 }
 
-int diagonalise_blame(const Matrix *s, const char *source) {
-    const int minor = check_definite(s);
+void diagonalise_end(Diagonaliser *route) {
+    matrix_free(&route->factor);
+    overlap_probe_free(&route->overlap);
+}
+
+int diagonalise_blame(const Diagonaliser *route, const Matrix *s, const char *source) {
+    if (failure_is(BAD_INPUT)) {
+        failure_clear();
+        return failure_set(BAD_INPUT, NULL,
+                           "%s: the overlap is not positive definite to working precision: its condition "
+                           "number is %.1e or more",
+                           source, fmin(route->overlap.condition, DBL_MAX) / 2);
+    }
+    /* A factor that passed its check is proof that the overlap is definite. */
+    const int minor = route->overlap.condition > 0 ? 0 : check_definite(s);
     if (!minor)
         return 1;
     failure_clear();

@@ -1,6 +1,7 @@
 #include "kernels/failure.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/checks/rounding.h"
 
 #include <mpi.h>
 #include <stdarg.h>
@@ -43,6 +44,10 @@ int failure_agree(void) {
     if (!least[1] || ranks == 1)
         failure.rank = rank;
     MUST(MPI_Bcast(&failure, sizeof failure, MPI_BYTE, least[0], MPI_COMM_WORLD));
+    if (!failure.id[0])
+        phase_fatal(WRONG_RESULT,
+                    "MPI_Allreduce reported success, but said that rank %d had failed, and it had not",
+                    least[0]);
     return 1;
 }
 
@@ -55,6 +60,14 @@ int failure_from_info(const char *routine, int info, const char *meaning) {
                     -info);
     else if (info > 0)
         failure_set(LIBRARY_ERROR, routine, "%s returned info = %d: %s", routine, info, meaning);
+    return failure_agree();
+}
+
+int failure_from_check(const char *routine, const char *output, double scaled_error) {
+    if (!(scaled_error <= CHECK_LIMIT))
+        failure_set(WRONG_RESULT, routine,
+                    "%s reported success, but %s is wrong: scaled error %.3g (a right answer stays under %g)",
+                    routine, output, scaled_error, CHECK_LIMIT);
     return failure_agree();
 }
 

@@ -34,6 +34,10 @@ int failure_agree(void);
  * positive value stands for. */
 int failure_from_info(const char *routine, int info, const char *meaning);
 
+/* Collective. Turns a scaled error above CHECK_LIMIT on any rank into an agreed wrong-result. `output` names
+ * what the routine made. */
+int failure_from_check(const char *routine, const char *output, double scaled_error);
+
 /* Ends the job unless `code` is MPI_SUCCESS: after an MPI error the ranks cannot count on reaching each other.
  */
 void failure_check_mpi(int code, const char *call);

@@ -1,12 +1,10 @@
 #include "kernels/grid.h"
 
-#include "kernels/failure.h"
 #include "kernels/scalapack.h"
-
-#include <mpi.h>
+#include "kernels/share.h"
 
 Grid grid_create(int rows, int cols) {
-    Grid grid = {.sum = grid_sum};
+    Grid grid = {.sum = share_sum};
     Cblacs_pinfo(&grid.rank, &grid.ranks);
     Cblacs_get(-1, 0, &grid.context);
     Cblacs_gridinit(&grid.context, "Row", rows, cols);
@@ -24,12 +22,4 @@ int grid_default_rows(int ranks) {
         if (ranks % rows == 0)
             best = rows;
     return best;
-}
-
-void grid_sum(double *values, int64_t count) {
-    MUST(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD));
-}
-
-void grid_max(double *values, int64_t count) {
-    MUST(MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
 }

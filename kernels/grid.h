@@ -9,7 +9,7 @@ typedef struct {
     int rows, cols;
     int row, col; /* this rank's place */
     int rank, ranks;
-    void (*sum)(double *values, int64_t count); /* grid_sum, unless the grid is a watched program's */
+    void (*sum)(double *values, int64_t count); /* share_sum, unless the grid is a watched program's */
 } Grid;
 
 /* Collective. rows x cols must equal the number of ranks. */
@@ -24,9 +24,5 @@ static inline int64_t grid_share(int64_t n, int64_t block, int64_t place, int64_
     const int64_t blocks = n / block, extra = blocks % places;
     return blocks / places * block + (place < extra ? block : place == extra ? n % block : 0);
 }
-
-/* Collective, in place, over all ranks. */
-void grid_sum(double *values, int64_t count);
-void grid_max(double *values, int64_t count);
 
 #endif

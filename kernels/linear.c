@@ -1,10 +1,11 @@
 #include "kernels/linear.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/checks/vector.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
+#include "kernels/share.h"
 #include "kernels/solvers/solver.h"
-#include "kernels/vector.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,7 +38,7 @@ static int lu_with(Matrix *a, Matrix *b, int *pivots) {
     phase_end();
     phase_begin("solve");
     (is_real(a) ? pdgetrs_ : pzgetrs_)("N", &a->n, &b->n, WHOLE(a), pivots, WHOLE(b), &info, 1);
-    TRY(failure_from_info(is_real(a) ? "pdgetrs" : "pzgetrs", info, NO_MEANING));
+    TRY(failure_from_info(linear_lu.solvers[!is_real(a)], info, NO_MEANING));
     phase_end();
     return 0;
 }
@@ -56,7 +57,7 @@ static int cholesky_solve(Matrix *a, Matrix *b) {
     phase_end();
     phase_begin("solve");
     (is_real(a) ? pdpotrs_ : pzpotrs_)("L", &a->n, &b->n, WHOLE(a), WHOLE(b), &info, 1);
-    TRY(failure_from_info(is_real(a) ? "pdpotrs" : "pzpotrs", info, NO_MEANING));
+    TRY(failure_from_info(linear_cholesky.solvers[!is_real(a)], info, NO_MEANING));
     phase_end();
     return 0;
 }
@@ -87,9 +88,11 @@ static int qr_solve(Matrix *a, Matrix *b) {
     return status;
 }
 
-const LinearMethod linear_lu = {"lu", {"pdgetrf", "pzgetrf"}, 2.0 / 3, false, lu_solve};
-const LinearMethod linear_cholesky = {"cholesky", {"pdpotrf", "pzpotrf"}, 1.0 / 3, true, cholesky_solve};
-const LinearMethod linear_qr = {"qr", {"pdgeqrf", "pzgeqrf"}, 4.0 / 3, false, qr_solve};
+const LinearMethod linear_lu = {"lu", {"pdgetrf", "pzgetrf"}, {"pdgetrs", "pzgetrs"}, 2.0 / 3, false, lu_solve};
+const LinearMethod linear_cholesky = {"cholesky", {"pdpotrf", "pzpotrf"}, {"pdpotrs", "pzpotrs"}, 1.0 / 3,
+                                      true,       cholesky_solve};
+const LinearMethod linear_qr = {
+    "qr", {"pdgeqrf", "pzgeqrf"}, {"pdormqr and pdtrsm", "pzunmqr and pztrsm"}, 4.0 / 3, false, qr_solve};
 
 void linear_generate(Matrix *a, bool definite, int64_t seed) {
     int64_t *rows = own_array(a->rows, sizeof *rows);
@@ -110,14 +113,58 @@ void linear_generate(Matrix *a, bool definite, int64_t seed) {
     own_free(rows);
 }
 
+/* The largest row sum, with |re| + |im| for the size of an entry. */
+static double infinity_norm(const Matrix *a) {
+    const int64_t width = a->layout.scalar->width, count = a->rows * width;
+    double *local = own_array(count, sizeof *local), *sums = own_array(a->m, sizeof *sums), norm = 0;
+    for (int64_t j = 0; j < a->cols; j++) {
+        const double *column = matrix_column(a, j);
+        for (int64_t k = 0; k < count; k++)
+            local[k] += fabs(column[k]);
+    }
+    for (int64_t k = 0; k < count; k++)
+        sums[matrix_row(a, k / width)] += local[k];
+    share_sum(sums, a->m);
+    for (int i = 0; i < a->m; i++)
+        norm = fmax(norm, sums[i]);
+    own_free(sums);
+    own_free(local);
+    return norm;
+}
+
+static double complex *known_solution(const Matrix *like, int64_t seed) {
+    double complex *solution = vector_probe(like->m, seed);
+    for (int i = 0; is_real(like) && i < like->m; i++)
+        solution[i] = creal(solution[i]);
+    return solution;
+}
+
+double linear_error(const Matrix *x, int64_t seed) {
+    double complex *known = known_solution(x, seed), *got = vector_product(x, 1, &(double complex){1});
+    const double error = vector_distance(got, known, x->m);
+    own_free(got);
+    own_free(known);
+    return error;
+}
+
+double linear_pose(const Matrix *a, int64_t seed, Matrix *b) {
+    double complex *solution = known_solution(a, seed);
+    double complex *product = vector_product(a, a->n, solution);
+    for (int64_t i = 0; b->cols > 0 && i < b->rows; i++)
+        matrix_set(b, i, 0, product[matrix_row(b, i)]);
+    const double scale =
+        infinity_norm(a) * vector_distance(solution, NULL, a->n) + vector_distance(product, NULL, a->n);
+    own_free(product);
+    own_free(solution);
+    return DBL_EPSILON / 2 * scale * a->n;
+}
+
 double linear_residual(const Matrix *a, const Matrix *x, const Matrix *b, uint64_t *digest) {
     const double complex one = 1;
-    double norm = 0;
-    double complex *solution = vector_product(x, 1, &one, NULL), *wanted = vector_product(b, 1, &one, NULL);
-    double complex *got = vector_product(a, a->n, solution, &norm);
-    const double scale = norm * vector_distance(solution, NULL, a->n) + vector_distance(wanted, NULL, a->n);
-    const double residual = vector_distance(got, wanted, a->n) / (DBL_EPSILON / 2 * scale * a->n);
-    *digest = digest_of((const double *)solution, 2 * (int64_t)a->n, 0);
+    double complex *solution = vector_product(x, 1, &one), *wanted = vector_product(b, 1, &one);
+    double complex *got = vector_product(a, a->n, solution);
+    const double residual = vector_distance(got, wanted, a->n);
+    *digest = digest_of(solution, 2 * (int64_t)a->n, 0);
     own_free(got);
     own_free(wanted);
     own_free(solution);

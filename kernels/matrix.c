@@ -30,13 +30,29 @@ void matrix_free(Matrix *a) {
     a->data = NULL;
 }
 
-Matrix matrix_copy(const Matrix *a, const Layout *layout) {
-    Matrix copy = matrix_new(layout, a->m, a->n);
-    if (matrix_same_layout(layout, &a->layout))
-        memcpy(copy.data, a->data, (size_t)(a->rows * a->cols) * layout->scalar->bytes);
-    else
-        layout->scalar->gemr2d(&a->m, &a->n, WHOLE(a), WHOLE(&copy), &layout->grid.context);
+Matrix matrix_copy(const Matrix *a) {
+    Matrix copy = matrix_new(&a->layout, a->m, a->n);
+    memcpy(copy.data, a->data, (size_t)(a->rows * a->cols) * a->layout.scalar->bytes);
     return copy;
+}
+
+/* Each number's bits are weighted by odd factors for its row and column, so any one change changes the sum. */
+uint64_t matrix_digest(const Matrix *a, int columns) {
+    const int64_t width = a->layout.scalar->width, count = a->rows * width;
+    uint64_t *weights = own_array(count, sizeof *weights), digest = 0;
+    for (int64_t k = 0; k < count; k++)
+        weights[k] = random_mix((uint64_t)(matrix_row(a, k / width) * width + k % width)) | 1;
+    for (int64_t j = 0, end = matrix_cols_before(a, columns); j < end; j++) {
+        const double *column = matrix_column(a, j);
+        uint64_t sum = 0, bits;
+        for (int64_t k = 0; k < count; k++) {
+            memcpy(&bits, &column[k], sizeof bits);
+            sum += (bits ^ bits >> 32) * weights[k];
+        }
+        digest += sum * (random_mix(~(uint64_t)matrix_col(a, j)) | 1);
+    }
+    own_free(weights);
+    return digest;
 }
 
 Layout matrix_column_layout(const Layout *layout, int block) {
@@ -57,6 +73,10 @@ void matrix_mirror(Matrix *a, const char *uplo, Matrix *scratch) {
         const int64_t end = uplo[0] == 'L' ? matrix_rows_before(a, matrix_col(a, j)) : a->rows;
         const size_t at = (size_t)(j * a->rows + first) * bytes;
         memcpy((char *)a->data + at, (const char *)scratch->data + at, (size_t)(end - first) * bytes);
+        /* ScaLAPACK ignores the diagonal's imaginary parts, and pzhengst leaves rounding in them. */
+        const int64_t diagonal = matrix_rows_before(a, matrix_col(a, j));
+        if (diagonal < a->rows && matrix_row(a, diagonal) == matrix_col(a, j))
+            matrix_set(a, diagonal, j, creal(matrix_get(a, diagonal, j)));
     }
 }
 

@@ -33,9 +33,11 @@ void matrix_free(Matrix *a);
 /* The description alone, with no data. */
 Matrix matrix_shape(const Layout *layout, int m, int n);
 
-/* A new matrix with the entries of `a`, in another layout or its own. Collective: a change of layout goes
- * through p?gemr2d. */
-Matrix matrix_copy(const Matrix *a, const Layout *layout);
+/* A new matrix with the layout and entries of `a`. */
+Matrix matrix_copy(const Matrix *a);
+
+/* This rank's share of a digest of the first columns. The shares add up to the same number in any layout. */
+uint64_t matrix_digest(const Matrix *a, int columns);
 
 /* The 1 x P layout in which Siesta keeps its matrices. Collective: makes a grid, unless `layout` has one row.
  */

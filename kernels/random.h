@@ -18,13 +18,13 @@ static inline double random_at(int64_t stream, int64_t index) {
     return (double)(random_mix(random_mix((uint64_t)stream) + (uint64_t)index) >> 11) * 0x1p-53 - 0.5;
 }
 
-/* A bitwise digest of values at positions first, first + 1, ... The digests of the parts of an array add up to
- * that of the whole. */
-static inline uint64_t digest_of(const double *values, int64_t count, int64_t first) {
+/* A bitwise digest of eight-byte values at positions first, first + 1, ... The digests of the parts of an array
+ * add up to that of the whole. */
+static inline uint64_t digest_of(const void *values, int64_t count, int64_t first) {
     uint64_t digest = 0;
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
+        memcpy(&bits, (const char *)values + 8 * i, sizeof bits);
         digest += random_mix(bits ^ random_mix((uint64_t)(first + i)));
     }
     return digest;

@@ -16,7 +16,7 @@ typedef struct {
     Potrf *potrf;
     Hengst *hengst;
     Hegst *hegst;
-    const char *gemr2d_name, *herk_name, *potrf_name, *hengst_name, *hegst_name;
+    const char *gemr2d_name, *herk_name, *trsm_name, *potrf_name, *hengst_name, *hegst_name;
 } Scalar;
 
 extern const Scalar scalar_real, scalar_complex;

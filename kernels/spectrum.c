@@ -5,6 +5,7 @@
 
 #include "diag/probe/phase.h"
 #include "kernels/random.h"
+#include "kernels/share.h"
 
 #include <math.h>
 
@@ -40,7 +41,7 @@ void spectrum_prepare(Spectrum *spectrum, const Grid *grid) {
         spectrum->sums[m] = h / (double)n;
         spectrum->sums[2 * n + m] = s / (double)n;
     }
-    grid_sum(spectrum->sums, 4 * n);
+    share_sum(spectrum->sums, 4 * n);
     own_free(cosines);
 }
 

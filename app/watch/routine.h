@@ -20,6 +20,7 @@ typedef enum {
  *   A B Z   a distributed matrix, which is four arguments: array, first row, first column, descriptor
  *   j r u s jobz, range, uplo, side        y   the problem's type         m n   rows, and columns or order
  *   l h f   il, iu, vectors found          t o abstol, orfac              w     eigenvalues     e   info
+ *   g p     vl and vu
  *   k q i   lwork, lrwork and liwork, each behind its array
  *   c x     ELPA's handle in C, and its object in Fortran                 a b z ELPA's local arrays
  *   d       whether ELPA's b is already factored */

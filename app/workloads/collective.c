@@ -4,6 +4,7 @@
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
+#include "kernels/share.h"
 
 #include <float.h>
 #include <math.h>
@@ -40,9 +41,17 @@ typedef struct {
     MPI_Datatype column;
     int *counts, *starts; /* columns of each rank's part */
     double *send, *receive;
+    int shift; /* where in `send` this call's message starts */
 } Collective;
 
 static const double UNTOUCHED = -1;
+
+/* Each call's message starts a cache line further into one fixed buffer. So every entry differs from call to
+ * call, and no store of ours leaves the buffer dirty in a cache, which would change the times. */
+enum { SHIFT_STEP = 8, SHIFTS = 61 };
+
+/* Below this size a check takes less time than reading the memory at a phase's boundaries. */
+enum { OWN_PHASE_BYTES = 32768 };
 
 static const Pattern *pattern_of(const Case *c) {
     const Pattern *pattern = patterns;
@@ -54,67 +63,87 @@ static const Pattern *pattern_of(const Case *c) {
 static void call_collective(const Collective *k) {
     const char *name = k->pattern->name;
     const int mine = k->counts[k->rank];
+    double *send = k->send + k->shift;
     if (is(name, "bcast") && k->pitch > k->height) {
         MPI_Datatype matrix; /* BLACS makes and frees such a type for every message */
         MUST(MPI_Type_vector(mine, k->height, k->pitch, MPI_DOUBLE, &matrix));
         MUST(MPI_Type_commit(&matrix));
-        MUST(MPI_Bcast(k->rank == 0 ? k->send : k->receive, 1, matrix, 0, k->comm));
+        MUST(MPI_Bcast(k->rank == 0 ? send : k->receive, 1, matrix, 0, k->comm));
         MUST(MPI_Type_free(&matrix));
     } else if (is(name, "bcast")) {
-        MUST(MPI_Bcast(k->rank == 0 ? k->send : k->receive, mine, k->column, 0, k->comm));
+        MUST(MPI_Bcast(k->rank == 0 ? send : k->receive, mine, k->column, 0, k->comm));
     } else if (is(name, "reduce")) {
-        MUST(MPI_Reduce(k->send, k->receive, mine, k->column, MPI_SUM, 0, k->comm));
+        MUST(MPI_Reduce(send, k->receive, mine, k->column, MPI_SUM, 0, k->comm));
     } else if (is(name, "allreduce")) {
-        MUST(MPI_Allreduce(k->send, k->receive, mine, k->column, MPI_SUM, k->comm));
+        MUST(MPI_Allreduce(send, k->receive, mine, k->column, MPI_SUM, k->comm));
     } else if (is(name, "gather")) {
-        MUST(MPI_Gather(k->send, mine, k->column, k->receive, mine, k->column, 0, k->comm));
+        MUST(MPI_Gather(send, mine, k->column, k->receive, mine, k->column, 0, k->comm));
     } else if (is(name, "gatherv")) {
-        MUST(MPI_Gatherv(k->send, mine, k->column, k->receive, k->counts, k->starts, k->column, 0, k->comm));
+        MUST(MPI_Gatherv(send, mine, k->column, k->receive, k->counts, k->starts, k->column, 0, k->comm));
     } else if (is(name, "scatterv")) {
-        MUST(MPI_Scatterv(k->send, k->counts, k->starts, k->column, k->receive, mine, k->column, 0, k->comm));
+        MUST(MPI_Scatterv(send, k->counts, k->starts, k->column, k->receive, mine, k->column, 0, k->comm));
     } else if (is(name, "allgatherv")) {
-        MUST(MPI_Allgatherv(k->send, mine, k->column, k->receive, k->counts, k->starts, k->column, k->comm));
+        MUST(MPI_Allgatherv(send, mine, k->column, k->receive, k->counts, k->starts, k->column, k->comm));
     } else {
-        MUST(MPI_Alltoall(k->send, mine, k->column, k->receive, mine, k->column, k->comm));
+        MUST(MPI_Alltoall(send, mine, k->column, k->receive, mine, k->column, k->comm));
     }
 }
 
-/* Entry i of a part, scaled by its sender's `weight`. Sums of these round, so their bits depend on the order.
+/* Entry i of a send buffer, before its sender's weight. Sums of these round, so their bits depend on the order.
  */
-static double content(const Collective *k, double weight, int destination, int64_t i) {
-    if (i % k->pitch >= k->height)
-        return UNTOUCHED;
-    return weight * (1 + (double)((uint32_t)i * 2654435761U) / 4294967291.0) +
-           (k->pattern->sends_each ? destination : 0);
+static double content(int64_t i) {
+    return 1.5 + (double)(int32_t)((uint32_t)i * 2654435761U) * (1 / 4294967311.0);
 }
 
-static void fill_send(const Collective *k) {
+static int parts_received(const Collective *k) {
     const Pattern *p = k->pattern;
-    for (int part = 0; (k->rank == 0 || !p->root_sends) && part < (p->sends_each ? k->size : 1); part++)
-        for (int64_t i = 0; i < (int64_t)k->counts[p->sends_each ? part : k->rank] * k->pitch; i++)
-            k->send[(int64_t)k->starts[part] * k->pitch + i] = content(k, k->rank + 1, part, i);
+    if (k->rank == 0 ? is(p->name, "bcast") : p->root_receives)
+        return 0;
+    return p->receives_each ? k->size : 1;
 }
 
-/* Checks what arrived, unless `wipe_only`, and wipes it for the next call. Returns its digest. */
-static uint64_t verify_and_wipe(const Collective *k, bool wipe_only) {
-    const Pattern *p = k->pattern;
-    const bool receives = k->rank == 0 ? !is(p->name, "bcast") : !p->root_receives;
-    uint64_t digest = 0;
-    for (int part = 0; receives && part < (p->receives_each ? k->size : 1); part++) {
-        double *got = k->receive + (int64_t)k->starts[part] * k->pitch;
-        const int64_t count = (int64_t)k->counts[p->receives_each ? part : k->rank] * k->pitch;
-        const double weight = p->reduces ? k->size * (k->size + 1.0) / 2 : part + 1;
-        digest += p->reduces && !wipe_only ? digest_of(got, count, 0) : 0;
-        for (int64_t i = 0; i < count; i++) {
-            const double due = content(k, weight, k->rank, i);
-            if (!wipe_only && !(fabs(got[i] - due) <= p->reduces * k->size * DBL_EPSILON * fabs(due)))
-                failure_set(WRONG_RESULT, p->call,
-                            "%s of %lld bytes delivered %.17g as entry %lld of part %d, where %.17g was due",
-                            p->call, 8LL * k->counts[0] * k->height, got[i], (long long)i, part, due);
+static int64_t part_length(const Collective *k, int part) {
+    return (int64_t)k->counts[k->pattern->receives_each ? part : k->rank] * k->pitch;
+}
+
+static double *part_start(const Collective *k, int part) {
+    return k->receive + (int64_t)k->starts[part] * k->pitch;
+}
+
+static void wipe_received(const Collective *k) {
+    for (int part = 0; part < parts_received(k); part++) {
+        double *got = part_start(k, part);
+        for (int64_t i = part_length(k, part) - 1; i >= 0; i--)
             got[i] = UNTOUCHED;
-        }
     }
-    return digest;
+}
+
+/* The first of `count` entries that is not `weight` times the content from `origin` on, or `count`. */
+static int64_t first_wrong(const double *got, int64_t count, double weight, int64_t origin, double rounding) {
+    int64_t i = 0;
+    while (i < count && fabs(got[i] - weight * content(origin + i)) <= rounding)
+        i++;
+    return i;
+}
+
+static void verify_part(const Collective *k, int part, int call) {
+    const Pattern *p = k->pattern;
+    const double *got = part_start(k, part), weight = p->reduces ? k->size * (k->size + 1.0) / 2 : part + 1;
+    const double rounding = p->reduces ? 2 * weight * k->size * DBL_EPSILON : 0;
+    const int64_t length = part_length(k, part), run = k->pitch > k->height ? k->height : length;
+    const int64_t origin = k->shift + (p->sends_each ? (int64_t)k->starts[k->rank] * k->pitch : 0);
+    for (int64_t i = 0; i < length && !failure.id[0];) {
+        const int64_t gap = i + run, end = k->pitch > k->height ? i + k->pitch : length;
+        i += first_wrong(got + i, run, weight, origin + i, rounding);
+        while (i >= gap && i < end && got[i] == UNTOUCHED)
+            i++;
+        if (i < end)
+            failure_set(
+                WRONG_RESULT, p->call,
+                "call %d of %s with %lld bytes left %.17g as entry %lld of part %d, where %.17g was due", call,
+                p->call, 8LL * k->counts[0] * k->height, got[i], (long long)i, part,
+                i < gap ? weight * content(origin + i) : UNTOUCHED);
+    }
 }
 
 /* Uneven counts run through 1, 1.5, 0 and 0.5 times the size. */
@@ -143,29 +172,43 @@ static int repetitions_for(int64_t bytes) {
     return (int)fmin(fmax(16 * 1048576.0 / (double)bytes, 8), 100);
 }
 
+static void switch_phase(const char *name) {
+    phase_end();
+    phase_begin(name);
+}
+
 /* This rank's mean microseconds a call. As in the IMB, an untimed barrier separates the calls. */
 static double time_size(Job *job, Collective *k, int64_t bytes) {
     phase_begin("check");
     shape_message(job->c, k, bytes);
-    fill_send(k);
-    verify_and_wipe(k, true);
+    wipe_received(k);
     phase_end();
-    phase_begin(k->pattern->name);
+    const int timed = repetitions_for(bytes), warming = timed / 2;
     double seconds = 0;
-    for (int i = -repetitions_for(bytes) / 2; i < repetitions_for(bytes);
-         i++) { /* the first third warms the caches */
+    phase_begin(k->pattern->name);
+    for (int call = 0; call < warming + timed; call++) {
+        k->shift = call % SHIFTS * SHIFT_STEP;
         MUST(MPI_Barrier(k->comm));
         const double start = phase_clock();
         call_collective(k);
-        seconds += i < 0 ? 0 : phase_clock() - start;
+        seconds += call < warming ? 0 : phase_clock() - start;
+        /* The others may still be in the call, and a check that competes for memory would lengthen their times.
+         */
+        MUST(MPI_Barrier(k->comm));
+        if (bytes >= OWN_PHASE_BYTES)
+            switch_phase("check");
+        for (int part = 0; part < parts_received(k); part++)
+            verify_part(k, part, call + 1);
+        if (bytes >= OWN_PHASE_BYTES)
+            switch_phase(k->pattern->name);
     }
-    phase_end();
-    phase_begin("check");
-    job->digest += verify_and_wipe(k, false);
+    switch_phase("check");
+    if (k->pattern->reduces && parts_received(k))
+        job->digest += digest_of(k->receive, part_length(k, 0), 0);
     if (k->column != MPI_DOUBLE)
         MUST(MPI_Type_free(&k->column));
     phase_end();
-    return 1e6 * seconds / repetitions_for(bytes);
+    return 1e6 * seconds / timed;
 }
 
 /* During the run a row holds sums over the rounds: of this rank's time, and of the ranks' mean and its square.
@@ -178,14 +221,14 @@ static int collective_round(Job *job, Collective *k) {
         times[row] = time_size(job, k, (int64_t)table->values[row * COLUMNS + BYTES]);
         table->values[row * COLUMNS + T_MAX] += times[row];
     }
-    grid_sum(times, table->rows);
+    share_sum(times, table->rows);
     for (int64_t row = 0; row < table->rows; row++) {
         table->values[row * COLUMNS + T_AVG] += times[row] / job->layout.grid.ranks;
         table->values[row * COLUMNS + SPREAD] += pow(times[row] / job->layout.grid.ranks, 2);
     }
     /* Only an allreduce over all ranks leaves every rank with the same bits. */
     if (!is(k->pattern->name, "allreduce") || k->comm != MPI_COMM_WORLD)
-        MUST(MPI_Allreduce(MPI_IN_PLACE, &job->digest, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD));
+        job->digest = share_digest(job->digest);
     return failure_agree();
 }
 
@@ -196,7 +239,7 @@ static void collective_conclude(Job *job) {
         row[REPETITIONS] = rounds * repetitions_for((int64_t)row[BYTES]);
         row[T_MAX] /= rounds;
         row[T_MIN] = -row[T_MAX];
-        grid_max(&row[T_MIN], 2);
+        share_max(&row[T_MIN], 2);
         row[T_MIN] = -row[T_MIN];
         row[T_AVG] /= rounds;
         row[SPREAD] = 100 * sqrt(fmax(row[SPREAD] / rounds - row[T_AVG] * row[T_AVG], 0)) / row[T_AVG];
@@ -224,8 +267,11 @@ int collective_run(Job *job) {
     MUST(MPI_Comm_size(k.comm, &k.size));
     k.counts = own_array(2 * k.size, sizeof(int));
     k.starts = k.counts + k.size;
-    k.send = own_array(
-        k.rank && k.pattern->root_sends ? 0 : (int64_t)buffer_length(c, k.pattern->sends_each, k.size), 8);
+    const int64_t sent =
+        k.rank && k.pattern->root_sends ? 0 : (int64_t)buffer_length(c, k.pattern->sends_each, k.size);
+    k.send = own_array(sent + SHIFTS * SHIFT_STEP, sizeof *k.send);
+    for (int64_t i = 0; i < sent + SHIFTS * SHIFT_STEP; i++)
+        k.send[i] = (k.rank + 1) * content(i);
     k.receive = own_array(
         k.rank && k.pattern->root_receives ? 0 : (int64_t)buffer_length(c, k.pattern->receives_each, k.size),
         8);

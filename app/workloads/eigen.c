@@ -1,12 +1,11 @@
 /* One standard or generalized eigenproblem, solved and checked again and again. */
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
-
+#include "kernels/checks/rounding.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
 #include "kernels/spectrum.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -16,7 +15,6 @@ typedef struct {
     Spectrum spectrum; /* of a generated problem */
     Matrix h, s;       /* s has no data in a standard problem */
     Eigenpairs pairs;
-    Accuracy accuracy;
     double value_error;
 } Eigen;
 
@@ -38,9 +36,9 @@ static int eigen_input(const Job *job, Eigen *e) {
     return 0;
 }
 
-/* A solver can return true eigenpairs and still skip one, which only the known spectrum shows. */
+/* The whole route, from end to end. */
 static int check_known_values(Eigen *e) {
-    const double allowed = CHECK_LIMIT * (e->h.n + 8) * DBL_EPSILON * e->pairs.condition +
+    const double allowed = CHECK_LIMIT * rounding_unit(e->h.n) * fmax(e->spectrum.condition, 1) +
                            (e->route.solver->bisects ? fmax(e->route.tuning.abstol, 0) : 0);
     for (int k = 0; k < e->pairs.count; k++) {
         const double known = spectrum_value(&e->spectrum, k), error = fabs(e->pairs.values[k] - known);
@@ -55,12 +53,10 @@ static int check_known_values(Eigen *e) {
 static int eigen_step(Job *job, Eigen *e) {
     const Matrix *s = e->s.data ? &e->s : NULL;
     phase_begin("solve");
-    Matrix h = matrix_copy(&e->h, &e->home);
+    Matrix h = matrix_copy(&e->h);
     TRY(diagonalise(&e->route, &h, s, &e->pairs));
     phase_end();
     phase_begin("check");
-    e->pairs.condition = fmax(e->pairs.condition, e->spectrum.condition);
-    TRY(check_eigenpairs(&e->h, s, &e->pairs, job->step, &e->accuracy));
     TRY(e->spectrum.sums && check_known_values(e));
     job->digest = digest_of(e->pairs.values, e->pairs.count, 0);
     matrix_free(&e->pairs.vectors);
@@ -77,8 +73,7 @@ static void eigen_conclude(Job *job, Eigen *e) {
         job_result(job, (Result){"band_energy", RESULT_REAL, energy});
         snprintf(job->summary + length, sizeof job->summary - (size_t)length, ", band energy %.10f", energy);
     }
-    job_result(job, (Result){"residual", RESULT_REAL, e->accuracy.residual});
-    job_result(job, (Result){"orthogonality", RESULT_REAL, e->accuracy.orthogonality});
+    job_report_route(job, &e->route);
     if (e->spectrum.sums)
         job_result(job, (Result){"eigenvalue_error", RESULT_REAL, e->value_error});
     job->table = (Table){"eigenvalues", NULL, 1, e->pairs.count, e->pairs.values};
@@ -90,14 +85,15 @@ int eigen_run(Job *job) {
     e.route = job_route(job, &e.home);
     job->steps_repeat = true;
     int status = eigen_input(job, &e);
-    for (bool more = !status; more;) {
+    const bool loaded = !status;
+    for (bool more = loaded; more;) {
         status = eigen_step(job, &e);
-        more = !status && job_step(job, false, "scaled residual %.2g", e.accuracy.residual);
+        more = !status && job_step(job, false, "scaled residual %.2g", e.route.residual);
     }
     if (!status)
         eigen_conclude(job, &e);
-    else if (job->c->overlap[0] && !failure_is(BAD_INPUT))
-        job->blame(&e.s, job->c->overlap);
+    else if (loaded && job->c->overlap[0])
+        job->blame(&e.route, &e.s, job->c->overlap);
     own_free(e.pairs.values);
     own_free(e.spectrum.sums);
     matrix_free(&e.pairs.vectors);

@@ -2,24 +2,19 @@
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 #include "kernels/stencil/weather.h"
 
 #include <math.h>
-#include <mpi.h>
 #include <stdio.h>
-
-static uint64_t sum_digests(uint64_t digest) {
-    MUST(MPI_Allreduce(MPI_IN_PLACE, &digest, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD));
-    return digest;
-}
 
 /* What arrives must cancel what was sent. */
 static void halo_output(const Job *job, const Weather *w) {
     phase_begin("output");
     for (int64_t first = 0; first < w->planes; first += w->levels) {
         const double *field = w->tracers + first * w->patch.plane;
-        if (sum_digests(patch_gather(&w->patch, &job->layout.grid, field, w->levels) -
-                        patch_digest(&w->patch, field, w->levels)))
+        if (share_digest(patch_gather(&w->patch, &job->layout.grid, field, w->levels) -
+                         patch_digest(&w->patch, field, w->levels)))
             failure_set(WRONG_RESULT, "MPI_Gatherv",
                         "the field that MPI_Gatherv brought to rank 0 is not the one sent");
     }
@@ -34,11 +29,11 @@ static int halo_step(const Job *job, Weather *w, WeatherError *error) {
     if (!(error->largest <= allowed))
         failure_set(WRONG_RESULT, NULL, "a cell is %.3g from the exact solution, where rounding explains %.2g",
                     error->largest, allowed);
-    grid_sum(&error->mass, 1);
-    grid_max(&error->largest, 1);
+    share_sum(&error->mass, 1);
+    share_max(&error->largest, 1);
     error->mass = error->mass / (double)(w->planes * w->patch.n * w->patch.n) - 1;
     if (error->largest <= allowed && !(fabs(error->mass) <= allowed))
-        failure_set(WRONG_RESULT, "MPI_Allreduce", "the total mass has changed by %.3g of itself", error->mass);
+        failure_set(WRONG_RESULT, NULL, "the total mass has changed by %.3g of itself", error->mass);
     phase_end();
     if (job->c->output_every && w->step % job->c->output_every == 0)
         halo_output(job, w);
@@ -56,8 +51,8 @@ int halo_run(Job *job) {
         status = halo_step(job, &w, &error);
     } while (!status && job_step(job, false, "mass change %.1e  error %.1e", error.mass, error.largest));
     if (!status) {
-        job->digest = sum_digests(patch_digest(&w.patch, w.tracers, w.planes) +
-                                  patch_digest(&w.patch, w.pressure, 3 * w.levels));
+        job->digest = share_digest(patch_digest(&w.patch, w.tracers, w.planes) +
+                                   patch_digest(&w.patch, w.pressure, 3 * w.levels));
         job_result(job, (Result){"mass_change", RESULT_REAL, error.mass});
         job_result(job, (Result){"error", RESULT_REAL, error.largest});
         job_result(job, (Result){"truncation_error", RESULT_REAL, error.truncation});

@@ -1,10 +1,9 @@
 #include "app/workloads/job.h"
 
 #include "diag/probe/phase.h"
-#include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <math.h>
-#include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -30,18 +29,22 @@ bool job_step(Job *job, bool done, const char *format, ...) {
     static uint64_t first_digest;
     if (++job->step == 1)
         first_digest = job->digest;
-    const int64_t digest = (int64_t)(job->digest >> 1);
-    int64_t votes[5] = {job->wish_to_stop ? job->wish_to_stop() : 0, !done, digest, -digest,
-                        job->steps_repeat && job->digest != first_digest};
+    enum { STOP, GO_ON, HIGHEST_DIGEST, LOWEST_DIGEST, CHANGED, VOTES };
+    const double digest = (double)(job->digest >> 11);
+    double votes[VOTES] = {[STOP] = job->wish_to_stop ? job->wish_to_stop() : 0,
+                           [GO_ON] = !done,
+                           [HIGHEST_DIGEST] = digest,
+                           [LOWEST_DIGEST] = -digest,
+                           [CHANGED] = job->steps_repeat && job->digest != first_digest};
     phase_begin("agree");
-    MUST(MPI_Allreduce(MPI_IN_PLACE, votes, 5, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD));
+    share_max(votes, VOTES);
     phase_end();
-    if (votes[2] != -votes[3] && !job->ranks_differ)
+    if (votes[HIGHEST_DIGEST] != -votes[LOWEST_DIGEST] && !job->ranks_differ)
         job->ranks_differ = job->step;
-    if (votes[4] && !job->steps_differ)
+    if (votes[CHANGED] > 0 && !job->steps_differ)
         job->steps_differ = job->step;
-    const bool complete = job->c->steps ? job->step == job->c->steps : !votes[1];
-    job->stopped = complete ? 0 : (int)votes[0];
+    const bool complete = job->c->steps ? job->step == job->c->steps : votes[GO_ON] == 0;
+    job->stopped = complete ? 0 : (int)votes[STOP];
 
     if (progress_due(job, complete || job->stopped)) {
         char line[200];
@@ -67,8 +70,14 @@ void job_result(Job *job, Result result) {
     job->result_count += i == job->result_count;
 }
 
+void job_report_route(Job *job, const Diagonaliser *route) {
+    job_result(job, (Result){"residual", RESULT_REAL, route->residual});
+    job_result(job, (Result){"orthogonality", RESULT_REAL, route->orthogonality});
+    job_result(job, (Result){"unproven_subsets", RESULT_COUNT, (double)route->unproven});
+}
+
 void job_end_route(const Job *job, Diagonaliser *route, const Layout *home) {
-    matrix_free(&route->factor);
+    diagonalise_end(route);
     if (home->grid.context != job->layout.grid.context)
         grid_destroy(&home->grid);
 }

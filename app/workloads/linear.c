@@ -3,6 +3,7 @@
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -13,6 +14,7 @@ static const double HPL_LIMIT = 16;
 typedef struct {
     Matrix a, x, b;
     double gflops, residual;
+    double unit; /* of the residual */
 } Linear;
 
 static int linear_step(Job *job, Linear *l) {
@@ -20,9 +22,12 @@ static int linear_step(Job *job, Linear *l) {
     const int width = job->layout.scalar->width;
     const double n = l->a.n;
     phase_begin("generate");
-    linear_generate(&l->x, false, job->c->seed + 1);
-    if (job->step == 0)
+    if (job->step == 0) {
         linear_generate(&l->a, method->definite, job->c->seed);
+        l->unit = linear_pose(&l->a, job->c->seed + 1, &l->b);
+    }
+    matrix_free(&l->x);
+    l->x = matrix_copy(&l->b);
     MUST(MPI_Barrier(MPI_COMM_WORLD)); /* as in HPL, so that the rate leaves out the wait for the last rank */
     phase_end();
 
@@ -32,14 +37,15 @@ static int linear_step(Job *job, Linear *l) {
 
     /* The check needs A again, and leaves it for the next step. */
     phase_begin("check");
-    grid_max(&seconds, 1);
+    share_max(&seconds, 1);
     l->gflops = width * width * (method->flops * n + 1.5) * n * n / seconds / 1e9;
     linear_generate(&l->a, method->definite, job->c->seed);
-    l->residual = linear_residual(&l->a, &l->x, &l->b, &job->digest);
+    l->residual = linear_residual(&l->a, &l->x, &l->b, &job->digest) / l->unit;
     if (!(l->residual < HPL_LIMIT))
         failure_set(WRONG_RESULT, method->routines[width - 1],
-                    "the solve with %s reported success, but its scaled residual is %.3g (HPL passes below %g)",
-                    method->routines[width - 1], l->residual, HPL_LIMIT);
+                    "%s, followed by %s, reported success, but the solution's scaled residual is %.3g (HPL "
+                    "passes below %g)",
+                    method->routines[width - 1], method->solvers[width - 1], l->residual, HPL_LIMIT);
     TRY(failure_agree());
     phase_end();
     return 0;
@@ -47,9 +53,7 @@ static int linear_step(Job *job, Linear *l) {
 
 int linear_run(Job *job) {
     const int n = (int)job->c->n;
-    Linear l = {matrix_new(&job->layout, n, n), matrix_new(&job->layout, n, 1), matrix_new(&job->layout, n, 1),
-                0, 0};
-    linear_generate(&l.b, false, job->c->seed + 1);
+    Linear l = {.a = matrix_new(&job->layout, n, n), .b = matrix_new(&job->layout, n, 1)};
     job->share = l.a.rows * l.a.cols;
     job->steps_repeat = true;
     double best = 0, worst = 0;
@@ -62,6 +66,7 @@ int linear_run(Job *job) {
     if (!status) {
         job_result(job, (Result){"gflops", RESULT_REAL, best});
         job_result(job, (Result){"residual", RESULT_REAL, worst});
+        job_result(job, (Result){"error", RESULT_REAL, linear_error(&l.x, job->c->seed + 1)});
         snprintf(job->summary, sizeof job->summary, "%.2f GFLOP/s at best, scaled residual %.2g", best, worst);
     }
     matrix_free(&l.b);

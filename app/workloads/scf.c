@@ -2,24 +2,22 @@
 #include "app/workloads/scf.h"
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
-
 #include "kernels/failure.h"
-
 #include "kernels/random.h"
+#include "kernels/share.h"
 
 #include <math.h>
-#include <mpi.h>
 #include <stdio.h>
 
 static Geometry share_geometry(const Job *job) {
     if (!job->c->geometry[0])
         return geometry_generate((int)job->c->n, job->c->seed);
     Geometry geometry = job->geometry;
-    MUST(MPI_Bcast(&geometry.count, 1, MPI_INT, 0, MPI_COMM_WORLD));
+    share_bytes(&geometry, sizeof geometry);
     geometry.atoms = own_array(geometry.count, sizeof(Atom));
     if (job->geometry.atoms)
         memcpy(geometry.atoms, job->geometry.atoms, (size_t)geometry.count * sizeof(Atom));
-    MUST(MPI_Bcast(geometry.atoms, geometry.count * (int)sizeof(Atom), MPI_BYTE, 0, MPI_COMM_WORLD));
+    share_bytes(geometry.atoms, geometry.count * (int)sizeof(Atom));
     return geometry;
 }
 
@@ -49,7 +47,7 @@ static void scf_free(const Job *job, Scf *scf) {
     job_end_route(job, &scf->route, &scf->home);
 }
 
-static Matrix new_hamiltonian(const Scf *scf) {
+Matrix scf_hamiltonian(const Scf *scf) {
     Matrix h = matrix_new(&scf->home, scf->model.n, scf->model.n);
     model_hamiltonian(&scf->model, &h);
     return h;
@@ -60,7 +58,7 @@ static bool occupy(const Job *job, Scf *scf) {
     scf->filling = density_occupy(scf->pairs.values, scf->pairs.count, scf->model.electrons,
                                   BOLTZMANN * job->c->temperature, scf->occupations);
     double spill = scf->pairs.count < scf->model.n ? scf->occupations[scf->pairs.count - 1] : 0;
-    grid_max(&spill, 1);
+    share_max(&spill, 1);
     if (spill > 1e-13)
         scf->route.wanted = (scf->route.wanted + scf->model.n + 1) / 2;
     return spill <= 1e-13;
@@ -71,50 +69,47 @@ int scf_diagonalise(const Job *job, Scf *scf) {
         matrix_free(&scf->density);
         matrix_free(&scf->pairs.vectors);
         phase_begin("hamiltonian");
-        Matrix h = new_hamiltonian(scf);
+        Matrix h = scf_hamiltonian(scf);
         phase_end();
         phase_begin("solve");
         TRY(diagonalise(&scf->route, &h, &scf->model.overlap, &scf->pairs));
         phase_end();
-        /* The solve destroyed H. Building it again is cheaper than keeping a copy, and P then takes its place.
-         */
-        phase_begin("check");
-        scf->density = new_hamiltonian(scf);
-        TRY(check_eigenpairs(&scf->density, &scf->model.overlap, &scf->pairs, job->step, &scf->accuracy));
+        phase_begin("occupy");
         filled = occupy(job, scf);
         phase_end();
     }
     return 0;
 }
 
-void scf_density_from_pairs(Scf *scf) {
+int scf_density_from_pairs(const Job *job, Scf *scf) {
     phase_begin("density");
-    density_build(&scf->pairs, scf->occupations, scf->filling.occupied, &scf->density);
-    matrix_free(&scf->pairs.vectors);
+    scf->density = matrix_new(&scf->home, scf->model.n, scf->model.n);
+    density_build(&scf->pairs.vectors, scf->occupations, scf->filling.occupied, &scf->density);
     phase_end();
+    phase_begin("check");
+    TRY(density_check(&scf->pairs.vectors, scf->filling.occupied, &scf->density, job->step));
+    phase_end();
+    matrix_free(&scf->pairs.vectors);
+    return 0;
 }
 
-static int check_traces(const Scf *scf, const Traces *traces) {
-    const double relative = scf->density_error > 0 ? 10 * scf->density_error + 1e-13
-                                                   : 1e-13 * scf->pairs.condition * scf->pairs.slack;
-    const double allowed = relative * scf->model.n + 1e-11;
-    if (!(fabs(traces->electrons - scf->model.electrons) <= allowed &&
-          fabs(traces->band_energy - scf->filling.band_energy) <= allowed))
-        failure_set(WRONG_RESULT, scf->home.scalar->herk_name,
-                    "the density matrix from %s is wrong: it holds %.12g electrons of %d, and its band energy "
-                    "is %.12g where the levels give %.12g",
-                    scf->home.scalar->herk_name, traces->electrons, scf->model.electrons, traces->band_energy,
-                    scf->filling.band_energy);
-    return failure_agree();
+/* A density that no eigenvectors vouch for may project on too few states, or too many. */
+static int check_electrons(const Scf *scf, double electrons) {
+    phase_begin("check");
+    if (!(fabs(electrons - scf->model.electrons) <= (10 * scf->density_error + 1e-13) * scf->model.n + 1e-11))
+        failure_set(WRONG_RESULT, NULL,
+                    "the warm solver's density, made of matrix products, holds %.12g electrons of %d",
+                    electrons, scf->model.electrons);
+    TRY(failure_agree());
+    phase_end();
+    return 0;
 }
 
 /* From the input charges to the output charges, their energy and the largest change. */
 static int new_charges(const Job *job, Scf *scf, double goal) {
     const struct DensityRoute *route = job->route;
-    if (route ? route->density(job, scf, goal) : scf_diagonalise(job, scf))
-        return diagonalise_blame(&scf->model.overlap, job->c->geometry);
-    if (!route)
-        scf_density_from_pairs(scf);
+    if (route ? route->density(job, scf, goal) : scf_diagonalise(job, scf) || scf_density_from_pairs(job, scf))
+        return diagonalise_blame(&scf->route, &scf->model.overlap, job->c->geometry);
     phase_begin("charges");
     const Traces traces = model_charges(&scf->model, &scf->density, scf->new_charges);
     scf->energy = traces.core_energy + model_set_charges(&scf->model, scf->new_charges) + scf->filling.smearing;
@@ -123,12 +118,9 @@ static int new_charges(const Job *job, Scf *scf, double goal) {
     scf->change = 0;
     for (int s = 0; s < scf->model.shell_count; s++)
         scf->change = fmax(scf->change, fabs(scf->new_charges[s] - scf->charges[s]));
-    grid_max(&scf->change, 1);
+    share_max(&scf->change, 1);
     phase_end();
-    phase_begin("check");
-    TRY(check_traces(scf, &traces));
-    phase_end();
-    return 0;
+    return scf->density_error > 0 && check_electrons(scf, traces.electrons);
 }
 
 static int scf_step(Job *job, Scf *scf) {
@@ -155,8 +147,7 @@ static int scf_conclude(Job *job, const Scf *scf) {
     job_result(job, (Result){"band_energy", RESULT_REAL, scf->filling.band_energy});
     job_result(job, (Result){"charge_change", RESULT_REAL, scf->change});
     job_result(job, (Result){"electrons", RESULT_COUNT, scf->model.electrons});
-    job_result(job, (Result){"residual", RESULT_REAL, scf->accuracy.residual});
-    job_result(job, (Result){"orthogonality", RESULT_REAL, scf->accuracy.orthogonality});
+    job_report_route(job, &scf->route);
     snprintf(job->summary, sizeof job->summary, "energy %.9f hartree, %s (largest charge change %.1e)",
              scf->energy, converged ? "converged" : "not converged", scf->change);
     if (!converged && !job->c->steps && !job->stopped)

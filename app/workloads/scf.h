@@ -17,15 +17,17 @@ typedef struct {
     Mixer mixer;
     double *occupations, *charges, *new_charges;
     Filling filling;
-    Accuracy accuracy;
     double density_error; /* relative, as measured; 0 after a diagonalisation */
     double energy, change;
 } Scf;
 
-/* Both are collective. The first leaves checked eigenpairs and their filling in `scf`, and H in scf->density;
- * the second puts the density matrix there. */
+/* Both are collective. The first leaves checked eigenpairs and their filling in `scf`, and the second makes the
+ * density matrix of them. */
 int scf_diagonalise(const Job *job, Scf *scf);
-void scf_density_from_pairs(Scf *scf);
+int scf_density_from_pairs(const Job *job, Scf *scf);
+
+/* A new matrix: H for the current charges. */
+Matrix scf_hamiltonian(const Scf *scf);
 
 /* Another way to the density matrix. */
 struct DensityRoute {

@@ -2,6 +2,8 @@
  * instead. */
 #include "app/workloads/scf.h"
 #include "diag/probe/phase.h"
+#include "kernels/checks/projector.h"
+#include "kernels/checks/rounding.h"
 #include "kernels/failure.h"
 #include "kernels/warm/warm.h"
 
@@ -55,7 +57,7 @@ static bool try_warm(const Job *job, Scf *scf, double goal) {
 static int check_warm(const Job *job, Scf *scf, double goal, bool *accepted) {
     const double claim = route.warm.claim;
     phase_begin("check");
-    const double error = check_density(&route.h, &scf->model.overlap, &scf->density, job->step);
+    const double error = check_projector(&route.h, &scf->model.overlap, &scf->density, job->step);
     if (!(error <= CHECK_LIMIT * CLAIM_FACTOR * claim))
         failure_set(WRONG_RESULT, scf->home.scalar->width == 1 ? "psgemm" : "pcgemm",
                     "the warm solver's density, made of matrix products, is wrong by %.2g where its residual "
@@ -79,11 +81,12 @@ static int diagonalise_instead(const Job *job, Scf *scf, bool may_resume) {
     TRY(scf_diagonalise(job, scf));
     if (may_resume && job->step >= route.resume_at && warm_has_gap(&route.warm, scf->pairs.values)) {
         phase_begin("adopt");
-        warm_adopt(&route.warm, &scf->density, &scf->pairs.vectors, scf->pairs.values);
+        route.h = scf_hamiltonian(scf);
+        warm_adopt(&route.warm, &route.h, &scf->pairs.vectors, scf->pairs.values);
+        matrix_free(&route.h);
         phase_end();
     }
-    scf_density_from_pairs(scf);
-    return 0;
+    return scf_density_from_pairs(job, scf);
 }
 
 static int warm_route_density(const Job *job, Scf *scf, double goal) {

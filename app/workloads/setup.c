@@ -2,6 +2,7 @@
 #include "app/workloads/workloads.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <mpi.h>
 #include <stdio.h>
@@ -123,7 +124,7 @@ static int setup_loop(Job *job, Setup *s, const struct Operation *operation) {
         seconds[job->step > 0] += last = phase_clock() - start;
         TRY(failure_agree());
     } while (job_step(job, false, "%.1f us", 1e6 * last));
-    grid_max(seconds, 2);
+    share_max(seconds, 2);
     const double repeat = job->step > 1 ? seconds[1] / (double)(job->step - 1) : 0;
     job_result(job, (Result){"first_seconds", RESULT_REAL, seconds[0]});
     job_result(job, (Result){"repeat_seconds", RESULT_REAL, repeat});

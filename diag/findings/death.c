@@ -27,7 +27,8 @@ void death_add(json_t *findings, Finding finding, const Rank *rank, const char *
     Phrase routine;
     json_t *frames = backtrace_json(rank, &routine);
     finding.phase = rank_phase_name(rank, rank->head->phase);
-    finding.call = in_mpi(rank) ? rank_call_name(rank) : routine.s;
+    if (!finding.call)
+        finding.call = in_mpi(rank) ? rank_call_name(rank) : routine.s;
     const bool named = routine.s[0] && !strstr(routine.s, "MPI_");
     Text text = {0};
     text_add(&text, "%s", message);
@@ -65,8 +66,14 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
     char *message =
         text_format("Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
                     rank->head->place.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
-    death_add(findings, (Finding){id, json_pack("[I]", (json_int_t)rank->head->rank), .next = next}, rank,
-              message);
+    /* An MPI call that delivered the wrong data has returned by the time that shows, so the message names it.
+     */
+    char *call = text_format("%.*s", (int)strcspn(ending->message, " "), ending->message);
+    death_add(findings,
+              (Finding){id, json_pack("[I]", (json_int_t)rank->head->rank),
+                        .call = same(id, "wrong-result") ? call : NULL, .next = next},
+              rank, message);
+    free(call);
     free(message);
 }
 

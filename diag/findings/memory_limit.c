@@ -14,9 +14,11 @@ void rule_memory_limit(const Summary *summary, json_t *findings) {
         if (fullest && rank->head->peak_bytes <= fullest->peak_bytes)
             continue;
         fullest = rank->head;
-        /* The innermost of the first phases that reached the limit. */
+        /* The innermost of the first phases that reached the limit. The checks come between all the others, and
+         * only inherit their memory. */
         for (int64_t i = 0, outer = LOG_NONE; i < fullest->phase_count; i++)
-            if (rank->phases[i].parent == outer && (double)rank->phases[i].peak_bytes >= limit)
+            if (rank->phases[i].parent == outer && (double)rank->phases[i].peak_bytes >= limit &&
+                !same(basename(rank->phases[i].name), "check"))
                 phase = rank->phases[outer = i].name;
     }
     if (!fullest) {

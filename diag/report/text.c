@@ -27,6 +27,9 @@ static void print_verdict(const json_t *report, FILE *out) {
     }
     if (same(status, "ok") && by_clock)
         fprintf(out, "OK: %s, no fault seen", time.s);
+    else if (same(status, "ok") && get_number(get(report, "result"), "unproven_subsets") > 0)
+        fprintf(out, "OK: %s in %s, but whether the solver skipped an eigenvalue could not be checked", steps.s,
+                time.s);
     else if (same(status, "ok"))
         fprintf(out, "OK: %s in %s, %s", steps.s, time.s,
                 get(report, "watch") ? "no fault seen" : "every check passed");

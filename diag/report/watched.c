@@ -35,6 +35,10 @@ static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flag
                                                   "leak of a megabyte or so in all would show"));
     if (get_number(watch, "eigensolves") > 0 && !json_is_true(get(watch, "verify")))
         json_array_append_new(unseen, json_string("the solver's answers were not checked: --verify does that"));
+    if (get_number(watch, "unproven_subsets") > 0)
+        json_array_append_new(unseen,
+                              json_sprintf("in %s, it could not be shown that the subset skips no eigenvalue",
+                                           text_count(get_number(watch, "unproven_subsets"), "eigensolve").s));
     json_array_append_new(
         unseen, json_string("slow ranks and ignored settings need active tests, which only miniscf run makes"));
     return unseen;

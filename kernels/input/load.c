@@ -2,6 +2,8 @@
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/input/matrix_file.h"
+#include "kernels/random.h"
+#include "kernels/share.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -62,11 +64,17 @@ static void read_chunk(MatrixFile *file, const Layout *layout, const Chunk *chun
 }
 
 /* Repeated entries add up, as is usual for the coordinate format. */
-static void receive_chunk(const Chunk *chunk, Matrix *a, Matrix *mirror) {
+static int receive_chunk(const Chunk *chunk, Matrix *a, Matrix *mirror) {
+    uint64_t sent = 0;
+    for (int rank = 0; a->layout.grid.rank == 0 && rank < a->layout.grid.ranks; rank++)
+        sent += digest_of((const char *)chunk->sorted + chunk->starts[rank], chunk->counts[rank] / 8, 0);
     int bytes;
     MUST(MPI_Scatter(chunk->counts, 1, MPI_INT, &bytes, 1, MPI_INT, 0, MPI_COMM_WORLD));
     MUST(MPI_Scatterv(chunk->sorted, chunk->counts, chunk->starts, MPI_BYTE, chunk->read, bytes, MPI_BYTE, 0,
                       MPI_COMM_WORLD));
+    if (share_digest(sent - digest_of(chunk->read, bytes / 8, 0)) != 0)
+        return failure_set(WRONG_RESULT, "MPI_Scatterv",
+                           "the matrix entries that MPI_Scatterv delivered are not those that were sent");
     const int block = a->layout.block, rows = a->layout.grid.rows, cols = a->layout.grid.cols;
     for (const Entry *e = chunk->read; e < chunk->read + bytes / (int)sizeof(Entry); e++) {
         const int row = e->row < 0 ? ~e->row : e->row;
@@ -77,6 +85,7 @@ static void receive_chunk(const Chunk *chunk, Matrix *a, Matrix *mirror) {
                   j = e->col / block / cols * block + e->col % block;
         matrix_set(target, i, j, matrix_get(target, i, j) + e->re + e->im * I);
     }
+    return 0;
 }
 
 /* Rounding differences between the triangles are averaged away, so that solver and check see one matrix. */
@@ -86,7 +95,7 @@ static int symmetrise(const char *path, Matrix *a, const Matrix *mirror) {
     const double *mirrored = mirror->data;
     for (int64_t k = 0; k < count; k++)
         largest = fabs(values[k]) > largest ? fabs(values[k]) : largest;
-    grid_max(&largest, 1);
+    share_max(&largest, 1);
     for (int64_t k = 0; k < count; k++) {
         if (fabs(values[k] - mirrored[k]) <= LOAD_ASYMMETRY * largest) {
             values[k] = (values[k] + mirrored[k]) / 2;
@@ -111,7 +120,7 @@ int matrix_file_load(const char *path, const Layout *layout, int n, Matrix *a) {
     if (reader && !matrix_file_open(&file, path) && file.n != n)
         failure_set(BAD_INPUT, NULL, "%s changed while it was being read", path);
     int64_t shape[2] = {file.entries, file.one_triangle};
-    MUST(MPI_Bcast(shape, 2, MPI_INT64_T, 0, MPI_COMM_WORLD));
+    share_bytes(shape, sizeof shape);
 
     *a = matrix_new(layout, n, n);
     Matrix mirror = shape[1] ? (Matrix){.data = NULL} : matrix_new(layout, n, n);
@@ -122,9 +131,7 @@ int matrix_file_load(const char *path, const Layout *layout, int n, Matrix *a) {
     for (int64_t sent = 0; !status && sent < shape[0]; sent += LOAD_CHUNK) {
         if (reader)
             read_chunk(&file, layout, &chunk);
-        status = failure_agree();
-        if (!status)
-            receive_chunk(&chunk, a, mirror.data ? &mirror : a);
+        status = failure_agree() || receive_chunk(&chunk, a, mirror.data ? &mirror : a);
     }
     status = status || (mirror.data && symmetrise(path, a, &mirror));
     own_free(chunk.starts);

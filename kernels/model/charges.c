@@ -1,7 +1,8 @@
 /* The parts of the model that change in every step: from charges to H, and from a density back to charges. */
 #include "diag/probe/phase.h"
+#include "kernels/checks/vector.h"
 #include "kernels/model/model.h"
-#include "kernels/vector.h"
+#include "kernels/share.h"
 
 double model_set_charges(Model *model, const double *charges) {
     double complex *q = own_array(model->shell_count, sizeof *q);
@@ -10,7 +11,7 @@ double model_set_charges(Model *model, const double *charges) {
         q[s] = charges[s];
         atom_charges[model->shells[s].atom] += charges[s];
     }
-    double complex *coulomb = vector_product(&model->kernel, model->shell_count, q, NULL);
+    double complex *coulomb = vector_product(&model->kernel, model->shell_count, q);
     double energy = 0;
     for (int s = 0; s < model->shell_count; s++) {
         const Shell *shell = &model->shells[s];
@@ -66,7 +67,7 @@ Traces model_charges(const Model *model, const Matrix *density, double *charges)
     }
     for (int64_t k = 0; k < count; k++)
         population[matrix_row(density, k / width)] += by_row[k];
-    grid_sum(population, model->n + 1);
+    share_sum(population, model->n + 1);
 
     Traces traces = {.core_energy = *core_energy, .band_energy = *core_energy};
     for (int s = 0; s < model->shell_count; s++)

@@ -2,6 +2,7 @@
 #include "diag/probe/phase.h"
 #include "kernels/model/model.h"
 #include "kernels/model/overlap.h"
+#include "kernels/share.h"
 
 #include <math.h>
 
@@ -61,7 +62,7 @@ static double *shell_levels(const Model *model, const Grid *grid) {
         levels[s] =
             kind_of(shell)->level / HARTREE_IN_EV * (1 + shift[kind_of(shell)->expansion->l] * neighbours);
     }
-    grid_sum(levels, model->shell_count);
+    share_sum(levels, model->shell_count);
     return levels;
 }
 

@@ -4,9 +4,6 @@
 
 #include "kernels/solvers/solver.h"
 
-/* Vectors that are not orthogonalised stay orthogonal to rounding / orfac. */
-#define BISECTION_SLACK 300
-
 /* Collective. Makes the call with room for clusters, and decodes its info. The call finds its IFAIL, ICLUSTR
  * and GAP arrays in `bisection_outputs`. */
 int bisection_solve(const char *routine, SolverCall *call, const Eigenproblem *problem);

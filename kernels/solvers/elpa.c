@@ -1,4 +1,7 @@
 /* ELPA's one-stage and two-stage solvers. Built only where the library is found. */
+#include "diag/probe/phase.h"
+#include "kernels/checks/rounding.h"
+#include "kernels/checks/vector.h"
 #include "kernels/failure.h"
 #include "kernels/solvers/solver.h"
 
@@ -37,8 +40,25 @@ static int elpa_describe(elpa_t handle, const Eigenproblem *p, int stages) {
     return elpa_agree("elpa_setup", error);
 }
 
+/* ELPA reads both triangles, and must not be blamed for a wrong one. */
+static int elpa_mirror(const Eigenproblem *p) {
+    const int n = p->a->n;
+    matrix_mirror(p->a, p->uplo, p->z);
+    phase_begin("check");
+    double complex *x = vector_probe(n, n), *got = vector_product(p->a, n, x);
+    double complex *expected = vector_hermitian_product(p->a, p->uplo[0], x);
+    const double error =
+        rounding_scale(vector_distance(got, expected, n), rounding_unit(n) * vector_length(expected, n));
+    own_free(expected);
+    own_free(got);
+    own_free(x);
+    TRY(failure_from_check(p->a->layout.scalar->width == 1 ? "pdtran" : "pztranc", "the transpose", error));
+    phase_end();
+    return 0;
+}
+
 static int elpa_solve(const Eigenproblem *p, int stages) {
-    matrix_mirror(p->a, p->uplo, p->z); /* ELPA reads both triangles */
+    TRY(elpa_mirror(p));
     int error = elpa_init(ELPA_INTERFACE);
     elpa_t handle = error == ELPA_OK ? elpa_allocate(&error) : NULL;
     TRY(elpa_agree("elpa_allocate", error));
@@ -70,12 +90,16 @@ static SolverNeed elpa_need(const SolverSizes *s) {
 const Solver solver_elpa1 = {.name = "elpa1",
                              .routines = {"elpa_eigenvectors", "elpa_eigenvectors"},
                              .needs_every_rank = true,
+                             .all_values = true,
                              .slack = 1,
+                             .unscaled = true,
                              .solve = elpa1_solve,
                              .need = elpa_need};
 const Solver solver_elpa2 = {.name = "elpa2",
                              .routines = {"elpa_eigenvectors", "elpa_eigenvectors"},
                              .needs_every_rank = true,
+                             .all_values = true,
                              .slack = 1,
+                             .unscaled = true,
                              .solve = elpa2_solve,
                              .need = elpa_need};

@@ -38,6 +38,8 @@ static SolverNeed ev_need(const SolverSizes *s) {
 
 const Solver solver_ev = {.name = "ev",
                           .routines = {"pdsyev", "pzheev"},
+                          .all_values = true,
+                          .all_vectors = true,
                           .slack = 1,
                           .solve = ev_solve,
                           .call = ev_call,

@@ -1,8 +1,7 @@
 /* Divide and conquer: Siesta's default. */
 #include "kernels/failure.h"
+#include "kernels/share.h"
 #include "kernels/solvers/solver.h"
-
-#include <mpi.h>
 
 void pdsyevd_(const char *jobz, const char *uplo, const int *n, DISTRIBUTED, double *w, DISTRIBUTED, void *work,
               const int *lwork, int *iwork, const int *liwork, int *info, size_t, size_t);
@@ -28,7 +27,7 @@ static int evd_solve(const Eigenproblem *problem) {
     /* For a matrix of one block, pdstedc leaves the eigenvalues on its owner alone, whatever the manual says.
      */
     if (a->n <= a->layout.block)
-        MUST(MPI_Bcast(problem->values, a->n, MPI_DOUBLE, 0, MPI_COMM_WORLD));
+        share_bytes(problem->values, a->n * (int)sizeof(double));
     return 0;
 }
 
@@ -39,6 +38,8 @@ static SolverNeed evd_need(const SolverSizes *s) {
 
 const Solver solver_evd = {.name = "evd",
                            .routines = {"pdsyevd", "pzheevd"},
+                           .all_values = true,
+                           .all_vectors = true,
                            .slack = 1,
                            .solve = evd_solve,
                            .call = evd_call,

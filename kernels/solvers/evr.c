@@ -49,7 +49,7 @@ static SolverNeed evr_need(const SolverSizes *s) {
 
 const Solver solver_evr = {.name = "evr",
                            .routines = {"pdsyevr", "pzheevr"},
-                           .slack = 30,
+                           .slack = SUBSET_SLACK,
                            .solve = evr_solve,
                            .call = evr_call,
                            .need = evr_need};

@@ -34,7 +34,7 @@ static int evx_solve(const Eigenproblem *problem) {
 const Solver solver_evx = {.name = "evx",
                            .routines = {"pdsyevx", "pzheevx"},
                            .bisects = true,
-                           .slack = BISECTION_SLACK,
+                           .slack = SUBSET_SLACK,
                            .solve = evx_solve,
                            .call = evx_call,
                            .need = bisection_need};

@@ -37,6 +37,6 @@ const Solver solver_gvx = {.name = "gvx",
                            .routines = {"pdsygvx", "pzhegvx"},
                            .generalized = true,
                            .bisects = true,
-                           .slack = BISECTION_SLACK,
+                           .slack = SUBSET_SLACK,
                            .solve = gvx_solve,
                            .need = bisection_need};

@@ -2,7 +2,7 @@
 #ifndef MINISCF_SOLVER_H
 #define MINISCF_SOLVER_H
 
-#include "kernels/matrix.h"
+#include "kernels/checks/eigenpairs.h"
 
 #include <stdbool.h>
 
@@ -50,7 +50,9 @@ typedef struct {
     bool generalized;                          /* factors and reduces by itself */
     bool bisects;                              /* heeds abstol and orfac */
     bool needs_every_rank;                     /* to own a block */
-    double slack;                              /* see Eigenpairs */
+    bool all_values, all_vectors;              /* what it finds, however few are wanted */
+    double slack;                              /* see EigenAnswer */
+    bool unscaled;                             /* likewise */
     int (*solve)(const Eigenproblem *problem); /* collective; returns an agreed failure */
     SolverCall *call;                          /* the ScaLAPACK call within that, if there is one */
     SolverNeed (*need)(const SolverSizes *sizes);

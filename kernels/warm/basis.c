@@ -2,6 +2,7 @@
 #include "diag/probe/phase.h"
 
 #include "kernels/random.h"
+#include "kernels/share.h"
 #include "kernels/solvers/solver.h"
 #include "kernels/warm/warm.h"
 
@@ -53,7 +54,7 @@ static double inverse_overlap_norm(const Matrix *x) {
 
 bool warm_has_gap(const Warm *w, const double *values) {
     double gap = values[w->occupied] - values[w->occupied - 1];
-    grid_max(&gap, 1);
+    share_max(&gap, 1);
     return gap > 1.1 * w->least_gap;
 }
 
@@ -71,7 +72,7 @@ static bool take_basis(Warm *w, const Matrix *h, Matrix *x, const double *values
     w->z = matrix_new(single, n, v);
     dense_columns(x, 0, &w->y);
     dense_columns(x, o, &w->z);
-    w->rotated = matrix_copy(&w->y, single);
+    w->rotated = matrix_copy(&w->y);
     w->tall = matrix_new(single, n, o > v ? o : v);
     w->foo = matrix_new(single, o, o);
     w->foo_now = matrix_new(single, o, o);
@@ -82,10 +83,10 @@ static bool take_basis(Warm *w, const Matrix *h, Matrix *x, const double *values
     w->levels = own_array(n, sizeof(double));
     if (single->grid.rank == 0)
         memcpy(w->levels, values, (size_t)n * sizeof(double));
-    grid_sum(w->levels, n);
+    share_sum(w->levels, n);
     dense_shift(&w->foo, w->levels, 0);
     dense_shift(&w->fvv, w->levels + o, 0);
-    w->reference = matrix_copy(h, &h->layout);
+    w->reference = matrix_copy(h);
     w->margin = (w->levels[o] - w->levels[o - 1] - w->least_gap) / 8;
     w->moved = 1;
     return w->ready = true;
@@ -112,7 +113,9 @@ static bool single_eigenpairs(Matrix *a, Matrix *b, Matrix *x, double *values) {
     float *rwork = own_workspace(lrwork, sizeof(float)), *narrow = own_array(a->n, sizeof(float)), scale;
     int *iwork = own_workspace(liwork, sizeof(int)), info[2] = {0, 0};
     (real ? pssyngst_ : pchengst_)(&FIRST, "L", &a->n, WHOLE(a), WHOLE(b), &scale, work, &lwork, &info[0], 1);
-    if (real)
+    if (!isfinite(dense_norm(a))) /* the eigensolver would never return */
+        info[1] = 1;
+    else if (real)
         pssyevd_("V", "L", &a->n, WHOLE(a), narrow, WHOLE(x), work, &lwork, iwork, &liwork, &info[1], 1, 1);
     else
         pcheevd_("V", "L", &a->n, WHOLE(a), narrow, WHOLE(x), work, &lwork, rwork, &lrwork, iwork, &liwork,
@@ -120,7 +123,7 @@ static bool single_eigenpairs(Matrix *a, Matrix *b, Matrix *x, double *values) {
     for (int i = 0; layout->grid.rank == 0 && i < a->n; i++) /* the others lack them if there is one block */
         values[i] = narrow[i];
     values[a->n] = info[0] != 0 || info[1] != 0;
-    grid_sum(values, a->n + 1);
+    share_sum(values, a->n + 1);
     own_free(iwork);
     own_free(narrow);
     own_free(rwork);

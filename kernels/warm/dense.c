@@ -2,9 +2,9 @@
 
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <math.h>
-#include <mpi.h>
 #include <string.h>
 
 Gemm psgemm_, pcgemm_;
@@ -41,12 +41,12 @@ static const Scalar singles[2] = {
 typedef union {
     float narrow[2];
     double wide[2];
-} Factor;
+} Multiplier;
 
-static Factor factor_for(const Matrix *a, double value) {
+static Multiplier multiplier_for(const Matrix *a, double value) {
     const Scalar *scalar = a->layout.scalar;
-    return scalar == &singles[scalar->width - 1] ? (Factor){.narrow = {(float)value, 0}}
-                                                 : (Factor){.wide = {value, 0}};
+    return scalar == &singles[scalar->width - 1] ? (Multiplier){.narrow = {(float)value, 0}}
+                                                 : (Multiplier){.wide = {value, 0}};
 }
 
 static const char *operation(const Matrix *a, char op) {
@@ -72,21 +72,21 @@ Matrix dense_view(const Matrix *storage, int m, int n) {
 }
 
 void dense_multiply(const char ops[2], double alpha, const Matrix *a, const Matrix *b, double beta, Matrix *c) {
-    const Factor x = factor_for(c, alpha), y = factor_for(c, beta);
+    const Multiplier x = multiplier_for(c, alpha), y = multiplier_for(c, beta);
     count_flops(c, ops[0] == 'N' ? a->n : a->m);
     c->layout.scalar->gemm(operation(a, ops[0]), operation(b, ops[1]), &c->m, &c->n,
                            ops[0] == 'N' ? &a->n : &a->m, &x, WHOLE(a), WHOLE(b), &y, WHOLE(c));
 }
 
 void dense_square(char op, double alpha, const Matrix *a, Matrix *c) {
-    const Factor x = factor_for(c, alpha), zero = factor_for(c, 0);
+    const Multiplier x = multiplier_for(c, alpha), zero = multiplier_for(c, 0);
     count_flops(c, (op == 'N' ? a->n : a->m) / 2.0);
     c->layout.scalar->herk("L", operation(a, op), &c->n, op == 'N' ? &a->n : &a->m, &x, WHOLE(a), &zero,
                            WHOLE(c));
 }
 
 void dense_cross(double alpha, const Matrix *a, const Matrix *b, Matrix *c) {
-    const Factor x = factor_for(c, alpha), zero = factor_for(c, 0);
+    const Multiplier x = multiplier_for(c, alpha), zero = multiplier_for(c, 0);
     count_flops(c, a->n);
     (c->layout.scalar->width == 1 ? pssyr2k_ : pcher2k_)("L", "N", &c->n, &a->n, &x, WHOLE(a), WHOLE(b), &zero,
                                                          WHOLE(c));
@@ -99,19 +99,19 @@ bool dense_cholesky(Matrix *a) {
     if (info < 0)
         phase_fatal(LIBRARY_ERROR, "%s refused its argument %d", a->layout.scalar->potrf_name, -info);
     double worst = info;
-    grid_max(&worst, 1);
+    share_max(&worst, 1);
     return worst == 0;
 }
 
 void dense_divide(Matrix *a, const Matrix *factor) {
-    const Factor one = factor_for(a, 1);
+    const Multiplier one = multiplier_for(a, 1);
     count_flops(a, a->n / 2.0);
     a->layout.scalar->trsm("R", "L", a->layout.scalar->adjoint, "N", &a->m, &a->n, &one, WHOLE(factor),
                            WHOLE(a));
 }
 
 void dense_columns(const Matrix *from, int first, Matrix *to) {
-    const Factor one = factor_for(to, 1), zero = factor_for(to, 0);
+    const Multiplier one = multiplier_for(to, 1), zero = multiplier_for(to, 0);
     const int column = first + 1;
     (to->layout.scalar->width == 1 ? psgeadd_ : pcgeadd_)("N", &to->m, &to->n, &one, from->data, &FIRST,
                                                           &column, from->desc, &zero, WHOLE(to));
@@ -195,8 +195,8 @@ static double sum_sizes(const float *values, int64_t count, bool squares) {
 
 /* The same bits on every rank, which MPI does not promise: the solver branches on these sums. */
 static void dense_agreed_sum(double *values, int count) {
-    grid_sum(values, count);
-    MUST(MPI_Bcast(values, count, MPI_DOUBLE, 0, MPI_COMM_WORLD));
+    share_sum(values, count);
+    share_bytes(values, count * (int)sizeof *values);
 }
 
 double dense_norm(const Matrix *a) {

@@ -3,6 +3,7 @@
 #include "kernels/warm/riccati.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/share.h"
 
 #include <math.h>
 
@@ -51,7 +52,7 @@ static void advance(Warm *w, bool first) {
         sums[0] += change * step[i];
         sums[1] += change * change;
     }
-    grid_sum(sums, 2);
+    share_sum(sums, 2);
     const float weight = sums[1] > 0 ? (float)(sums[0] / sums[1]) : 0;
     for (int64_t i = 0; i < all; i++) {
         const float plain = k[i] + step[i];

@@ -2,6 +2,7 @@
 #include "kernels/warm/warm.h"
 
 #include "diag/probe/phase.h"
+#include "kernels/share.h"
 #include "kernels/warm/riccati.h"
 
 #include <math.h>
@@ -50,7 +51,7 @@ static bool prove_gap(Warm *w) {
     memset(w->levels, 0, (size_t)n * sizeof(double));
     dense_diagonal(&w->foo, w->levels);
     dense_diagonal(&w->fvv, w->levels + o);
-    grid_sum(w->levels, n);
+    share_sum(w->levels, n);
     double top = -HUGE_VAL, bottom = HUGE_VAL;
     for (int i = 0; i < n; i++) {
         top = i < o ? fmax(top, w->levels[i]) : top;

@@ -85,7 +85,7 @@ refuses() {
 # Rank counts on which the MPI library would spin are passed over.
 run_cases() {
     [[ $OPEN_MPI ]] || (($1 <= $(nproc))) || return 0
-    timeout -k 5 "${PATIENCE:-200}" "$MPIRUN" -np "$1" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed ||
+    timeout -k 5 "${PATIENCE:-200}" "$MPIRUN" -np "$1" env "LD_PRELOAD=$(preloads)" "$MINISCF_BUILD/tests/tools/cases" cases </dev/null >printed ||
         ! sed -n "$(($(grep -c '^{"' printed) + 1))s/^/stuck in: /p" cases
     grep '^{"' printed | tee -a outcomes | wc -l | diff - <(wc -l <cases)
 }
@@ -95,6 +95,11 @@ every_outcome() {
     true_of ".failure? == null and ($1)" outcomes && return
     jq -c "select(.failure != null or ([$1] | all | not)) | {case, failure, summary}" outcomes
     return 1
+}
+
+solvers() {
+    echo evd evr evx ev gvx
+    if "$MINISCF" plan solver=elpa1 >/dev/null 2>&1; then echo elpa1 elpa2; fi
 }
 
 # pick NAME WORD...: sets the variable NAME to one of the words, from the seeded sequence in `seed`.

@@ -13,7 +13,7 @@ load common
     [[ $(wc -L <<<"$output") -le 100 ]]
     holds '.format == 1 and .status == "ok" and .ranks == 4 and .deck.grid == "2x2" and .deck.n == 512'
     holds '[.phases[].name | select(startswith("scf/solve/"))[10:]] ==
-           ["redistribute", "cholesky", "reduce", "eigensolve", "back_transform", "redistribute_back"]'
+           ["redistribute", "check", "cholesky", "reduce", "eigensolve", "back_transform", "redistribute_back"]'
     holds '[.phases[].name | select(contains("/") | not)]== ["mpi_init", "input", "handshake", "grid", "scf", "survey"]'
     holds '.phases[] | .seconds.min <= .seconds.mean and .seconds.mean <= .seconds.max and .peak_bytes.min > 0'
     holds '(.stack.libraries | length > 3) and .nodes[0].cpu != "" and .nodes[0].blas_threads == 1'

@@ -59,7 +59,7 @@ load common
     PLANT=wrong-entry PLANT_RANK=1 launch 2 n=400
     exits 1
     says "FAILED: wrong-result"
-    holds '.status == "failed" and (found("wrong-result") | .phase == "scf/check" and .call == "pdsyevd")'
+    holds '.status == "failed" and (found("wrong-result") | .phase == "scf/solve/check" and .call == "pdsyevd")'
     run "$MINISCF" report out
     exits 1
 }

@@ -2,11 +2,6 @@
 # shellcheck disable=SC2154,SC2034 # pick reads and sets variables by name
 load common
 
-solvers() {
-    echo evd evr evx ev gvx
-    if "$MINISCF" plan solver=elpa1 >/dev/null 2>&1; then echo elpa1 elpa2; fi
-}
-
 @test "every solver, real and complex, converges to the reference energy" {
     for solver in $(solvers); do
         for words in scalar=real "scalar=complex triangle=upper" "vectors=40 regrid=on"; do

@@ -1,29 +1,56 @@
 /* Runs many cases in one launch, each a line of key=value words in the file named by the argument, and prints a
- * line of JSON for each. Property tests use it, since a launch costs more than a small case. */
+ * line of JSON for each. Property tests use it, since a launch costs more than a small case. A word NAME=VALUE
+ * in capitals sets that variable. */
 #include "app/catalogue.h"
 #include "app/outcome.h"
 #include "app/resolve.h"
-#include "diag/probe/phase.h"
+#include "diag/probe/probe.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"
 
+#include <ctype.h>
 #include <mpi.h>
+#include <setjmp.h>
+
+static jmp_buf case_end;
+
+/* On one rank, a failure that would end the job need only end the case. */
+static void end_case(void) {
+    const Ending *ending = &probe.log->head.ending;
+    failure_set(ending->id, NULL, "%s", ending->message);
+    longjmp(case_end, 1);
+}
+
+static void run_job(Job *job) {
+    job_start(job, is(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
+    if (!setjmp(case_end))
+        catalogue_workload(job->c->workload)->run(job);
+    grid_destroy(&job->layout.grid);
+}
+
+static void set_variable(char *assignment) {
+    const char *name = strsep(&assignment, "=");
+    if (!assignment || setenv(name, assignment, 1) != 0)
+        abort();
+}
 
 static void run_line(char *line, int rank, int ranks) {
     json_t *outcome = json_pack("{s:s}", "case", line);
     Deck deck;
     Resolved resolved = {.title = ""};
     deck_init(&deck);
-    for (const char *word; (word = lines_word(&line));)
-        deck_assign(&deck, word);
+    for (char *word; (word = lines_word(&line));) {
+        if (isupper((unsigned char)word[0]))
+            set_variable(word);
+        else
+            deck_assign(&deck, word);
+    }
     Job job = {.c = &deck.c};
     if (!failure.id[0] && !resolve_case(&deck, ranks, &resolved)) {
         job = catalogue_job(&deck.c);
         job.geometry = resolved.geometry;
-        job_start(&job, is(deck.c.scalar, "complex") ? &scalar_complex : &scalar_real);
-        catalogue_workload(deck.c.workload)->run(&job);
-        grid_destroy(&job.layout.grid);
+        run_job(&job);
     }
     outcome_store(&job, 0, outcome);
     if (rank == 0) {
@@ -46,6 +73,8 @@ int main(int argc, char **argv) {
     MUST(MPI_Init(NULL, NULL));
     MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
+    if (ranks == 1)
+        probe.at_fatal = end_case;
     while (lines_next(&lines))
         run_line(lines.line, rank, ranks);
     lines_close(&lines);

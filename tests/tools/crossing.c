@@ -4,6 +4,7 @@
  * level stays above the gap. */
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 #include "kernels/warm/warm.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static double band_error(const Matrix *h, const Matrix *density, double falling)
         for (int64_t i = matrix_rows_before(h, matrix_col(h, j)); i < h->rows; i++)
             band += (matrix_row(h, i) == matrix_col(h, j) ? 1 : 2) *
                     creal(matrix_get(h, i, j) * matrix_get(density, i, j));
-    grid_sum(&band, 1);
+    share_sum(&band, 1);
     for (int k = 0; k < OCCUPIED; k++)
         exact += 2 * level(k, 0);
     return fabs(band - exact);

@@ -4,6 +4,7 @@
 #include "diag/probe/growth.h"
 #include "diag/probe/probe.h"
 #include "kernels/failure.h"
+#include "kernels/share.h"
 
 #include <math.h>
 #include <mpi.h>
@@ -90,7 +91,7 @@ int verdict_on_bits(const Job *job) {
 int verdict_on_growth(const Job *job) {
     double rate = growth_estimate(probe.log->samples, probe.log->head.sample_count, job->c->growth_threshold)
                       .bytes_per_step;
-    grid_max(&rate, 1);
+    share_max(&rate, 1);
     char line[128];
     snprintf(line, sizeof line, "steady growth on the worst rank: %.0f bytes a step", rate);
     return say_verdict(job, "memory-growth", rate > 0, line);
@@ -98,7 +99,7 @@ int verdict_on_growth(const Job *job) {
 
 int verdict_on_peak(const Job *job) {
     double peak = (double)probe.log->head.peak_bytes;
-    grid_max(&peak, 1);
+    share_max(&peak, 1);
     char line[128];
     snprintf(line, sizeof line, "peak of the fullest rank: %.0f bytes; the limit is %.0f", peak,
              (double)job->c->memory_limit);
@@ -111,7 +112,7 @@ int verdict_on_setup(const Job *job, const char *phase) {
     for (int64_t i = 0; i < probe.log->head.phase_count; i++)
         if (is(probe.log->phases[i].name, phase))
             longest = -probe.log->phases[i].longest_seconds;
-    grid_max(&longest, 1);
+    share_max(&longest, 1);
     char line[160];
     snprintf(line, sizeof line, "%s took %.6f s; the threshold is %g s", phase, fabs(longest),
              job->c->setup_threshold);
