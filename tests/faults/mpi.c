@@ -35,6 +35,9 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
         if (here("mpi-error") && step == 2)
             PMPI_Comm_call_errhandler(comm, MPI_ERR_INTERN);
     }
+    static int calls;
+    if (here("lazy-bcast") && type == MPI_DOUBLE && ++calls % 150 != 0)
+        return MPI_SUCCESS;
     return PMPI_Bcast(buffer, count, type, root, comm);
 }
 

@@ -70,6 +70,8 @@ void pdpotrf_(const char *uplo, const int *n, void *a, const int *ia, const int 
     real(uplo, n, a, ia, ja, desca, info, uplo_length);
     if (planted("false-indefinite"))
         *info = 2;
+    if (planted("huge-pivot"))
+        ((double *)a)[(*n - 1) * (desca[8] + 1)] = 1e6;
 }
 
 void pdsyrk_(const char *uplo, const char *trans, const int *n, const int *k, const void *alpha, void *a,
@@ -80,6 +82,26 @@ void pdsyrk_(const char *uplo, const char *trans, const int *n, const int *k, co
     real(uplo, trans, n, k, alpha, a, ia, ja, desca, beta, c, ic, jc, descc);
     if (planted("wrong-density") && *trans == 'N' && *(const double *)beta == 0)
         *(double *)c += 1e-6;
+    if (planted("far-density") && *trans == 'N' && *(const double *)beta == 0)
+        ((double *)c)[*n - 8] += 1e-3; /* between two atoms at opposite corners */
+}
+
+typedef void Syevr(const char *, const char *, const char *, const int *, DISTRIBUTED, const double *,
+                   const double *, const int *, const int *, int *, int *, double *, DISTRIBUTED, double *,
+                   const int *, int *, const int *, int *, size_t, size_t, size_t);
+Syevr pdsyevr_;
+
+void pdsyevr_(const char *jobz, const char *range, const char *uplo, const int *n, void *a, const int *ia,
+              const int *ja, const int *desca, const double *vl, const double *vu, const int *il, const int *iu,
+              int *m, int *nz, double *w, void *z, const int *iz, const int *jz, const int *descz, double *work,
+              const int *lwork, int *iwork, const int *liwork, int *info, size_t jobz_length,
+              size_t range_length, size_t uplo_length) {
+    static Syevr *real;
+    FIND_REAL(real, "pdsyevr_");
+    real(jobz, range, uplo, n, a, ia, ja, desca, vl, vu, il, iu, m, nz, w, z, iz, jz, descz, work, lwork, iwork,
+         liwork, info, jobz_length, range_length, uplo_length);
+    if (planted("wiped-input") && *lwork != -1) /* which the manual allows; for one rank */
+        memset(a, 0, (size_t)*n * (size_t)*n * sizeof(double));
 }
 
 Gemm psgemm_;
