@@ -70,6 +70,13 @@ bool lines_next(Lines *lines) {
     return true;
 }
 
+bool lines_next_filled(Lines *lines) {
+    while (lines_next(lines))
+        if (*lines_trim(lines->line))
+            return true;
+    return false;
+}
+
 int lines_fail(const Lines *lines, const char *format, ...) {
     char message[512];
     va_list arguments;

@@ -24,8 +24,14 @@ void lines_close(Lines *lines);
 /* False at the end of the file, or after setting a failure. */
 bool lines_next(Lines *lines);
 
+/* The same, passing over blank lines. */
+bool lines_next_filled(Lines *lines);
+
 /* Bad input, as "path:line: message". Returns 1. */
 int lines_fail(const Lines *lines, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* For lines_fail: the same file at an earlier line. */
+#define LINES_AT(lines, line) (&(Lines){.path = (lines)->path, .number = (line)})
 
 /* Cuts the next blank-separated word out of *cursor; NULL when none is left. */
 char *lines_word(char **cursor);

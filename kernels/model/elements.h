@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     Atom *atoms; /* from own_array */
     int count;
+    int charge; /* in elementary charges: an anion's is negative */
 } Geometry;
 
 typedef struct {

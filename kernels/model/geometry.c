@@ -8,7 +8,7 @@
 enum { WATER_ORBITALS = 8, WATER_SHELLS = 6, WATER_ELECTRONS = 8 };
 
 BasisSize geometry_size(const Geometry *geometry) {
-    BasisSize size = {0, 0, 0};
+    BasisSize size = {.electrons = -geometry->charge};
     for (int a = 0; a < geometry->count; a++) {
         const Element *element = &elements[geometry->atoms[a].element];
         size.shells += element->shell_count;

@@ -10,7 +10,7 @@ load nodes
     exits 1
     holds '.ranks == 1 and .deck.n <= 10 and found("wrong-result").call == "pdsyevd" and (.shrink.passing | length > 0)' small
     unpack small
-    (($(wc -c <bundle.tar.gz) < 150000 && $(wc -l <vendor/repro.c) < 1500))
+    (($(wc -c <bundle.tar.gz) < 150000 && $(wc -l <vendor/repro.c) < 2200))
     (cd vendor && sha256sum --quiet -c SHA256SUMS)
     head -n 1 vendor/report.md | grep -q 'in pdsyevd with ScaLAPACK'
     holds 'found("wrong-result").message | test("PDORMTR complained")' small

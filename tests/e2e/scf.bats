@@ -25,6 +25,12 @@ load common
     holds '.result.energy | near(-220.191454792; 1e-7)'
 }
 
+@test "an ion meets its reference energy" {
+    printf '%s\n' 2 charge=-1 'O 0 0 0' 'H 0.97 0 0' >hydroxide.xyz
+    launch 2 geometry=hydroxide.xyz block=2
+    holds '.result.energy | near(-5.378046554; 1e-7)'
+}
+
 @test "property: every n from 1 to 250 is right, and the same, on random blocks and grids" {
     local seed=2027
     for n in $(seq 250); do

@@ -50,6 +50,50 @@ TEST(xyz_refusals_name_the_line) {
     assert_refused(xyz_read(file_with("99999999999\n"), &g), "from 1 to 1000000");
 }
 
+TEST(xyz_layouts_give_the_same_ion) {
+    static const char *const forms[] = {
+        "2\ncharge=-1\nO 0 0 0\nH 0.5 0 0.8\n",
+        "2\nhydroxide, Charge: -1, multiplicity 1\nO 8.0 0 0 0\nH 1.0 0.5 0 0.8\n",
+        "2\nCHARGE = -1.0 energy=-4.2\nO 0 0 0 -1.2 7\nH 0.5 0 0.8 0.2 7\n",
+        "2\nProperties=id:I:1:species:S:1:charge:R:1:pos:R:3 charge=-1\n1 O -1.2 0 0 0\n2 H 0.2 0.5 0 0.8\n",
+        "2\nLattice=\"9 0 0 0 9 0 0 0 9\" properties=\"pos:R:3:Z:I:1\" pbc=\"F F F\" total_charge=-1\n0 0 0 "
+        "8\n0.5 0 0.8 1\n",
+        "2 bohr\ncharge -1\nO 0 0 0\nH 0.944863062312885 0 1.511780899700616\n",
+        "2\ncharge=-1 units=Bohr\nO 0 0 0\nH 0.944863062312885 0 1.511780899700616\n",
+        "2\ncharge=-1 from bohr, units=angstrom\nO 0 0 0\nH 0.5 0 0.8\n"};
+    for (size_t i = 0; i < sizeof forms / sizeof forms[0]; i++) {
+        Geometry geometry;
+        assert_int_equal(xyz_read(file_with(forms[i]), &geometry), 0);
+        assert_int_equal(geometry_size(&geometry).electrons, 8);
+        assert_int_equal(geometry.atoms[1].element, HYDROGEN);
+        assert_near(geometry.atoms[1].position[0], 0.5 / BOHR_IN_ANGSTROM, 1e-12);
+        assert_near(geometry.atoms[1].position[2], 0.8 / BOHR_IN_ANGSTROM, 1e-12);
+        own_free(geometry.atoms);
+    }
+}
+
+TEST(xyz_that_the_model_cannot_run_or_that_is_ambiguous_is_refused) {
+    static const char *const cases[][2] = {
+        {"1\nLattice=\"9 0 0 0 9 0 0 0 9\"\nO 0 0 0\n", ":2: the comment describes a periodic cell"},
+        {"1\npbc=[False, True, False]\nO 0 0 0\n", "as a cluster"},
+        {"1\n# CELL(abcABC): 9 9 9 90 90 90\nO 0 0 0\n", "periodic"},
+        {"1\ncoordinates in Bohr\nO 0 0 0\n", "add units=bohr or units=angstrom"},
+        {"1\nunits=nm\nO 0 0 0\n", "'nm'"},
+        {"1 bohr\nunits=angstrom\nO 0 0 0\n", "another after the number"},
+        {"1\ncharge=0.5\nO 0 0 0\n", "the charge is '0.5'"},
+        {"1\ncharge=1\nH 0 0 0\n", ":2: the charge 1 leaves 0"},
+        {"1\n-1 2\nO 0 0 0\n", "write charge=-1 multiplicity=2"},
+        {"1\nmultiplicity=3\nO 0 0 0\n", "lowest spin"},
+        {"2\n\nO 1 0 0 0\nH 2 0 0.7 0.6\n", ":3: the column after the element"},
+        {"2\n\nO 8 0 0 0\nH 1 0 0.7\n", ":4: the atom has 2 of its 3"},
+        {"1\nProperties=species:S:1:pos:R:3\nO 8 0 0 0\n", "5 columns, and Properties announces 4"},
+        {"1\nProperties=species:S:1:pos:R\nO 0 0 0\n", "'pos' lacks"},
+        {"1\nProperties=species:S:1:vel:R:3\nO 0 0 0\n", "must name"}};
+    Geometry geometry;
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+        assert_refused(xyz_read(file_with(cases[i][0]), &geometry), cases[i][1]);
+}
+
 TEST(deck_values) {
     Deck deck;
     deck_init(&deck);
@@ -72,7 +116,8 @@ TEST(deck_values) {
 
 /* Whatever is done to a good file, the reader gives an answer or bad input. */
 TEST(damaged_files_are_read_or_refused) {
-    static const char xyz[] = "3\nwater\nO 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0\n";
+    static const char xyz[] =
+        "3\nProperties=species:S:1:pos:R:3 pbc=\"F\" charge=1\nO 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0\n";
     static const char text[] = "n = 8 # x\ngrid = 1x2\ngeometry = 'a b'\ntime_limit = 1:00:00\n";
     for (int trial = 0; trial < 2000; trial++) {
         char bytes[128];
@@ -91,8 +136,12 @@ TEST(damaged_files_are_read_or_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_as_people_write_them), cmocka_unit_test(xyz_as_people_save_it),
-        cmocka_unit_test(xyz_refusals_name_the_line), cmocka_unit_test(deck_values),
+        cmocka_unit_test(numbers_as_people_write_them),
+        cmocka_unit_test(xyz_as_people_save_it),
+        cmocka_unit_test(xyz_refusals_name_the_line),
+        cmocka_unit_test(xyz_layouts_give_the_same_ion),
+        cmocka_unit_test(xyz_that_the_model_cannot_run_or_that_is_ambiguous_is_refused),
+        cmocka_unit_test(deck_values),
         cmocka_unit_test(damaged_files_are_read_or_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
