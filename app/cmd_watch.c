@@ -3,7 +3,7 @@
  * main.c), so nothing here may call MPI or the BLAS. */
 #include "app/command.h"
 #include "app/launch.h"
-#include "app/outcome.h"
+#include "app/run/outcome.h"
 #include "app/watch/order.h"
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"

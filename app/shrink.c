@@ -225,7 +225,11 @@ static json_t *original_case(const ShrinkTask *task) {
     }
     json_object_set_new(given, "workload", json_string(get_text(deck, "workload")));
     /* Small cases need little patience, and some will hang. A slow call must still be able to end. */
-    const double patience = 2 + 3 * get_number(task->finding, "seconds") + get_number(deck, "n") / 500;
+    double patience = 2 + 3 * get_number(task->finding, "seconds") + get_number(deck, "n") / 500;
+    JSON_EACH (get(task->report, "phases"), value) {
+        if (same(get_text(value, "name"), "mpi_init"))
+            patience += 3 * get_number(get(value, "seconds"), "max");
+    }
     if (get_number(deck, "hang_timeout") == 0 || patience < get_number(deck, "hang_timeout"))
         json_object_set_new(given, "hang_timeout", json_sprintf("%.0f", patience));
     return json_pack("{s:o, s:o, s:I, s:I}", "keys", given, "settings", case_settings(task->report), "ranks",

@@ -53,7 +53,7 @@ static bool create_record(int ranks, Text *error) {
 static void note_mixed_mpi(void) {
     Text which = {0};
     if (stack_mixes_mpi(&which)) {
-        char *message = text_format("Libraries of two MPI families are loaded: %s", which.data);
+        char *message = text_format("Two MPI libraries are loaded: %s", which.data);
         session_fail("mixed-mpi", "", 1, message);
         free(message);
     }

@@ -1,9 +1,9 @@
 #include "app/watch/steps.h"
 
-#include "diag/probe/ending.h"
 #include "diag/probe/growth.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/watchdog.h"
 #include "diag/stack/stack.h"
 
 /* The clock waits this long for a solve to end, so that a first one is not traced for the growth of start-up.

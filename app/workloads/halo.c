@@ -71,6 +71,8 @@ Estimate halo_estimate(const Job *job) {
     const double buffers = 4 * HALO * fmax(planes, 2 * levels) * fmax(nx, ny);
     const double output = c->output_every && c->steps >= c->output_every ? levels * n * n : 0;
     const double bytes = 8 * (3 * (planes + levels) * nx * ny + buffers + (output > 0 ? levels * nx * ny : 0));
-    return (Estimate){
-        .bytes = bytes + 8 * output, .root_only = 8 * output, .longest = fmax(output, buffers / 4)};
+    return (Estimate){.bytes = bytes + 8 * output,
+                      .root_only = 8 * output,
+                      .longest = fmax(output, buffers / 4),
+                      .longest_phase = 1 + 1e-5 * (bytes + output)};
 }

@@ -115,11 +115,13 @@ SolverSizes job_sizes(const Case *c, Estimate *estimate) {
                                .cols = (double)grid_share(c->n, c->block, 0, c->grid.cols),
                                .width = is(c->scalar, "complex") ? 2 : 1};
     /* The BLAS packs a panel of each operand, a few hundred entries deep, into buffers that it keeps. */
-    *estimate = (Estimate){.bytes = 4 * 1048576.0 +
-                                    8 * sizes.width * fmin(sizes.n, 256) * (sizes.rows + sizes.cols) / 2,
-                           .longest = sizes.rows * sizes.cols,
-                           .idle = ranks - (blocks < c->grid.rows ? blocks : c->grid.rows) *
-                                               (blocks < c->grid.cols ? blocks : c->grid.cols)};
+    *estimate = (Estimate){
+        .bytes = 4 * 1048576.0 + 8 * sizes.width * fmin(sizes.n, 256) * (sizes.rows + sizes.cols) / 2,
+        .longest = sizes.rows * sizes.cols,
+        /* 30 n^3 operations at 0.1 GFLOP/s, and 0.1 s of messages for each column */
+        .longest_phase = sizes.n * (3e-7 * sizes.width * sizes.width * sizes.rows * sizes.cols + 0.1),
+        .idle = ranks - (blocks < c->grid.rows ? blocks : c->grid.rows) *
+                            (blocks < c->grid.cols ? blocks : c->grid.cols)};
     return sizes;
 }
 

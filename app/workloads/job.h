@@ -81,6 +81,7 @@ typedef struct {
     double root_only;     /* the part of that which rank 0 alone needs */
     double longest;       /* entries of the longest array that a 32-bit integer must count */
     double redistributed; /* bytes of the largest local matrix that goes through p?gemr2d */
+    double longest_phase; /* seconds that the size could explain on the slowest of machines; 0 if unknown */
     int64_t idle;         /* ranks with no part of the matrix */
 } Estimate;
 

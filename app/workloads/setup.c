@@ -165,5 +165,6 @@ Estimate setup_estimate(const Job *job) {
         estimate.redistributed = 8 * s.width * s.rows * s.cols;
         estimate.bytes = estimate.redistributed * (2 + 2 / (double)job->c->grid.cols);
     }
+    estimate.longest_phase += 1 + 0.1 * (double)(job->c->grid.rows * job->c->grid.cols);
     return estimate;
 }

@@ -85,8 +85,8 @@ void rule_death(const Summary *summary, json_t *findings) {
         return;
     if (!first)
         killed_report(summary->record, findings);
-    else if (first->head->ending.state == RANK_HUNG)
-        hang_report_ended(summary, findings, first);
+    else if (was_hung(first))
+        hang_report_ended(summary, findings);
     else
         report_crash(summary, findings, first);
 }

@@ -8,11 +8,15 @@ static inline bool in_mpi(const Rank *rank) {
     return rank->head->call != LOG_NONE;
 }
 
+static inline bool was_hung(const Rank *rank) {
+    return rank->head->ending.state == RANK_HUNG || rank->head->ending.state == RANK_LOOPING;
+}
+
 /* Appends a finding with the rank's phase, call and backtrace. */
 void death_add(json_t *findings, Finding finding, const Rank *rank, const char *message);
 
-/* The watchdog ended the job, and `first` was the first rank that it ended. */
-void hang_report_ended(const Summary *summary, json_t *findings, const Rank *first);
+/* The watchdog ended the job. */
+void hang_report_ended(const Summary *summary, json_t *findings);
 
 /* For a watched program. Returns whether it stood still for hang_timeout. */
 bool hang_report_standstill(const Summary *summary, json_t *findings);

@@ -3,36 +3,61 @@
 
 #include <math.h>
 
+/* MPI_Init and MPI_Finalize wait for other ranks too, but not for one that is through them. */
+static bool is_left_behind(const Record *record, const Rank *rank) {
+    const char *call = rank_call_name(rank);
+    for (const Rank *other = record->ranks; other < record->ranks + record->rank_count; other++)
+        if (same(call, "MPI_Init") ? !same(rank_call_name(other), call)
+                                   : same(call, "MPI_Finalize") && other->head->ending.state == RANK_FINISHED)
+            return true;
+    return false;
+}
+
 /* Ranks in MPI are waiting for someone. Those outside it, or too frozen to notice the hang, are that someone.
  */
-static void report_hang(const Summary *summary, json_t *findings, const Rank *witness, const char *opening) {
+static bool is_stuck(const Record *record, const Rank *rank) {
+    const RankHead *head = rank->head;
+    if (head->ending.state == RANK_FINISHED || head->ending.state == RANK_LOOPING)
+        return false;
+    return !in_mpi(rank) || head->heartbeat <= head->last_progress + 0.5 * record_key(record, "hang_timeout") ||
+           (listed("MPI_Init MPI_Finalize", rank_call_name(rank)) && is_left_behind(record, rank));
+}
+
+/* `opening` is NULL for the words of the watchdog. */
+static void report_hang(const Summary *summary, json_t *findings, const Rank *first, const char *opening) {
     const Record *record = summary->record;
+    const Rank *witness = first;
     json_t *ranks = json_array();
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (!in_mpi(rank) ||
-            rank->head->heartbeat <= rank->head->last_progress + 0.5 * record_key(record, "hang_timeout")) {
+        if (is_stuck(record, rank)) {
             witness = json_array_size(ranks) ? witness : rank;
             json_array_append_new(ranks, json_integer(rank->head->rank));
         }
     Text text = {0};
-    text_add(&text, "%s ", opening);
+    if (opening)
+        text_add(&text, "%s ", opening);
+    else
+        text_add(&text, "The watchdog ended the job: %s. ",
+                 (was_hung(witness) ? witness : first)->head->ending.message);
     if (json_array_size(ranks))
         text_add(&text, "Stuck without waiting for another rank: %s, %s.", text_ranks(ranks).s,
                  rank_position(witness).s);
     else
-        text_add(&text, "Every rank waits in MPI, rank %lld %s.", (long long)witness->head->rank,
-                 rank_position(witness).s);
+        text_add(&text, "%s, rank %lld %s.",
+                 witness->head->ending.state == RANK_LOOPING ? "MPI calls went on completing"
+                 : (double)record->rank_count < get_number(record->manifest, "ranks")
+                     ? "Every rank whose journal is here waits in MPI"
+                     : "Every rank waits in MPI",
+                 (long long)witness->head->rank, rank_position(witness).s);
     death_add(findings, (Finding){"hang", ranks, .next = finding_advice(summary, "hang")}, witness, text.data);
     text_free(&text);
 }
 
-void hang_report_ended(const Summary *summary, json_t *findings, const Rank *first) {
+void hang_report_ended(const Summary *summary, json_t *findings) {
     const Rank *lowest = summary->record->ranks; /* so that reruns read alike */
-    while (lowest->head->ending.state != RANK_HUNG)
+    while (!was_hung(lowest))
         lowest++;
-    char *opening = text_format("The watchdog ended the job: %s.", first->head->ending.message);
-    report_hang(summary, findings, lowest, opening);
-    free(opening);
+    report_hang(summary, findings, lowest, NULL);
 }
 
 static double newest_heartbeat(const Record *record) {

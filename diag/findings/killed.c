@@ -48,10 +48,6 @@ void killed_report(const Record *record, json_t *findings) {
         }
     if (!victim) {
         json_decref(ranks);
-        if (record->rank_count == 0)
-            finding_add(
-                findings, (Finding){"killed", .next = next},
-                "The run left no result and no journal: it was killed at its start, or the disk was full.");
         return;
     }
     Text text = {0};

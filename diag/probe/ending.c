@@ -24,6 +24,8 @@ static const char *record_folder;
 static char claim_path[PATH_MAX], manifest_path[PATH_MAX];
 static pthread_t main_thread;
 static int final_status = 1;
+static bool reported;
+static void (*open_late_journal)(void);
 
 /* dladdr and snprintf are not promised to work in a signal handler, but they take no lock of malloc's, and the
  * cause is in the journal before they run. */
@@ -62,7 +64,7 @@ void ending_keep_backtrace(bool in_handler) {
 
 /* A fresh process makes the report, since this one cannot be trusted any more. One rank does it; the others
  * that fail wait, as the launcher ends everything when the first of them leaves. */
-static void print_report_once(void) {
+void ending_print_report(void) {
     const int claim = open(claim_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     struct stat done = {0};
     if (claim < 0) {
@@ -85,7 +87,7 @@ static void on_alarm(int number) {
 }
 
 static void set_ending(int64_t state) {
-    if (probe.log->head.ending.state == RANK_FINISHED)
+    if (reported)
         _exit(final_status);
     probe.log->head.ending.state = state;
     probe.log->head.ending.time = journal_time();
@@ -97,7 +99,7 @@ static _Noreturn void leave(void) {
     const RankHead *head = &probe.log->head;
     journal_flush();
     if (head->bytes == JOURNAL_SLOT && access(manifest_path, R_OK) == 0)
-        print_report_once();
+        ending_print_report();
     else /* a full disk, or a folder that is local to this node */
         dprintf(STDERR_FILENO, "miniscf: rank %d on %s, in step %lld, %s: %s\n%s", (int)head->rank,
                 head->place.host, (long long)head->step + 1, phase_current(), head->ending.message,
@@ -122,7 +124,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
 static void on_early_exit(int status, void *unused) {
     (void)unused;
     Ending *ending = &probe.log->head.ending;
-    if (ending->state == RANK_FINISHED || getpid() != probe.log->head.pid)
+    if (reported || getpid() != probe.log->head.pid)
         return;
     set_ending(RANK_EXITED);
     snprintf(ending->message, sizeof ending->message, "a library's call of exit(%d)", status);
@@ -144,11 +146,13 @@ static void on_backtrace_request(int number) {
         pause(); /* the rank must stay where the report says it is */
 }
 
-_Noreturn void ending_hang(const char *message, double patience) {
-    set_ending(RANK_HUNG);
+_Noreturn void ending_hang(int state, const char *message, double patience) {
+    set_ending(state);
     snprintf(probe.log->head.ending.message, sizeof probe.log->head.ending.message, "%s", message);
     pthread_kill(main_thread, BACKTRACE_SIGNAL);
     usleep(100000);
+    if (open_late_journal && probe.log->head.bytes != JOURNAL_SLOT)
+        open_late_journal();
     journal_flush();
     usleep((useconds_t)(1e6 * patience));
     leave();
@@ -172,25 +176,30 @@ void ending_catch_stop_signals(void) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, like a full disk */
 }
 
+void ending_on_early_hang(void (*open_journal)(void)) {
+    open_late_journal = open_journal;
+    main_thread = pthread_self();
+    void *frame;
+    backtrace(&frame, 1); /* the first call loads the unwinder, which a handler must not do */
+    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
+}
+
 void ending_catch_failures(const char *folder) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     static char spare_stack[1 << 17]; /* a stack overflow leaves none for the handler */
     record_folder = folder;
     snprintf(claim_path, sizeof claim_path, "%s/.reported", folder);
     snprintf(manifest_path, sizeof manifest_path, "%s/%s", folder, RECORD_MANIFEST);
-    main_thread = pthread_self();
-    void *frame;
-    backtrace(&frame, 1); /* the first call loads the unwinder, which a handler must not do */
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
         sigaction(signals[i], &action, NULL);
-    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
     on_exit(on_early_exit, NULL);
     probe.at_fatal = on_fatal;
 }
 
 void ending_finish(int status) {
     final_status = status;
+    reported = true;
     probe.log->head.ending.state = RANK_FINISHED;
 }

@@ -12,20 +12,19 @@ void ending_catch_stop_signals(void);
  * report the first rank to fail prints; it must stay valid. */
 void ending_catch_failures(const char *folder);
 
-/* The run is complete: whatever ends this rank from now on, it exits with `status`. */
+/* The report is out: whatever ends this rank from now on, it exits with `status`. */
 void ending_finish(int status);
 
+/* A hang may come before this rank has a journal. `open_journal` is then called, on the watchdog's thread and
+ * with the main one stopped. */
+void ending_on_early_hang(void (*open_journal)(void));
+
 /* For the watchdog's thread. Takes the main thread's backtrace, lets `patience` seconds pass for the other
- * ranks to do the same, and ends the rank as hung. */
-_Noreturn void ending_hang(const char *message, double patience);
+ * ranks to do the same, and ends the rank in `state`. */
+_Noreturn void ending_hang(int state, const char *message, double patience);
 
-/* Starts the thread that keeps the heartbeat, and ends the job after `timeout` seconds (0 for never) in which
- * no rank completed an MPI call or computed outside one. Returns 0 or an error number. */
-int watchdog_start(const char *folder, int ranks, double timeout);
-
-/* The same thread for a guest: it keeps the heartbeat and the time of the last progress, and ends nothing. It
- * calls `at_tick` every `tick` seconds, until that returns false. */
-int watchdog_observe(double timeout, double tick, bool (*at_tick)(void));
+/* Prints the record's report, unless another rank does so, and returns once it is out. */
+void ending_print_report(void);
 
 /* Puts this thread's backtrace into the log, from the first frame that is not miniscf's. */
 void ending_keep_backtrace(bool in_handler);

@@ -2,10 +2,13 @@
 
 #include "diag/probe/probe.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +95,9 @@ bool journal_open(const char *folder, int64_t run_id, int rank) {
     head->pid = getpid();
     head->pid_start = process_start(head->pid);
     head->kernel_id = kernel_id();
-    head->heartbeat = head->last_progress = journal_time();
+    head->heartbeat = journal_time();
+    if (head->ending.state == RANK_RUNNING)
+        head->last_progress = head->heartbeat;
 
     snprintf(journal_path, sizeof journal_path, "%s/" JOURNAL_NAME, folder, head->place.host,
              (long long)run_id);
@@ -115,6 +120,52 @@ void journal_flush(void) {
 
 void journal_remove(void) {
     unlink(journal_path);
+}
+
+/* Opening a file anew makes a network file system fetch it. */
+static void count_peers(int folder, const char *name, Peers *peers) {
+    const RankHead *mine = &probe.log->head;
+    const int file = openat(folder, name, O_RDONLY | O_CLOEXEC);
+    RankHead head;
+    for (off_t at = 0; pread(file, &head, sizeof head, at) == sizeof head; at += JOURNAL_SLOT) {
+        if (head.run_id != mine->run_id || head.rank == mine->rank)
+            continue;
+        peers->seen++;
+        peers->last_progress = fmax(peers->last_progress, head.last_progress);
+        if (head.ending.state == RANK_FINISHED)
+            continue;
+        peers->unfinished++;
+        /* It may have finished and left since its head was read. */
+        if (head.ending.state != RANK_RUNNING || !journal_alive(&head))
+            peers->ended |=
+                pread(file, &head, sizeof head, at) == sizeof head && head.ending.state != RANK_FINISHED;
+    }
+    if (file >= 0)
+        close(file);
+}
+
+Peers journal_peers(const char *folder) {
+    Peers peers = {0};
+    DIR *directory = opendir(folder);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        if (fnmatch(JOURNAL_PATTERN, entry->d_name, 0) == 0)
+            count_peers(dirfd(directory), entry->d_name, &peers);
+    if (directory)
+        closedir(directory);
+    return peers;
+}
+
+Peers journal_node_peers(void) {
+    Peers peers = {0};
+    count_peers(AT_FDCWD, journal_path, &peers);
+    return peers;
+}
+
+bool journal_keep_note(const char *text) {
+    const bool fits = probe.log->head.bytes == JOURNAL_SLOT && strlen(text) < JOURNAL_NOTE;
+    if (fits)
+        memcpy(probe.log + 1, text, strlen(text) + 1);
+    return fits;
 }
 
 int64_t journal_pack(const RankLog *log, void *packed) {

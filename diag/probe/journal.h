@@ -22,6 +22,23 @@ void journal_flush(void);
 /* Removes the node's file, once the finished record holds its contents. */
 void journal_remove(void);
 
+/* The other ranks of this run, as their journals show them. */
+typedef struct {
+    int seen;
+    int unfinished;
+    bool ended; /* one of the unfinished has failed, or its process is gone */
+    double last_progress;
+} Peers;
+
+/* Those in the folder, and those in this node's file alone. */
+Peers journal_peers(const char *folder);
+Peers journal_node_peers(void);
+
+/* The end of a slot, after the log, holds a text. Its room on the disk is taken already, so rank 0 keeps the
+ * run's outcome there. Returns whether the text was stored. */
+enum { JOURNAL_NOTE = JOURNAL_SLOT - sizeof(RankLog) };
+bool journal_keep_note(const char *text);
+
 /* Writes the log without its unused entries into `packed`, of sizeof(RankLog) bytes; returns the length. */
 int64_t journal_pack(const RankLog *log, void *packed);
 

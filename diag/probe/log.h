@@ -57,7 +57,8 @@ typedef struct {
     double gflops; /* the calibration after the workload; 0 if it did not run */
 } Place;
 
-enum { RANK_RUNNING, RANK_FINISHED, RANK_CRASHED, RANK_EXITED, RANK_HUNG, RANK_FATAL };
+/* A looping rank hung while it went on completing MPI calls. */
+enum { RANK_RUNNING, RANK_FINISHED, RANK_CRASHED, RANK_EXITED, RANK_HUNG, RANK_FATAL, RANK_LOOPING };
 
 enum { ENDING_EXITED = 256 };
 

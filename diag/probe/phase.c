@@ -70,6 +70,7 @@ static double phase_boundary(void) {
     static double last_reading;
     static int64_t peak;
     RankLog *log = probe.log;
+    __atomic_store_n(&probe.phase_boundaries, probe.phase_boundaries + 1, __ATOMIC_RELAXED);
     double now = phase_clock();
     if (now - last_reading > (probe.guest ? 1e-3 : 2e-6)) { /* a guest cannot choose how short its phases are */
         peak = memory_peak();

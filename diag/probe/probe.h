@@ -20,6 +20,7 @@ typedef struct {
     int64_t own_bytes;
     int64_t handles[HANDLE_KINDS];
     int64_t completed_calls;       /* of MPI; the watchdog reads it */
+    int64_t phase_boundaries;      /* likewise */
     void (*at_steady_state)(void); /* optional: called once, with the second step's memory at its fullest */
     void (*at_fatal)(void);        /* optional: called by phase_fatal once the ending is in the log */
 } Probe;

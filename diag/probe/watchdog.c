@@ -1,12 +1,9 @@
-/* A thread that never calls MPI, so the library runs at the thread level that the real application would get.
- * Ranks learn of each other's progress through the journals. */
+#include "diag/probe/watchdog.h"
+
 #include "diag/probe/ending.h"
 #include "diag/probe/journal.h"
 #include "diag/probe/probe.h"
 
-#include <fcntl.h>
-#include <glob.h>
-#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,15 +17,19 @@ static const double STOP_GRACE = 20;
 /* A rank whose journal is out of sight may be computing while all that are in sight wait for it. */
 static const double UNSEEN_FACTOR = 3;
 
+/* What the main thread may change is atomic. */
 static struct {
-    int folder;
-    int ranks;
-    double timeout, tick, flush_period;
+    const char *_Atomic folder;
+    _Atomic int ranks;
+    _Atomic double timeout, tick, longest_phase;
+    double started_by;
     clockid_t main_clock;
     bool (*at_tick)(void); /* set where the thread only observes */
-} dog;
+} dog = {.longest_phase = HUGE_VAL};
 
-static bool made_progress(void) {
+typedef enum { STILL, COMPUTED, COMPLETED_CALL } Activity;
+
+static Activity activity_in_tick(void) {
     static int64_t calls_before;
     static double cpu_before;
     struct timespec cpu = {0};
@@ -36,61 +37,65 @@ static bool made_progress(void) {
     const double cpu_now = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec;
     const int64_t calls = __atomic_load_n(&probe.completed_calls, __ATOMIC_RELAXED);
     const bool outside = __atomic_load_n(&probe.log->head.call, __ATOMIC_RELAXED) == LOG_NONE;
-    const bool progress =
-        calls != calls_before || (outside && cpu_now - cpu_before > (dog.at_tick ? 0.02 : 1e-3) * dog.tick);
+    Activity activity = STILL;
+    if (calls != calls_before)
+        activity = COMPLETED_CALL;
+    else if (outside && cpu_now - cpu_before > (dog.at_tick ? 0.02 : 1e-3) * dog.tick)
+        activity = COMPUTED;
     calls_before = calls;
     cpu_before = cpu_now;
-    return progress;
+    return activity;
 }
 
-/* When any rank in sight last made progress. Opening a file anew makes a network file system fetch it. */
-static double newest_progress(int *seen) {
-    const RankHead *mine = &probe.log->head;
-    double newest = mine->last_progress;
-    char pattern[64];
-    glob_t files = {0};
-    snprintf(pattern, sizeof pattern, "/proc/self/fd/%d/" JOURNAL_PATTERN, dog.folder);
-    *seen = 1;
-    glob(pattern, 0, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        const int file = open(files.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-        RankHead head;
-        for (off_t at = 0; pread(file, &head, sizeof head, at) == sizeof head; at += JOURNAL_SLOT)
-            if (head.run_id == mine->run_id && head.rank != mine->rank) {
-                ++*seen;
-                newest = fmax(newest, head.last_progress);
-            }
-        if (file >= 0)
-            close(file);
-    }
-    globfree(&files);
-    return newest;
+/* Seconds that the main thread has spent in its innermost phase, of which `passed` are new. */
+static double phase_age(double passed) {
+    static int64_t boundaries_before;
+    static double age;
+    const int64_t boundaries = __atomic_load_n(&probe.phase_boundaries, __ATOMIC_RELAXED);
+    age = boundaries == boundaries_before ? age + passed : 0;
+    boundaries_before = boundaries;
+    return age;
 }
 
 /* Returns the earliest time at which the job can be found hung. */
-static double look_for_hang(double now) {
-    int seen;
-    const double newest = newest_progress(&seen);
-    const double deadline = newest + dog.timeout * (seen < dog.ranks ? UNSEEN_FACTOR : 1);
+static double look_for_hang(double now, Activity activity, double age) {
+    const Peers peers = dog.folder ? journal_peers(dog.folder) : (Peers){0};
+    const bool unseen = peers.seen + 1 < dog.ranks;
+    const double newest = fmax(peers.last_progress, probe.log->head.last_progress);
+    double deadline = newest + dog.timeout * (unseen ? UNSEEN_FACTOR : 1);
+    /* A rank that is stuck in its start gets a second to say so before those that wait for it do. */
+    if (!dog.folder || unseen)
+        deadline = fmax(deadline, dog.started_by + (dog.folder ? 1 : 0));
     if (now < deadline)
-        return deadline;
+        return fmin(deadline, now + dog.timeout);
     char message[200];
-    snprintf(message, sizeof message, "no rank%s completed an MPI call or computed for %.3g s",
-             seen < dog.ranks ? " whose journal was in sight" : "", now - newest);
-    ending_hang(message, 2 * dog.tick + 0.1);
+    if (!dog.folder)
+        snprintf(message, sizeof message, "the start of MPI was not over after %.3g s", now - newest);
+    else if (activity != STILL && age > dog.longest_phase)
+        snprintf(message, sizeof message,
+                 "one phase had run for %.3g s, and the case's size explains %.3g s at most", age,
+                 (double)dog.longest_phase);
+    else
+        snprintf(message, sizeof message, "no rank%s completed an MPI call or computed for %.3g s",
+                 unseen ? " whose journal was in sight" : "", now - newest);
+    ending_hang(activity == COMPLETED_CALL ? RANK_LOOPING : RANK_HUNG, message, 2 * dog.tick + 0.1);
 }
 
 static void *keep_watch(void *unused) {
     (void)unused;
-    RankHead *head = &probe.log->head;
-    for (double flushed = journal_time(), next_look = 0;;) {
-        const double before = journal_time();
-        usleep((useconds_t)(1e6 * dog.tick));
-        const double now = head->heartbeat = journal_time();
+    double flushed = probe.log->head.last_progress = journal_time();
+    for (double next_look = 0;;) {
+        const double before = journal_time(), tick = dog.tick;
+        usleep((useconds_t)(1e6 * tick));
+        RankHead *head = &probe.log->head; /* which moves into the journal */
+        const double now = head->heartbeat = journal_time(), timeout = dog.timeout;
         /* A long gap means that the job was suspended, which is no hang. */
-        if (made_progress() || now - before > 2 * dog.tick + dog.timeout / 2)
+        const bool suspended = now - before > 2 * tick + timeout / 2;
+        const double age = phase_age(suspended ? 0 : now - before);
+        const Activity activity = activity_in_tick();
+        if (suspended || (age == 0 && !dog.at_tick) || (activity != STILL && age <= dog.longest_phase))
             head->last_progress = now;
-        if (now - flushed > dog.flush_period) {
+        if (now - flushed > (timeout > 0 && !dog.at_tick ? fmin(timeout / 4, 10) : 10)) {
             journal_flush();
             flushed = now;
         }
@@ -103,9 +108,9 @@ static void *keep_watch(void *unused) {
             now - head->ending.stop_time > STOP_GRACE)
             _exit(3);
         const bool watching =
-            dog.timeout > 0 && (head->ending.state == RANK_RUNNING || head->ending.state == RANK_FINISHED);
-        if (watching && now - head->last_progress >= dog.timeout && now >= next_look)
-            next_look = look_for_hang(now);
+            timeout > 0 && (head->ending.state == RANK_RUNNING || head->ending.state == RANK_FINISHED);
+        if (watching && now - head->last_progress >= timeout && now >= next_look)
+            next_look = look_for_hang(now, activity, age);
     }
 }
 
@@ -138,19 +143,30 @@ static int start_thread(void) {
     return error ? error : pthread_detach(thread);
 }
 
-int watchdog_start(const char *folder, int ranks, double timeout) {
-    dog.folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+int watchdog_start(double timeout, double start_seconds) {
+    dog.started_by = journal_time() + start_seconds;
+    watchdog_set_timeout(timeout);
+    return start_thread();
+}
+
+void watchdog_follow(const char *folder, int ranks) {
     dog.ranks = ranks;
+    dog.folder = folder;
+}
+
+void watchdog_set_timeout(double timeout) {
+    probe.log->head.last_progress = journal_time();
     dog.timeout = timeout;
     dog.tick = timeout > 0 ? fmin(fmax(timeout / 10, 0.01), 1) : 1;
-    dog.flush_period = timeout > 0 ? fmin(timeout / 4, 10) : 10;
-    return start_thread();
+}
+
+void watchdog_limit_phases(double seconds) {
+    dog.longest_phase = seconds;
 }
 
 int watchdog_observe(double timeout, double tick, bool (*at_tick)(void)) {
     dog.timeout = timeout;
     dog.tick = tick;
-    dog.flush_period = 10;
     dog.at_tick = at_tick;
     return start_thread();
 }

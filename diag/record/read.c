@@ -67,6 +67,7 @@ static Rank view_of(char *bytes) {
 
 void record_index(Record *record) {
     const int64_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    free(record->ranks);
     record->ranks = text_calloc((size_t)ranks, sizeof(Rank));
     for (size_t at = 0; at < record->length;) {
         const RankHead *head = (const RankHead *)(record->bytes + at);
@@ -174,14 +175,53 @@ static void settle_watched(Record *record) {
         if (through && ending->state == RANK_RUNNING && rank->head->call != LOG_NONE &&
             same(rank->calls[rank->head->call].name, "MPI_Finalize"))
             ending->state = RANK_FINISHED;
-        if (ending->state != RANK_FINISHED)
-            json_object_del(record->manifest, "finished");
     }
     char *path = text_format("%s/%s", record->folder, RECORD_FAILURE);
     json_t *failure = json_load_file(path, 0, NULL);
     if (failure)
         json_object_set_new(record->manifest, "failure", failure);
     free(path);
+}
+
+static bool all_finished(const Record *record) {
+    for (int64_t i = 0; i < record->rank_count; i++)
+        if (record->ranks[i].head->ending.state != RANK_FINISHED)
+            return false;
+    return true;
+}
+
+/* A run that could not write its last manifest has the outcome in rank 0's journal. */
+static void recover_outcome(Record *record) {
+    const RankHead *head = record->rank_count ? record->ranks[0].head : NULL;
+    if (!head || head->rank != 0 || head->bytes != JOURNAL_SLOT)
+        return;
+    const char *note = (const char *)head + sizeof(RankLog);
+    json_t *outcome = json_loadb(note, strnlen(note, JOURNAL_NOTE), 0, NULL);
+    if (json_object_update_new(record->manifest, outcome) == 0)
+        json_object_set_new(record->manifest, "unsaved", json_true());
+}
+
+static bool read_gathered(Record *record, Text *error) {
+    record->length = 0;
+    if (!append_file(record, RECORD_LOGS, error))
+        return false;
+    record_index(record);
+    if ((double)record->rank_count != get_number(record->manifest, "ranks")) {
+        text_add(error, "%s/%s is damaged: it holds %lld of %.0f ranks", record->folder, RECORD_LOGS,
+                 (long long)record->rank_count, get_number(record->manifest, "ranks"));
+        return false;
+    }
+    if (!json_is_true(get(record->manifest, RECORD_JOURNALS_KEPT)))
+        return true;
+    /* A journal takes the place of the rank's gathered log if some rank is not through MPI_Finalize. */
+    const size_t gathered = record->length;
+    append_journals(record);
+    record_index(record);
+    if (all_finished(record)) {
+        record->length = gathered;
+        record_index(record);
+    }
+    return true;
 }
 
 bool record_read(const char *folder, Record *record, Text *error) {
@@ -191,29 +231,26 @@ bool record_read(const char *folder, Record *record, Text *error) {
         append_journals(record);
         json_decref(record->manifest);
         record->manifest = NULL;
-        read =
-            read_manifest(record, error); /* the run may have finished, and removed its journals, meanwhile */
+        /* The run may have finished, and removed its journals, meanwhile. */
+        read = read_manifest(record, error);
     }
-    if (read && record_gathered(record)) {
-        record->length = 0;
-        read = append_file(record, RECORD_LOGS, error);
-    }
-    if (read)
+    if (read && record_gathered(record))
+        read = read_gathered(record, error);
+    else if (read)
         record_index(record);
-    if (read && record_watch(record))
-        settle_watched(record);
-    if (read && record_gathered(record) &&
-        (double)record->rank_count != get_number(record->manifest, "ranks")) {
-        text_add(error, "%s/%s is damaged: it holds %lld of %.0f ranks", folder, RECORD_LOGS,
-                 (long long)record->rank_count, get_number(record->manifest, "ranks"));
-        read = false;
-    }
-    for (int64_t i = 0; read && i < record->rank_count; i++)
-        record->ranks[i].alive =
-            record->ranks[i].head->ending.state == RANK_RUNNING && journal_alive(record->ranks[i].head);
-    if (!read)
+    if (!read) {
         record_free(record);
-    return read;
+        return false;
+    }
+    if (record_watch(record))
+        settle_watched(record);
+    else if (!get(record->manifest, "result"))
+        recover_outcome(record);
+    if (!all_finished(record))
+        json_object_del(record->manifest, "finished");
+    for (Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        rank->alive = rank->head->ending.state == RANK_RUNNING && journal_alive(rank->head);
+    return true;
 }
 
 void record_free(Record *record) {

@@ -9,6 +9,9 @@
 #define RECORD_LOGS "ranks.bin"
 #define RECORD_FAILURE "failure.json"
 
+/* A member of the manifest: true if a journal that is left shows how its ranks fared in MPI_Finalize. */
+#define RECORD_JOURNALS_KEPT "journals_kept"
+
 /* Phases and files of a watched run. */
 #define WATCH_ROOT "program"
 #define WATCH_APPLICATION "application"
@@ -92,9 +95,10 @@ static inline json_t *record_watch(const Record *record) {
     return get(record->manifest, "watch");
 }
 
-/* Whether the logs are in one file. `watch` sends no message, so its logs stay in the journals. */
+/* Whether the logs are in one file. `watch` sends no message, so its logs stay in the journals, as they do
+ * after a full disk. */
 static inline bool record_gathered(const Record *record) {
-    return record_finished(record) && !record_watch(record);
+    return record_finished(record) && !record_watch(record) && !get(record->manifest, "unsaved");
 }
 
 /* A deck value as a number. */

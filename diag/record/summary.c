@@ -181,12 +181,15 @@ const char *rank_call_name(const Rank *rank) {
 
 Phrase rank_position(const Rank *rank) {
     const char *phase = rank_phase_name(rank, rank->head->phase), *call = rank_call_name(rank);
-    const bool after = starts_with(phase, "survey");
+    const bool after = starts_with(phase, "survey") || same(phase, "mpi_finalize");
     Phrase phrase;
     const int length =
         starts_with(phase, WATCH_ROOT) && rank->head->share == 0
             ? snprintf(phrase.s, sizeof phrase.s, "at %.20s", text_seconds(rank->head->work_seconds).s)
-            : snprintf(phrase.s, sizeof phrase.s, "%s step %lld", after ? "after" : "in",
+            : snprintf(phrase.s, sizeof phrase.s, "%s step %lld",
+                       after                                       ? "after"
+                       : listed("mpi_init input handshake", phase) ? "before"
+                                                                   : "in",
                        (long long)rank->head->step + !after);
     snprintf(phrase.s + length, sizeof phrase.s - (size_t)length, "%s%.60s%s%.23s", phase[0] ? ", " : "", phase,
              call[0] ? ", " : "", call);

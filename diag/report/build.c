@@ -58,13 +58,11 @@ static json_t *nodes_json(const Summary *summary) {
 }
 
 static const char *state_of(const Rank *rank) {
-    static const char *const states[] = {[RANK_FINISHED] = "finished",
-                                         [RANK_CRASHED] = "crashed",
-                                         [RANK_EXITED] = "exited",
-                                         [RANK_HUNG] = "hung",
-                                         [RANK_FATAL] = "failed"};
+    static const char *const states[] = {
+        [RANK_FINISHED] = "finished", [RANK_CRASHED] = "crashed", [RANK_EXITED] = "exited",
+        [RANK_HUNG] = "hung",         [RANK_FATAL] = "failed",    [RANK_LOOPING] = "hung"};
     const Ending *ending = &rank->head->ending;
-    if (ending->state >= RANK_FINISHED && ending->state <= RANK_FATAL)
+    if (ending->state >= RANK_FINISHED && ending->state <= RANK_LOOPING)
         return states[ending->state];
     return rank->alive ? "running" : ending->stop_signal ? "signalled" : "killed";
 }
@@ -158,7 +156,7 @@ static void add_progress(const Record *record, json_t *report) {
 json_t *report_build(const Record *record) {
     static const char *const carried[] = {"started", "title",  "command", "ranks",      "deck",
                                           "given",   "result", "summary", "stopped_by", "seconds",
-                                          "build",   "stack",  "shrink"};
+                                          "build",   "stack",  "shrink",  "unsaved"};
     Summary summary = summary_of(record);
     json_t *findings = findings_of(&summary);
     json_t *report = json_pack("{s:i, s:s, s:o}", "format", RECORD_FORMAT, "status",
@@ -166,7 +164,7 @@ json_t *report_build(const Record *record) {
     for (size_t i = 0; i < sizeof carried / sizeof carried[0]; i++)
         if (get(record->manifest, carried[i]))
             json_object_set(report, carried[i], get(record->manifest, carried[i]));
-    if (!record_gathered(record))
+    if (record_watch(record) || !get(report, "result"))
         add_progress(record, report);
     if (record_watch(record))
         report_add_watch(record, report);
@@ -174,6 +172,9 @@ json_t *report_build(const Record *record) {
     bool sampled = false;
     json_t *ranks = json_array();
     for (int64_t i = 0; i < record->rank_count; i++) {
+        if (record->ranks[i].head->ending.stop_signal && same(get_text(report, "status"), "incomplete") &&
+            !get(report, "stopped_by"))
+            json_object_set_new(report, "stopped_by", json_string("signal"));
         sampled |= record->ranks[i].head->peaks_sampled != 0;
         json_array_append_new(ranks, rank_json(&record->ranks[i]));
     }

@@ -41,6 +41,9 @@ static void print_verdict(const json_t *report, FILE *out) {
         fprintf(out, "RUNNING, with %s: %s so far", text_names(faults).s, steps.s);
     else if (same(status, "running"))
         fprintf(out, "RUNNING: %s so far", steps.s);
+    else if (!get(report, "stopped_by"))
+        fprintf(out, "INCOMPLETE: the record does not show how the run ended. The disk may have been full, or "
+                     "journals may be on other nodes");
     else
         fprintf(out, "INCOMPLETE: stopped by %s after %s",
                 same(get_text(report, "stopped_by"), "time_limit") ? "time_limit" : "a signal", steps.s);
@@ -156,6 +159,10 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
     }
     print_verdict(report, out);
     report_print_findings(get(report, "findings"), out);
+    if (get(report, "unsaved"))
+        text_print_wrapped(out, "note", MARGIN,
+                           "The run could not write its last files. This is read from its journals, which lack "
+                           "the settings' states and any list of eigenvalues or timings.");
     fputc('\n', out);
     print_case(report, out);
     print_nodes(report, out);

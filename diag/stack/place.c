@@ -126,6 +126,11 @@ int64_t stack_rank(void) {
         (const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL}, 0);
 }
 
+int64_t stack_ranks(void) {
+    return launcher_number(
+        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 1);
+}
+
 void stack_read_schedule(double *running, double *queued) {
     char text[128];
     char *next = stack_read_file("", "/proc/thread-self/schedstat", text, sizeof text);

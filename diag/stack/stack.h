@@ -64,6 +64,7 @@ void stack_default_to_one_thread(void);
 int64_t stack_ranks_on_node(void);
 int64_t stack_rank_on_node(void);
 int64_t stack_rank(void);
+int64_t stack_ranks(void);
 
 /* The first `size` - 1 bytes of root/path, or "" if it cannot be read. Returns `text`. */
 char *stack_read_file(const char *root, const char *path, char *text, size_t size);

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2034,SC2030,SC2031 # pick reads and sets variables by name; each test is a subshell
 load common
 
 # Starts a long run in the background, and returns once it has made steps.
@@ -50,6 +51,41 @@ teardown() {
     holds 'found("hang") | .ranks == [1] and .phase == "scf/solve/eigensolve"'
     PLANT=long-solve PLANT_RANK=1 launch 2 n=64 steps=1 hang_timeout=1s
     exits 0
+}
+
+@test "a solve that computes for longer than its size can explain is a hang" {
+    PLANT=spin PLANT_RANK=1 launch 2 n=10 hang_timeout=0.3s
+    died
+    holds 'found("hang") | .ranks == [1] and .call == "pdsyevd" and (.message | test("size explains"))'
+    PLANT=livelock launch 2 n=2 hang_timeout=0.3s
+    holds 'found("hang") | .ranks == [] and .phase == "scf/solve/eigensolve"'
+}
+
+@test "a hang in MPI_Init leaves a record that names the call, and the rank if others got through" {
+    echo 'hang_timeout = 0.3s' >deck
+    (PLANT=init-spin RECORD=all launch 2 deck n=8 && RECORD=all died && says "FAILED: hang") 3>&- &
+    PLANT=init-hang PLANT_RANK=1 launch 2 deck n=8
+    died
+    holds 'found("hang") | .call == "MPI_Init" and .ranks == [1]'
+    wait $!
+    holds '.ranks == 2 and (found("hang") | .call == "MPI_Init" and .ranks == [])' all
+}
+
+@test "a crash, exit, kill or hang in MPI_Finalize is a fault, and the result is kept" {
+    local seed=4
+    local -A findings=([crash]=crash [exit]=library-error [kill]=killed [hang]=hang)
+    export OMPI_MCA_odls_base_sigkill_timeout=0
+    for fault in finalize-{crash,exit,kill,hang} finalized-{crash,kill,hang}; do
+        pick rank 0 1
+        PLANT=$fault PLANT_RANK=$rank launch 2 n=8 hang_timeout=0.3s
+        died
+        [[ $output != *OK:* ]]
+        holds ".result.converged and (.findings[0] | .id == \"${findings[${fault#*-}]}\" and .call == \"MPI_Finalize\")"
+        [[ $fault != finalized-* ]] || holds ".findings[0].ranks == [$rank]"
+    done
+    PLANT=finalize-hang sweep n=8 probe=off hang_timeout=0.3s -o swept
+    exits 1
+    holds 'found("hang").call == "MPI_Finalize"' swept
 }
 
 @test "the real pdsyevd hang ends in a report that names it; a safe workspace passes" {
@@ -115,7 +151,7 @@ teardown() {
         sleep "0.$((RANDOM % 4))$((RANDOM % 10))"
         kill -KILL $! 2>/dev/null || true
         wait $! || true
-        holds '.status == "ok" or (.status == "failed" and found("killed").severity == "fault")'
+        holds '.status == "ok" or .by_rank == [] or (.status == "failed" and found("killed").severity == "fault")'
     done
 }
 
@@ -127,4 +163,21 @@ teardown() {
     exits 0
     says "OK: "
     says "No space left on device"
+}
+
+@test "a disk that fills during the run keeps the verdict" {
+    mkdir disk
+    unshare -m mount -t tmpfs none disk 2>/dev/null || skip "needs the right to mount"
+    for plant in fill-disk fill-disk-wrongly; do
+        # shellcheck disable=SC2016
+        PLANT=$plant OMPI_MCA_odls_base_sigkill_timeout=0 run unshare -m sh -c 'mount -t tmpfs -o size=400k none disk &&
+            "$0" -np 2 env "LD_PRELOAD=$2" "$1" run n=16 -o disk/out; cp -r disk/out "$PLANT"' "$MPIRUN" "$MINISCF" "$(PLANT=$plant preloads)"
+        says "No space left on device"
+    done
+    holds '.status == "ok" and .unsaved and .result.energy < 0' fill-disk
+    holds '[.findings[].id] == ["wrong-result"] and .findings[0].call == "pdsyevd"' fill-disk-wrongly
+    rm fill-disk/node-*
+    run "$MINISCF" report fill-disk
+    exits 3
+    says "does not show how the run ended"
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 typedef void Syevd(const char *, const char *, const int *, DISTRIBUTED, double *, DISTRIBUTED, double *,
@@ -44,6 +45,18 @@ static void after_solve(int solve, double seconds, double *w, double *z, int *in
         exit(0);
     while (planted("hang") && solve == 3)
         pause();
+    while (planted("spin") && solve == 3)
+        plant_compute(1);
+    while (planted("livelock"))
+        MPI_Barrier(MPI_COMM_WORLD);
+    if (planted("fill-disk") || planted("fill-disk-wrongly")) {
+        FILE *ballast = fopen("disk/ballast", "a");
+        while (ballast && fputc(0, ballast) != EOF)
+            continue;
+        if (ballast)
+            fclose(ballast);
+        z[3] += planted("fill-disk-wrongly");
+    }
 }
 
 void pdsyevd_(const char *jobz, const char *uplo, const int *n, void *a, const int *ia, const int *ja,

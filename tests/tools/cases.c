@@ -2,8 +2,8 @@
  * line of JSON for each. Property tests use it, since a launch costs more than a small case. A word NAME=VALUE
  * in capitals sets that variable. */
 #include "app/catalogue.h"
-#include "app/outcome.h"
 #include "app/resolve.h"
+#include "app/run/outcome.h"
 #include "diag/probe/probe.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
@@ -52,7 +52,7 @@ static void run_line(char *line, int rank, int ranks) {
         job.geometry = resolved.geometry;
         run_job(&job);
     }
-    outcome_store(&job, 0, outcome);
+    json_object_update_new(outcome, outcome_json(&job, 0));
     if (rank == 0) {
         json_dumpf(outcome, stdout, 0);
         putchar('\n');

@@ -1,14 +1,15 @@
-#include "app/supervise.h"
+#include "app/run/supervise.h"
 
 #include "app/catalogue.h"
-#include "app/outcome.h"
-#include "diag/probe/ending.h"
+#include "app/run/outcome.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/watchdog.h"
 #include "diag/stack/survey.h"
 #include "kernels/failure.h"
 
+#include <math.h>
 #include <mpi.h>
 
 static const Job *supervised;
@@ -21,7 +22,7 @@ static void on_mpi_error(MPI_Comm *comm, int *code, ...) {
     failure_check_mpi(*code, known ? log->calls[log->head.call].name : "an MPI call");
 }
 
-void supervise_start(const Case *c, const char *folder, int ranks) {
+void supervise_start(const Case *c) {
     RankHead *head = &probe.log->head;
     if (!c->probe) {
         probe.on = false;
@@ -33,9 +34,7 @@ void supervise_start(const Case *c, const char *folder, int ranks) {
     MUST(MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler));
     MUST(MPI_Errhandler_free(&handler));
     /* Without the MPI wrappers a rank that spins in MPI cannot be told from one that computes. */
-    const int error = watchdog_start(folder, ranks, c->probe ? c->hang_timeout : 0);
-    if (error)
-        phase_fatal("crash", "the watchdog's thread could not start: %s", strerror(error));
+    watchdog_set_timeout(c->probe ? c->hang_timeout : 0);
 }
 
 static void print_progress(const char *line) {
@@ -66,7 +65,7 @@ static int wish_to_stop(void) {
     return c->time_limit > 0 && now - probe.started + step >= c->time_limit ? STOP_TIME : 0;
 }
 
-double supervise_workload(Job *job) {
+double supervise_workload(Job *job, const Estimate *estimate) {
     const Workload *workload = catalogue_workload(job->c->workload);
     RankHead *head = &probe.log->head;
     double running, queued;
@@ -80,7 +79,9 @@ double supervise_workload(Job *job) {
         probe.at_steady_state = take_steady_ledger;
     }
     phase_begin(workload->name);
+    watchdog_limit_phases(estimate->longest_phase > 0 ? estimate->longest_phase : HUGE_VAL);
     workload->run(job);
+    watchdog_limit_phases(HUGE_VAL);
     phase_unwind(0);
     head->work_seconds = phase_clock() - job->started;
     probe.at_steady_state = NULL;

@@ -1,4 +1,4 @@
-#include "app/outcome.h"
+#include "app/run/outcome.h"
 
 #include "diag/record/text.h"
 #include "kernels/failure.h"
@@ -39,20 +39,20 @@ static json_t *result_json(const Job *job) {
     return object;
 }
 
-void outcome_store(const Job *job, double seconds, json_t *manifest) {
+json_t *outcome_json(const Job *job, double seconds) {
     static const char *const reasons[] = {
         [STOP_TIME] = "time_limit", [STOP_SIGNAL] = "signal", [STOP_MEMORY] = "memory_limit"};
     json_t *differ = json_pack("{s:I, s:o*}", "across_ranks", (json_int_t)job->ranks_differ, "across_steps",
                                job->steps_repeat && job->step > 1 ? json_integer(job->steps_differ) : NULL);
-    json_object_update_new(manifest,
-                           json_pack("{s:b, s:f, s:o, s:o, s:s*, s:o}", "finished", true, "seconds", seconds,
-                                     "result", result_json(job), "summary", text_json(job->summary),
-                                     "stopped_by", reasons[job->stopped], "digests_differ", differ));
+    json_t *outcome = json_pack("{s:b, s:f, s:o, s:o, s:s*, s:o}", "finished", true, "seconds", seconds,
+                                "result", result_json(job), "summary", text_json(job->summary), "stopped_by",
+                                reasons[job->stopped], "digests_differ", differ);
     if (failure.id[0])
-        json_object_set_new(manifest, "failure",
+        json_object_set_new(outcome, "failure",
                             json_pack("{s:s, s:o, s:s, s:s, s:i}", "id", failure.id, "message",
                                       text_json(failure.message), "phase", failure.phase, "call", failure.call,
                                       "rank", failure.rank));
+    return outcome;
 }
 
 json_t *outcome_private(const Deck *deck) {

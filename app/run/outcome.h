@@ -13,8 +13,8 @@ enum { STOP_TIME = 1, STOP_SIGNAL, STOP_MEMORY };
 /* A new reference: the words of a miniscf command. */
 json_t *outcome_command(const char *name, int count, char **words);
 
-/* Adds the job's results, time, early stop and failure to the manifest. */
-void outcome_store(const Job *job, double seconds, json_t *manifest);
+/* A new reference: the job's results, time, early stop and failure, as members for the manifest. */
+json_t *outcome_json(const Job *job, double seconds);
 
 /* A new reference: the working directory, which shrink and bundle need, and the names that a bundle must take
  * out. */

@@ -6,11 +6,11 @@
 
 #include <jansson.h>
 
-/* Turns the probe off if the case says so, and starts the watchdog. Does not communicate. */
-void supervise_start(const Case *c, const char *folder, int ranks);
+/* Turns the probe off if the case says so. Does not communicate. */
+void supervise_start(const Case *c);
 
 /* Collective. The first grid, then the workload; returns their seconds, and leaves any failure in `failure`. */
-double supervise_workload(Job *job);
+double supervise_workload(Job *job, const Estimate *estimate);
 
 /* Collective. The active tests; returns a new reference on rank 0, and NULL elsewhere or with the probe off. */
 json_t *supervise_survey(const Job *job);
