@@ -5,7 +5,7 @@
 static int compare_main(int count, char **words) {
     const char *format = "text";
     if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {0}}) ||
-        command_format(format, "text json html junit") ||
+        command_format(&format, "text json html junit") ||
         (count != 2 && failure_set(BAD_INPUT, NULL, "compare takes two folders, BASE and NEW")))
         return command_refuse();
     Text error = {0};

@@ -51,7 +51,7 @@ static int plan_main(int count, char **words) {
     Deck deck;
     Resolved resolved = {.title = ""};
     int64_t ranks = 0, ppn = 0;
-    if (command_options(&count, words, options) || command_format(format, "text json") ||
+    if (command_options(&count, words, options) || command_format(&format, "text json") ||
         command_deck(count, words, &deck) || command_count("ranks", ranks_text, 10000000, &ranks) ||
         command_count("ppn", ppn_text, 10000000, &ppn) ||
         (memory_text && key_parse(&node_memory, memory_text, &node, "command line")))

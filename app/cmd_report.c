@@ -6,7 +6,7 @@
 static int report_on_run(const char *folder, const char *format, bool full) {
     Record record;
     Text error = {0};
-    if (command_format(format, "text json csv html jsonl") ||
+    if (command_format(&format, "text json csv html jsonl") ||
         (!record_read(folder, &record, &error) && command_fail_with(&error)))
         return command_refuse();
     const int status = command_print(report_build(&record), &record, format, full);
@@ -17,13 +17,13 @@ static int report_on_run(const char *folder, const char *format, bool full) {
 static int report_on_study(const char *folder, const char *format) {
     Text error = {0};
     json_t *study =
-        command_format(format, "text json csv html jsonl junit") ? NULL : study_read(folder, &error);
+        command_format(&format, "text json csv html jsonl junit") ? NULL : study_read(folder, &error);
     if (!study) {
         command_fail_with(&error);
         return command_refuse();
     }
     if (is(format, "jsonl"))
-        report_print_extrap(study, stdout);
+        report_print_extrap(study, stdout, stderr);
     const int status = command_print(sweep_report(study), NULL, format, false);
     json_decref(study);
     return status;
@@ -31,7 +31,7 @@ static int report_on_study(const char *folder, const char *format) {
 
 static int report_on_history(const char *folder, const char *format) {
     Text error = {0};
-    json_t *report = command_format(format, "text json html junit") ? NULL : history_report(folder, &error);
+    json_t *report = command_format(&format, "text json html junit") ? NULL : history_report(folder, &error);
     command_fail_with(&error);
     return report ? command_print(report, NULL, format, false) : command_refuse();
 }
@@ -44,7 +44,7 @@ static int report_main(int count, char **words) {
         return command_refuse();
     if (folder_has(words[0], HISTORY_NIGHTS))
         return report_on_history(words[0], format);
-    if (folder_has(words[0], SWEEP_MANIFEST) || is(format, "jsonl"))
+    if (folder_has(words[0], SWEEP_MANIFEST) || listed("jsonl", format))
         return report_on_study(words[0], format);
     return report_on_run(words[0], format, full);
 }

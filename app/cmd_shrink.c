@@ -39,6 +39,16 @@ static const char *usual_launcher(const json_t *report) {
                : DEFAULT_LAUNCHER " -ppn {ppn}";
 }
 
+static void print_not_started(const char *trials) {
+    char *first = text_format("%s/1", trials);
+    json_t *output = launch_output(first);
+    printf("INCONCLUSIVE: the case did not start, or could not write its record; check --launcher. %s.log "
+           "begins: %s\n",
+           first, json_string_value(output));
+    json_decref(output);
+    free(first);
+}
+
 static int shrink_record(const Record *record, ShrinkTask task, const char *id, const char *folder) {
     json_t *report = report_build(record), *outcome = NULL;
     char *trials = text_format("%s/trials", folder);
@@ -62,9 +72,12 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
     } else {
         printf("shrinking %s%s\n", get_text(task.finding, "id"), case_other_findings(report, task.finding).s);
         launch_catch_interrupts();
-        outcome = shrink_search(&task);
+        bool started;
+        outcome = shrink_search(&task, &started);
         if (outcome)
             status = keep_best(folder, outcome, report);
+        else if (!started)
+            print_not_started(trials);
         else if (record_watch(record))
             printf("INCONCLUSIVE: the replay did not show %s, so it may be the program's own, or need its "
                    "matrices (watch --save)\n",

@@ -3,7 +3,6 @@
 #include "diag/findings/findings.h"
 #include "diag/probe/phase.h"
 #include "diag/report/report.h"
-#include "diag/stack/stack.h"
 #include "diag/study/studies.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
@@ -34,18 +33,6 @@ static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
     return command_fail_with(&error);
 }
 
-/* The start of a launch's log on one line, without the launcher's rules of dashes. */
-static const char *first_words(const char *run, char *words, size_t size) {
-    char log[1024];
-    size_t used = 0;
-    words[0] = '\0';
-    for (char *rest = stack_read_file(run, ".log", log, sizeof log), *word;
-         used < size && (word = strsep(&rest, " \t\r\n"));)
-        if (word[strspn(word, "-=")])
-            used += (size_t)snprintf(words + used, size - used, "%s%s", used ? " " : "", word);
-    return used ? words : "(nothing)";
-}
-
 static json_t *launch_point(const char *folder, const json_t *point, size_t index) {
     char *name = NULL;
     for (int attempt = 1; !name || folder_has(folder, name); attempt++) {
@@ -55,15 +42,9 @@ static json_t *launch_point(const char *folder, const json_t *point, size_t inde
     *strrchr(name, '.') = '\0';
     char *path = text_format("%s/%s", folder, name);
     const Launch launch = points_launch(point);
-    json_t *report = launch_run(&launch, path),
-           *outcome = report ? study_launch(report) : json_pack("{s:s, s:[]}", "status", "failed", "findings");
-    char said[240];
-    if (!report)
-        finding_add(
-            get(outcome, "findings"),
-            (Finding){"killed",
-                      .next = "The launcher's whole output is in the file of that name with .log added."},
-            "The launch left no record; its output begins: %s", first_words(path, said, sizeof said));
+    json_t *report = launch_run(&launch, path);
+    json_t *outcome = report ? study_launch(report)
+                             : json_pack("{s:s, s:o}", "status", "lost", "output", launch_output(path));
     if (report && get_number(report, "ranks") != get_number(point, "ranks")) {
         json_object_set_new(outcome, "completed", json_false());
         finding_add(
@@ -106,7 +87,7 @@ static int launch_all(const char *folder, const json_t *study, FILE *log) {
         const double done = (double)index_index + 1;
         /* The line break comes first, to close a line that a kill cut short. */
         if (!launch_interrupted() || study_completed(outcome)) {
-            json_array_append(json_list_at(point, "launches"), outcome);
+            json_array_append(json_list_at(point, study_lost(outcome) ? "lost" : "launches"), outcome);
             if (fputc('\n', log) < 0 || json_dumpf(outcome, log, JSON_COMPACT) != 0 || fflush(log) != 0)
                 failure_set(BAD_INPUT, NULL, "cannot write in %s: %s", folder, strerror(errno));
             printf("%4.0f/%.0f  %s: %s, %s", done, total, get_text(point, "label"), get_text(outcome, "status"),

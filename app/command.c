@@ -4,6 +4,7 @@
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"
 
+#include <errno.h>
 #include <strings.h>
 
 int command_refuse(void) {
@@ -79,9 +80,15 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
     return 0;
 }
 
-int command_format(const char *format, const char *formats) {
-    return !listed(formats, format) &&
-           failure_set(BAD_INPUT, NULL, "--format is '%.80s', and here it must be one of: %s", format, formats);
+int command_format(const char **format, const char *formats) {
+    static const char *const spellings[] = {"text", "json", "csv", "html", "jsonl", "junit"};
+    for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++)
+        if (strcasecmp(*format, spellings[i]) == 0 && listed(formats, spellings[i])) {
+            *format = spellings[i];
+            return 0;
+        }
+    return failure_set(BAD_INPUT, NULL, "--format is '%.80s', and here it must be one of: %s", *format,
+                       formats);
 }
 
 int command_fail_with(Text *error) {
@@ -101,8 +108,11 @@ int command_print(json_t *report, const Record *record, const char *format, bool
         report_print_html(report, record, stdout);
     else if (is(format, "junit"))
         report_print_junit(report, stdout);
-    fflush(stdout);
     const int status = report_exit_status(report);
     json_decref(report);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "miniscf: cannot write the report: %s\n", strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
     return status;
 }

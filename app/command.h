@@ -44,7 +44,7 @@ int command_deck(int count, char **words, Deck *deck);
 int command_count(const char *name, const char *text, int64_t most, int64_t *value);
 
 /* Bad input unless `format` is one of the space-separated `formats`. */
-int command_format(const char *format, const char *formats);
+int command_format(const char **format, const char *formats);
 
 /* Turns an error of diag's, if there is one, into bad input, and frees it. Returns whether there was one. */
 int command_fail_with(Text *error);

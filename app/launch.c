@@ -2,6 +2,7 @@
 
 #include "diag/probe/phase.h"
 #include "diag/report/report.h"
+#include "diag/stack/stack.h"
 #include "kernels/failure.h"
 
 #include <fcntl.h>
@@ -191,7 +192,24 @@ json_t *launch_run(const Launch *launch, const char *folder) {
             kill(-child, SIGKILL);
         next_look = due ? now + launch->patience : next_look;
     }
-    return report_in(folder);
+    json_t *report = report_in(folder);
+    if (!same(get_text(report, "status"), "incomplete") || get(report, "stopped_by"))
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+/* The launcher's rules of dashes are left out. */
+json_t *launch_output(const char *folder) {
+    char log[1024];
+    Text words = {0};
+    for (char *rest = stack_read_file(folder, ".log", log, sizeof log), *word;
+         words.length < 240 && (word = strsep(&rest, " \t\r\n"));)
+        if (word[strspn(word, "-=")])
+            text_add(&words, "%s%.240s", words.length ? " " : "", word);
+    json_t *output = text_json(words.length ? words.data : "(nothing)");
+    text_free(&words);
+    return output;
 }
 
 bool launch_script(const char *script, const char *first, const char *second) {

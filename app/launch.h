@@ -20,9 +20,12 @@ typedef struct {
 int launch_check(const Launch *launch);
 
 /* Runs into the new record `folder`, with the output in folder.log, and waits. Returns a new reference: the
- * run's report, or NULL if it left no record. Launchers have failures of their own, so their status is not
- * looked at. */
+ * run's report, or NULL if no record shows how it ended. Launchers have failures of their own, so their status
+ * is not looked at. */
 json_t *launch_run(const Launch *launch, const char *folder);
+
+/* A new reference: the start of that launch's output, on one line. */
+json_t *launch_output(const char *folder);
 
 /* From now on SIGINT, SIGTERM and SIGUSR1 end the current launch and make launch_interrupted true. */
 void launch_catch_interrupts(void);

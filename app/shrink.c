@@ -17,6 +17,7 @@ typedef struct {
     json_t *best, *passing; /* passing: the cases one change away from the best that did not show the finding */
     json_t *tried;
     char *record;
+    int64_t recorded;                /* trials that left a record */
     int64_t trials, tries, n, steps; /* tries for each case; n and steps as the best one resolved them */
 } Search;
 
@@ -75,7 +76,8 @@ static bool launch_once(Search *s, const json_t *candidate, const Launch *launch
     char *folder = text_format("%s/%lld", s->task->folder, (long long)++s->trials);
     json_t *report = launch_run(launch, folder);
     const bool shows = shows_finding(s->task->finding, report), passes = same(get_text(report, "status"), "ok");
-    print_trial(s, candidate, shows ? "shows" : passes ? "passes" : "other");
+    print_trial(s, candidate, shows ? "shows" : passes ? "passes" : report ? "other" : "lost");
+    s->recorded += report != NULL;
     if (shows) {
         free(s->record);
         s->record = text_format("%s", folder);
@@ -260,7 +262,7 @@ static void shrink_all(Search *s) {
         fewer_words(s, "keys");
 }
 
-json_t *shrink_search(const ShrinkTask *task) {
+json_t *shrink_search(const ShrinkTask *task, bool *started) {
     Search s = {task, original_case(task), json_object(), json_object(), .tries = 1};
     json_t *outcome = NULL;
     if (attempt(&s, s.best, FLAKY_TRIES)) {
@@ -280,6 +282,7 @@ json_t *shrink_search(const ShrinkTask *task) {
         json_object_foreach (s.passing, words, unused)
             json_array_insert_new(get(outcome, "passing"), 0, json_string(words));
     }
+    *started = s.recorded > 0 || s.trials == 0;
     free(s.record);
     json_decref(s.tried);
     json_decref(s.passing);

@@ -13,7 +13,8 @@ typedef struct {
 } ShrinkTask;
 
 /* A new reference, or NULL if the original case does not show the finding: {"record": the best trial's folder,
- * "keys", "case", "passing", "trials", "confirmed", "out_of_time"}. Prints a line for each trial. */
-json_t *shrink_search(const ShrinkTask *task);
+ * "keys", "case", "passing", "trials", "confirmed", "out_of_time"}. Prints a line for each trial. `started`
+ * says whether any left a record. */
+json_t *shrink_search(const ShrinkTask *task, bool *started);
 
 #endif

@@ -13,9 +13,11 @@ record=miniscf-$SLURM_JOB_ID
 
 # time_limit needs no signal to find its way through the batch shell and the launcher, and it counts in the next step's length.
 limit=()
-if end=$(date -d "$(squeue -h -j "$SLURM_JOB_ID" -o %e)" +%s 2>/dev/null); then
+if end=$(SLURM_TIME_FORMAT=standard squeue -h -j "$SLURM_JOB_ID" -o %e) && [[ $end ]] && end=$(date -d "$end" +%s 2>/dev/null); then
     left=$((end - $(date +%s) - MARGIN))
     limit=("time_limit=$((left > 1 ? left : 1))s")
+else
+    echo "slurm.sbatch: the job's end time is not known, so the run has no time_limit" >&2
 fi
 
 # shellcheck disable=SC2086 # the launcher may come with options

@@ -10,7 +10,7 @@ static void attach_launches(const char *folder, json_t *points) {
         json_t *launch = json_loads(line, 0, NULL);
         json_t *point = json_array_get(points, (size_t)json_integer_value(get(launch, "point")));
         if (json_is_object(launch) && json_is_object(point))
-            json_array_append(json_list_at(point, "launches"), launch);
+            json_array_append(json_list_at(point, study_lost(launch) ? "lost" : "launches"), launch);
         json_decref(launch);
     }
     if (file)
@@ -19,10 +19,38 @@ static void attach_launches(const char *folder, json_t *points) {
     free(path);
 }
 
+/* A coordinate is text, but someone who edits the file may well write a number. */
+static bool accept_point(json_t *point) {
+    json_t *at = get(point, "at"), *value;
+    const char *name;
+    json_object_foreach (at, name, value) {
+        if (json_is_number(value))
+            json_object_set_new(at, name, json_sprintf("%.15g", json_number_value(value)));
+        else if (!json_is_string(value))
+            return false;
+    }
+    return json_is_object(at) && json_is_string(get(point, "label")) && get_number(point, "ranks") >= 1;
+}
+
 json_t *study_read_sweep(const char *folder, Text *error) {
-    json_t *study = record_read_json(folder, SWEEP_MANIFEST, error);
-    if (study)
-        attach_launches(folder, get(study, "points"));
+    json_t *study = record_read_json(folder, SWEEP_MANIFEST, error), *point;
+    if (!study)
+        return NULL;
+    if (json_array_size(get(study, "points")) == 0 || get_number(study, "repeat") < 1)
+        text_add(error, "%s/" SWEEP_MANIFEST " is damaged: it lacks its points, or how often to repeat them",
+                 folder);
+    JSON_EACH (get(study, "points"), point) {
+        if (!error->length && !accept_point(point))
+            text_add(error,
+                     "%s/" SWEEP_MANIFEST
+                     " is damaged: point %zu lacks a label, its ranks, or words or numbers under \"at\"",
+                     folder, point_index + 1);
+    }
+    if (error->length) {
+        json_decref(study);
+        return NULL;
+    }
+    attach_launches(folder, get(study, "points"));
     return study;
 }
 
@@ -62,6 +90,16 @@ static void describe_stack(const json_t *report, json_t *software, json_t *machi
     }
 }
 
+/* Whether every rank got to its end, so that the run's times are whole. */
+static bool has_ended(const json_t *report) {
+    const json_t *rank;
+    JSON_EACH (get(report, "by_rank"), rank) {
+        if (!same(get_text(rank, "state"), "finished"))
+            return false;
+    }
+    return true;
+}
+
 json_t *study_launch(const json_t *report) {
     json_t *phases = json_object(), *result = json_object(), *findings = json_array(),
            *software = json_object(), *machine = json_object(), *item;
@@ -98,7 +136,11 @@ json_t *study_launch(const json_t *report) {
                      phases, "result", result, "findings", findings, "software", software, "machine", machine,
                      "footprint", get(get(report, "footprint"), "steady"), "fingerprint",
                      get(report, "fingerprint"), "completed",
-                     get_text(report, "summary")[0] && !get(report, "stopped_by"));
+                     get_text(report, "summary")[0] && !get(report, "stopped_by") && has_ended(report));
+}
+
+bool study_lost(const json_t *launch) {
+    return !study_completed(launch) && get_number(launch, "nodes") == 0;
 }
 
 bool study_completed(const json_t *launch) {

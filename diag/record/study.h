@@ -31,6 +31,10 @@ double study_median(const json_t *point, const char *phase, const char *key);
 const json_t *study_example(const json_t *point);
 bool study_completed(const json_t *launch);
 
+/* Whether a launch left no journal, and so says nothing about the stack. A point keeps these apart, under
+ * "lost". */
+bool study_lost(const json_t *launch);
+
 /* Whether a phase of this launch holds no other. */
 bool study_is_leaf(const json_t *launch, const char *phase);
 

@@ -1,4 +1,4 @@
-/* Reports for other programs: CSV, Extra-P's JSON Lines and JUnit. */
+/* Reports for other programs: CSV and JUnit. */
 #include "diag/report/report.h"
 
 void report_print_markup(const char *text, FILE *out) {
@@ -63,54 +63,6 @@ void report_print_csv(const json_t *report, FILE *out) {
     }
 }
 
-/* Extra-P's parameters are numbers, so any other coordinate becomes the root of the call path. */
-static json_t *parameters_of(const json_t *point, Text *root) {
-    json_t *parameters = json_pack("{s:f}", "ranks", get_number(point, "ranks")), *value;
-    const char *name;
-    json_object_foreach (get(point, "at"), name, value) {
-        char *end;
-        const double number = strtod(json_string_value(value), &end);
-        if (starts_with(name, "env.") || *end || end == json_string_value(value))
-            text_add(root, "%s=%s->", name, json_string_value(value));
-        else
-            json_object_set_new(parameters, name, number_json(number));
-    }
-    return parameters;
-}
-
-static void print_measurements(json_t *parameters, const char *root, const char *path, const json_t *phase,
-                               FILE *out) {
-    Text callpath = {0};
-    text_add(&callpath, "%s", root);
-    for (; *path; path++)
-        text_add(&callpath, *path == '/' ? "->" : "%c", *path);
-    for (int metric = 0; metric < 2; metric++) {
-        json_t *line = json_pack("{s:O, s:s, s:s, s:f}", "params", parameters, "callpath", callpath.data,
-                                 "metric", metric ? "peak_bytes" : "time", "value",
-                                 get_number(phase, metric ? "peak_bytes" : "seconds"));
-        json_dumpf(line, out, JSON_REAL_PRECISION(12));
-        fputc('\n', out);
-        json_decref(line);
-    }
-    text_free(&callpath);
-}
-
-void report_print_extrap(const json_t *study, FILE *out) {
-    const json_t *point, *launch, *phase;
-    JSON_EACH (get(study, "points"), point) {
-        Text root = {0};
-        json_t *parameters = parameters_of(point, &root);
-        JSON_EACH (get(point, "launches"), launch) {
-            const char *path;
-            json_object_foreach (json_is_true(get(launch, "completed")) ? get(launch, "phases") : NULL, path,
-                                 phase)
-                print_measurements(parameters, root.length ? root.data : "", path, phase, out);
-        }
-        json_decref(parameters);
-        text_free(&root);
-    }
-}
-
 /* Prints the faults of a point, or with no `out` only counts them. */
 static int point_faults(const json_t *report, const json_t *point, FILE *out) {
     const json_t *finding;
@@ -140,7 +92,7 @@ void report_print_junit(const json_t *report, FILE *out) {
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"miniscf\" tests=\"%zu\" "
             "failures=\"%d\">\n",
-            json_array_size(get(report, "points")), failures);
+            json_array_size(get(report, "points")) + json_array_size(get(report, "missing")), failures);
     JSON_EACH (get(report, "points"), point) {
         fputs("  <testcase classname=\"miniscf\" name=\"", out);
         report_print_markup(get_text(point, "label"), out);
@@ -149,6 +101,11 @@ void report_print_junit(const json_t *report, FILE *out) {
             (same(get_text(point, "time"), "inconclusive") || starts_with(get_text(point, "status"), "inco")))
             fputs("    <skipped message=\"inconclusive\"/>\n", out);
         fputs("  </testcase>\n", out);
+    }
+    JSON_EACH (get(report, "missing"), point) {
+        fputs("  <testcase classname=\"miniscf\" name=\"", out);
+        report_print_markup(json_string_value(point), out);
+        fputs("\">\n    <skipped message=\"the new side lacks this point\"/>\n  </testcase>\n", out);
     }
     fputs("</testsuite>\n", out);
 }

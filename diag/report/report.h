@@ -40,7 +40,7 @@ void report_print_html(const json_t *report, const Record *record, FILE *out);
 void report_print_run_charts(const Record *record, FILE *out);
 void report_print_csv(const json_t *report, FILE *out);
 void report_print_junit(const json_t *report, FILE *out);
-void report_print_extrap(const json_t *study, FILE *out);
+void report_print_extrap(const json_t *study, FILE *out, FILE *notes);
 
 /* Prints text so that it stays text in HTML or XML, attributes included. */
 void report_print_markup(const char *text, FILE *out);

@@ -190,6 +190,9 @@ static void print_comparison(const json_t *report, FILE *out) {
     if (json_array_size(get(report, "unmatched")))
         text_add(&text, "the base lacks %s", text_names(get(report, "unmatched")).s);
     report_print_line(out, "left out", &text);
+    if (json_array_size(get(report, "missing")))
+        text_add(&text, "the new side lacks %s", text_names(get(report, "missing")).s);
+    report_print_line(out, "missing", &text);
     JSON_EACH (get(report, "points"), item) {
         print_compared_point(item, out);
     }
@@ -204,10 +207,27 @@ static void print_history(const json_t *report, FILE *out) {
     }
 }
 
+static void print_lost(const json_t *lost, FILE *out) {
+    const json_t *first = json_array_get(lost, 0);
+    Text text = {0};
+    if (!first)
+        return;
+    text_add(&text, "A launch at %s", get_text(first, "point"));
+    if (json_array_size(lost) > 1)
+        text_add(&text, ", and at %s,", text_count((double)json_array_size(lost) - 1, "other point").s);
+    text_add(&text,
+             " did not start, or could not write its record. That says nothing about the stack, and the same "
+             "command "
+             "tries again. %s.log begins: %s",
+             get_text(first, "run"), get_text(first, "output"));
+    report_print_line(out, "lost", &text);
+}
+
 void report_print_study(const json_t *report, FILE *out) {
     const char *kind = get_text(report, "kind");
     fprintf(out, "%s\n", get_text(report, "verdict"));
     report_print_findings(get(report, "findings"), out);
+    print_lost(get(report, "lost"), out);
     fputc('\n', out);
     text_print_wrapped(out, same(kind, "sweep") ? "sweep" : "case", 9, get_text(report, "title"));
     (same(kind, "sweep")        ? print_sweep

@@ -27,8 +27,8 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
     const json_t *value;
     json_object_foreach (get(a, "deck"), name, value) {
         const json_t *other = get(get(b, "deck"), name);
-
-        if (!other || json_equal(value, other) || listed(no_work, name) ||
+        const bool same_number = json_is_number(value) && json_number_value(value) == json_number_value(other);
+        if (!other || json_equal(value, other) || same_number || listed(no_work, name) ||
             (get(a, "program") && listed(follows_stack, name)))
             continue;
         /* An input file may have moved. */
@@ -71,6 +71,17 @@ static const json_t *partner_of(const json_t *base, const json_t *new, size_t in
             return other;
     }
     return NULL;
+}
+
+/* The labels of the base's points that the new side does not have, or never launched. */
+static json_t *missing_points(const json_t *base, const json_t *new) {
+    json_t *labels = json_array();
+    const json_t *point;
+    JSON_EACH (get(base, "points"), point) {
+        if (json_array_size(get(partner_of(new, base, point_index), "launches")) == 0)
+            json_array_append(labels, get(point, "label"));
+    }
+    return labels;
 }
 
 static json_t *pair_json(const json_t *base, const json_t *point, const char *phase) {
@@ -152,7 +163,14 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         json_decref(report);
         return NULL;
     }
+    json_t *missing = missing_points(base, new);
+    json_object_set_new(report, "missing", missing);
+    char *lacking =
+        text_format("INCONCLUSIVE: the new side lacks %s of the base, and nothing is known to have regressed",
+                    text_count((double)json_array_size(missing), "point").s);
     study_conclude(report, get_text(get(json_array_get(get(new, "points"), 0), "deck"), "fail_on"),
-                   worst == TIME_UNKNOWN ? "inconclusive" : "ok", verdicts[worst]);
+                   worst == TIME_UNKNOWN || json_array_size(missing) ? "inconclusive" : "ok",
+                   json_array_size(missing) ? lacking : verdicts[worst]);
+    free(lacking);
     return report;
 }

@@ -90,6 +90,9 @@ static json_t *point_json(const json_t *study, const json_t *point) {
         "base_ranks", get_number(base, "ranks"), "n", get_number(get(point, "deck"), "n"), "nodes",
         study_median(point, NULL, "nodes"), "launches", (json_int_t)json_array_size(get(point, "launches")),
         "completed", (json_int_t)times.count, "phases", "times", "result", get(example, "result"));
+    json_object_set_new(
+        row, "status",
+        json_string((double)times.count < get_number(study, "repeat") ? "incomplete" : "complete"));
     for (size_t i = 0; i < times.count; i++)
         json_array_append_new(get(row, "times"), json_real(times.values[i]));
     free(times.values);
@@ -145,6 +148,19 @@ static json_t *effects_json(const json_t *study) {
     return effects;
 }
 
+/* The last lost launch of each point that still lacks one. */
+static json_t *lost_json(const json_t *study) {
+    json_t *rows = json_array();
+    const json_t *point;
+    JSON_EACH (get(study, "points"), point) {
+        const json_t *lost = get(point, "lost"), *last = json_array_get(lost, json_array_size(lost) - 1);
+        if (last && (double)json_array_size(get(point, "launches")) < get_number(study, "repeat"))
+            json_array_append_new(rows, json_pack("{s:s, s:s, s:s}", "point", get_text(point, "label"), "run",
+                                                  get_text(last, "run"), "output", get_text(last, "output")));
+    }
+    return rows;
+}
+
 json_t *sweep_report(const json_t *study) {
     json_t *findings = json_array(), *rows = json_array();
     const json_t *point;
@@ -167,6 +183,7 @@ json_t *sweep_report(const json_t *study) {
         json_pack("{s:i, s:s, s:s, s:b, s:o, s:o, s:o}", "format", RECORD_FORMAT, "kind", "sweep", "title",
                   get_text(study, "title"), "weak", get_number(study, "work_exponent") > 0, "findings",
                   findings, "points", rows, "effects", effects_json(study));
+    json_object_set_new(report, "lost", lost_json(study));
     char *verdict =
         text_format("%s: %.0f of %.0f launches completed, at %s", completed < planned ? "INCOMPLETE" : "OK",
                     completed, planned, text_count((double)json_array_size(rows), "point").s);

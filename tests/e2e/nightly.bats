@@ -86,3 +86,15 @@ nightly() {
     exits 3
     says "the night did not run it"
 }
+
+@test "a report that fails leaves the last pages as they were" {
+    nightly
+    cp history/report.html history/junit.xml .
+    printf '%s\n' '#!/bin/sh' '[ "$3" != --format ] || exit 139' "exec '$BATS_FILE_TMPDIR/replay' \"\$@\"" >broken
+    chmod +x broken
+    MINISCF=$PWD/broken run "$ROOT/scripts/nightly" history "$BATS_FILE_TMPDIR/suite"
+    exits 3
+    says "report.html is not up to date"
+    cmp report.html history/report.html
+    cmp junit.xml history/junit.xml
+}

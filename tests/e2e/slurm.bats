@@ -15,3 +15,10 @@ load common
     holds '.stopped_by == "time_limit" and .ranks == 2 and .result.energy < 0 and (.phases | length > 10)' miniscf-2
     holds '.status == "ok"'
 }
+
+@test "when squeue fails, the template sets no time_limit" {
+    printf '#!/bin/sh\nexit 1\n' >squeue
+    chmod +x squeue
+    PATH=$PWD:$PATH SLURM_JOB_ID=7 LAUNCHER=env run bash "$ROOT/scripts/slurm.sbatch" n=8
+    holds '.deck.time_limit == 0' miniscf-7
+}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016 # jq filters are in single quotes
+# shellcheck disable=SC2016,SC2154 # jq filters are in single quotes; pick sets variables by name
 load common
 
 @test "a sweep launches the product of its axes, and reports scaling for each phase in every format" {
@@ -90,4 +90,72 @@ load common
     true_of '.findings[0] | .id == "time-regression" and .phase == "scf/solve/eigensolve"' <<<"$output"
     run "$MINISCF" compare base base
     exits 0
+}
+
+@test "a launch that never started is no fault, and is made again" {
+    printf '%s\n' '#!/bin/sh' 'test -e slots || { echo "not enough slots"; exit 1; }' 'exec "$@"' >launcher
+    chmod +x launcher
+    run "$MINISCF" sweep n=8 --launcher ./launcher -o out
+    exits 3
+    says "did not start"
+    says "not enough slots"
+    holds '.findings == [] and .lost[0].point == "ranks=1"'
+    touch slots
+    run "$MINISCF" sweep n=8 --launcher ./launcher -o out
+    exits 0
+    holds '.lost == [] and .points[0].completed == 1'
+    rm slots
+    PLANT=wrong-entry RECORD=wrong launch 1 n=8
+    run "$MINISCF" shrink wrong --launcher ./launcher -o small
+    exits 3
+    says "did not start"
+    says "not enough slots"
+}
+
+@test "a sweep that met a full disk resumes with no fault" {
+    mkdir disk
+    unshare -m mount -t tmpfs none disk 2>/dev/null || skip "needs the right to mount"
+    run unshare -m sh -c 'mount -t tmpfs -o size=60k none disk; "$0" sweep n=8 --repeat 5 --launcher "$1" -o disk/out
+        mount -o remount,size=9m disk; "$0" sweep n=8 --repeat 5 --launcher "$1" -o disk/out && cp -r disk/out out' "$MINISCF" "$(launcher)"
+    exits 0
+    holds '.findings == [] and .points[0].completed == 5'
+    [[ -e out/runs/1-6.log ]]
+}
+
+@test "compare is inconclusive when the new side lacks a point, and Extra-P gets every call path at every coordinate" {
+    sweep n=8,9 block=2,3 solver=evd,gvx -o base
+    retime base 'range(7) as $i | .'
+    cp -r base new
+    jq '.points |= .[:7]' base/sweep.json >new/sweep.json
+    run "$MINISCF" compare base new
+    exits 3
+    says "the new side lacks n=9 block=3 solver=gvx"
+    run "$MINISCF" compare base new --format JUnit
+    says '<skipped message="the new side lacks'
+    retime base 'if .point == 0 then .completed = false elif .point == 2 then del(.phases["scf/mix"]) else . end'
+    "$MINISCF" report base --format jsonl >lines 2>note || true
+    true_of 'group_by([.callpath, .metric]) | map(map(.params) | unique) | unique | length == 1 and (.[0] | length) == 3' -s lines
+    grep -q '2 of 8 points are left out' note
+}
+
+@test "property: whatever stands in a field of a sweep's files, every format prints or refuses" {
+    local seed=${SEED:-6} status
+    sweep n=8 ranks=1,2 -o model
+    cp -r model out
+    jq '.points[].at.ranks |= tonumber' model/sweep.json >out/sweep.json
+    "$MINISCF" report out --format CSV | grep -q '^"2","whole run"'
+    "$MINISCF" report out --format JSONL | true_of 'any(.params.ranks == 2)' -s
+    for _ in $(seq "${TRIALS:-40}"); do
+        pick file sweep.json launches.jsonl
+        pick value null 0 -1 1e300 '"x"' '[]' '{}' '[1]' true
+        cp model/sweep.json model/launches.jsonl out
+        jq -c "[paths | select(.[2:3] != [\"deck\"] and .[:1] != [\"phases\"] or length < 3)] as \$all |
+               setpath(\$all[$((seed / 64)) % (\$all | length)]; $value)" "model/$file" >"out/$file"
+        for words in "report out --format "{text,csv,html,jsonl,junit} "compare model out" "compare out model --format html"; do
+            status=0
+            # shellcheck disable=SC2086
+            "$MINISCF" $words >printed 2>&1 || status=$?
+            ((status <= 3)) || ! echo "$words: status $status with seed $seed"
+        done
+    done
 }
