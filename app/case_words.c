@@ -33,7 +33,7 @@ json_t *case_settings(const json_t *report) {
     const char *name;
     json_object_foreach (get(get(report, "stack"), "environment"), name, item) {
         if (!stack_starts_with_any(name, not_settings) &&
-            !(starts_with(name, "OMPI_MCA_") && stack_steers_launcher(name + strlen("OMPI_MCA_"))))
+            !stack_steers_launcher(name + (starts_with(name, "OMPI_MCA_") ? strlen("OMPI_MCA_") : 0)))
             add_variable(settings, name, item);
     }
     JSON_EACH (get(report, "settings"), item) {

@@ -4,8 +4,7 @@
 
 static const double LEAST_SECONDS = 0.5, MOST_QUEUED = 0.3;
 
-/* Says why the rank is short of CPU, if it is. */
-static bool crowded(const Host *host, const RankHead *head, Phrase *why) {
+bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why) {
     const Place *place = &head->place;
     long long on_host = 0, on_binding = 0;
     for (int64_t i = 0; i < host->rank_count; i++) {
@@ -33,7 +32,7 @@ void rule_oversubscribed(const Summary *summary, json_t *findings) {
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
         for (int64_t i = 0; i < host->rank_count; i++) {
             const RankHead *head = host->ranks[i]->head;
-            if (!crowded(host, head, &why))
+            if (!rank_is_crowded(host, head, &why))
                 continue;
             numbers[count++] = (double)head->rank;
             if (!worst || head->queue_seconds > worst->queue_seconds) {

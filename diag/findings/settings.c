@@ -61,19 +61,24 @@ static json_t *judge_by_gate(const char *name, const json_t *setting, const json
 
 static json_t *judge(const char *name, const json_t *setting, const json_t *survey) {
     const char *asked = get_text(setting, "asked");
+    if (get(setting, "differs_on_ranks") && !get(setting, "missing_on_ranks"))
+        return verdict("undetermined", "its value differs between ranks", NULL);
     if (get(setting, "foreign"))
         return verdict("unknown", "it belongs to another MPI library",
                        "Remove it, or use this library's own setting.");
     if (json_is_false(get(setting, "known")))
         return verdict("unknown", "the library has no variable of that name",
-                       "Check the name against ompi_info --all or mpivars; a component that is not installed "
-                       "has no variables.");
+                       "Check the name against ompi_info --all or mpivars.");
     if (get(setting, "missing_on_ranks")) {
         char reason[100];
         snprintf(reason, sizeof reason, "it did not reach %.0f of the ranks",
                  get_number(setting, "missing_on_ranks"));
         return verdict("partial", reason, "Have the launcher export it: mpirun -x NAME, or srun --export=ALL.");
     }
+    if (get(setting, "closed"))
+        return verdict("undetermined",
+                       "Open MPI has no open component of that name: it was not selected, or is not installed",
+                       NULL);
     /* OpenBLAS reports what it does, not what it was told. */
     if (starts_with(name, "OPENBLAS_") && get(setting, "read"))
         return strcasecmp(asked, get_text(setting, "read")) == 0

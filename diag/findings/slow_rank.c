@@ -79,7 +79,9 @@ static bool report_slow(const Summary *summary, json_t *findings, double (*speed
     const Rank *slowest = NULL;
     Spread waits[2] = {{0}}; /* of the others, and of the slow */
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
-        const bool slow = speed(rank) > 0 && speed(rank) * factor <= reference;
+        /* A rank that shares its core, and so its caches, is the oversubscribed rule's to name. */
+        const bool slow = speed(rank) > 0 && speed(rank) * factor <= reference &&
+                          !rank_is_crowded(host_of(summary, rank), rank->head, &(Phrase){""});
         spread_add(&waits[slow], rank_wait_seconds(rank), rank->head->rank);
         if (slow)
             json_array_append_new(ranks, json_integer(rank->head->rank));

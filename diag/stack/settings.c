@@ -28,6 +28,8 @@ static const char *const launcher_only[] = {"plm",
                                             "pmix",
                                             "mca_",
                                             "mpi_yield_when_idle",
+                                            "I_MPI_HYDRA_",
+                                            "I_MPI_PMI",
                                             NULL};
 
 bool stack_steers_launcher(const char *parameter) {
@@ -109,6 +111,33 @@ static bool open_tool_interface(void) {
                                MPI_T_init_thread(level, &level) == MPI_SUCCESS);
 }
 
+/* Open MPI forgets the variables of a component that it did not select, so the lack of one proves nothing
+ * unless that component's own version is still there. */
+static bool is_of_closed_component(const char *name) {
+    static const char *const frameworks[] = {
+        "accelerator_", "allocator_", "bml_",  "btl_",       "coll_",  "fbtl_",   "fcoll_",
+        "fs_",          "hook_",      "io_",   "memory_",    "mpool_", "mtl_",    "op_",
+        "opal_common_", "osc_",       "part_", "patcher_",   "pml_",   "rcache_", "sharedfp_",
+        "shmem_",       "smsc_",      "topo_", "vprotocol_", NULL};
+    if (!stack_starts_with_any(name, frameworks))
+        return false;
+    const char *component = strchr(name + (starts_with(name, "opal_") ? strlen("opal_") : 0), '_') + 1;
+    const size_t prefix = (size_t)(component - name) + strcspn(component, "_") + 1;
+    int count = 0;
+    survey_must(MPI_T_cvar_get_num(&count));
+    for (int index = 0; index < count; index++) {
+        char other[256] = "";
+        int length = sizeof other, no_text = 0, unused;
+        MPI_Datatype type;
+        MPI_T_enum names;
+        if (MPI_T_cvar_get_info(index, other, &length, &unused, &type, &names, NULL, &no_text, &unused,
+                                &unused) == MPI_SUCCESS &&
+            strncmp(other, name, prefix) == 0 && strstr(other, "_major_version"))
+            return false;
+    }
+    return true;
+}
+
 static void read_back(const char *name, json_t *setting, bool open_mpi) {
     const bool mca = json_is_true(get(setting, "mca"));
     json_object_del(setting, "mca");
@@ -117,7 +146,12 @@ static void read_back(const char *name, json_t *setting, bool open_mpi) {
     if (!(open_mpi ? mca : starts_with(name, "MPIR_CVAR_")) || !open_tool_interface())
         return;
     json_t *value = read_variable(name);
-    json_object_set_new(setting, value ? "read" : "known", value ? value : json_false());
+    if (value)
+        json_object_set_new(setting, "read", value);
+    else if (open_mpi && is_of_closed_component(name))
+        json_object_set_new(setting, "closed", json_true());
+    else
+        json_object_set_new(setting, "known", json_false());
     /* The gate may be open through the site's own parameter file. */
     if (starts_with(name, "coll_tuned_") && (value = read_variable("coll_tuned_use_dynamic_rules")))
         json_object_set_new(setting, "dynamic_rules", value);

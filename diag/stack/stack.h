@@ -31,7 +31,7 @@ json_t *stack_limits(void);
 bool stack_is_secret(const char *name, const char *value);
 #define WITHHELD "[withheld]"
 
-/* Whether an Open MPI parameter is for mpirun and not for the ranks. */
+/* Whether an Open MPI parameter, or a variable of Intel MPI, is for the launcher and not for the ranks. */
 bool stack_steers_launcher(const char *parameter);
 
 #define VARIABLE_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"

@@ -54,8 +54,8 @@ static bool leads_node(int rank) {
     return node_rank == 0;
 }
 
-/* A launcher passes ordinary variables to other nodes only when told to. Counts the ranks that lack each one.
- */
+/* A launcher passes ordinary variables to other nodes only when told to. Counts the ranks that lack each one,
+ * and those that have another value, as a wrapper script may give them. */
 static void count_missing(json_t *settings, int rank) {
     char *text = rank == 0 ? json_dumps(settings, JSON_COMPACT) : NULL;
     int length = text ? (int)strlen(text) : 0;
@@ -68,11 +68,13 @@ static void count_missing(json_t *settings, int rank) {
     json_object_foreach (copy, name, setting) {
         const char *variable = get_text(setting, "variable"), *value = getenv(variable);
         json_t *mine = text_json(value ? value : "");
-        int missing = variable[0] && (!value || !json_equal(mine, get(setting, "asked")));
+        int counts[2] = {variable[0] && !value, value && !json_equal(mine, get(setting, "asked"))};
         json_decref(mine);
-        survey_must(MPI_Allreduce(MPI_IN_PLACE, &missing, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
-        if (rank == 0 && missing)
-            json_object_set_new(get(settings, name), "missing_on_ranks", json_integer(missing));
+        survey_must(MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
+        if (rank == 0 && counts[0])
+            json_object_set_new(get(settings, name), "missing_on_ranks", json_integer(counts[0]));
+        if (rank == 0 && counts[1])
+            json_object_set_new(get(settings, name), "differs_on_ranks", json_integer(counts[1]));
     }
     json_decref(copy);
     free(text);

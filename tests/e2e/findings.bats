@@ -77,6 +77,22 @@ load common
     holds 'lacks("oversubscribed")'
 }
 
+@test "a rank that shares its CPU is not called slow" {
+    run "$MPIRUN" -np 2 taskset -c 0 env PLANT=slow-dgemm PLANT_SIZE=5 PLANT_RANK=1 "LD_PRELOAD=$(PLANT=1 preloads)" \
+        "$MINISCF" run workload=setup steps=1 -o out
+    holds 'found("oversubscribed").ranks == [0, 1] and lacks("slow-rank")'
+}
+
+@test "what Slurm exports, a value that differs by rank and a closed component's variable are not ignored settings" {
+    [[ $OPEN_MPI ]] || skip "Open MPI's settings"
+    # shellcheck disable=SC2016
+    I_MPI_HYDRA_BOOTSTRAP=slurm I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS=--external-launcher OMPI_MCA_pml_ucx_priority=9 \
+        OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_opal_common_ucx_opal_mem_hooks=1 OMPI_MCA_mtl_ofi_provider_include=shm run "$MPIRUN" -np 2 sh -c \
+        'MV2_COMM_WORLD_RANK=$OMPI_COMM_WORLD_RANK UCX_NET_DEVICES=mlx5_$OMPI_COMM_WORLD_RANK:1 exec "$0" run n=8 -o out' "$MINISCF"
+    holds 'lacks("setting-ignored")'
+    holds '[.settings[] | select(.name | test("ucx_priority|UCX_NET|I_MPI|MV2")).state] == ["undetermined", "undetermined"]'
+}
+
 @test "an old OpenBLAS kernel is named; one for this CPU is not" {
     if [[ $(ldd "$MINISCF") != *openblas* ]] || ! grep -q avx2 /proc/cpuinfo; then skip "needs OpenBLAS on AVX2"; fi
     OPENBLAS_CORETYPE=$(grep -q avx512vl /proc/cpuinfo && echo SkylakeX || echo Haswell) launch 1 n=8
