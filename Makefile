@@ -3,7 +3,7 @@
 CONFIG ?= $(wildcard config.mk)
 include $(CONFIG)
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD   ?= build
 PREFIX  ?= /usr/local
 CFLAGS  ?= -O3 -g
@@ -25,8 +25,11 @@ else
 
 HASH := \#
 from_mpi_h = $(shell echo '$(HASH)include <mpi.h>' | $(CC) $(CPPFLAGS) -x c -dM -E /dev/stdin 2>/dev/null | grep -c 'define $(1) ')
-# The first of the named libraries that the compiler can find, as a -l flag.
-first_library = $(firstword $(foreach name,$(1),$(if $(filter /%,$(shell \
+# The first of the named libraries, as a -l flag: in the folders of LDFLAGS and of the MPI compiler, in their order, and
+# then in the system's. The compiler's own search pays no heed to -L.
+LIBRARY_FOLDERS := $(patsubst -L%,%,$(filter -L%,$(LDFLAGS) $(shell $(CC) -show 2>/dev/null)))
+in_folder = $(foreach name,$(1),$(if $(wildcard $(2)/lib$(name).so $(2)/lib$(name).a),-l$(name)))
+first_library = $(firstword $(foreach folder,$(LIBRARY_FOLDERS),$(call in_folder,$(1),$(folder))) $(foreach name,$(1),$(if $(filter /%,$(shell \
     $(CC) $(LDFLAGS) -print-file-name=lib$(name).so 2>/dev/null)),-l$(name))) -l$(lastword $(1)))
 package = $(shell $(if $(PKG_CONFIG_LIBDIR),PKG_CONFIG_LIBDIR='$(PKG_CONFIG_LIBDIR)') pkg-config $(1) 2>/dev/null)
 
@@ -71,6 +74,8 @@ all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 $(BUILD)/miniscf: $(OBJECTS)
 	@echo "  LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $(OBJECTS) $(ALL_LIBS)
+	@ldd $@ 2>/dev/null | awk '$$1 ~ /^lib(mpi|mpich|mpi_cray)[.]so/ { count++; files = files " " $$3 } END { if (count > 1) \
+	    print "warning: miniscf loads two MPI libraries, and will not run:" files "\nSet SCALAPACK_LIBS to the ScaLAPACK of this MPI." }' >&2
 
 $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@mkdir -p $(@D)
@@ -109,6 +114,14 @@ $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@
 $(BUILD)/app/repro/pieces.o: $(BUILD)/sources.txt
 $(BUILD)/app/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
+
+# The words that a bundle takes for public: a list, and those of the program's own messages.
+$(BUILD)/public_words.txt: app/bundle/public_words.txt
+	@mkdir -p $(@D) && grep -v '^$(HASH)' $< >$@
+$(BUILD)/own_words.txt: $(shell find app kernels diag -name '*.[ch]')
+	@mkdir -p $(@D) && grep -ohE '"([^"\]|\\.)*"|FIELD\([a-z_]*' $^ | sed 's/\\./ /g' | tr -cs A-Za-z0-9 '\n' | sort -u >$@
+$(BUILD)/app/bundle/vocabulary.o: $(BUILD)/public_words.txt $(BUILD)/own_words.txt
+$(BUILD)/app/bundle/vocabulary.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
@@ -183,7 +196,7 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(BUILD)/sources.txt $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
 -include $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)

@@ -21,7 +21,7 @@ int64_t case_ranks(const json_t *report) {
 }
 
 static void add_variable(json_t *settings, const char *name, json_t *value) {
-    if (json_is_string(value) && !same(json_string_value(value), WITHHELD) && name[0] &&
+    if (json_is_string(value) && !starts_with(json_string_value(value), WITHHELD_START) && name[0] &&
         !name[strspn(name, VARIABLE_CHARACTERS)])
         json_object_set(settings, name, value);
 }

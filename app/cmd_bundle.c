@@ -1,5 +1,6 @@
+#include "app/bundle/export.h"
 #include "app/bundle/inputs.h"
-#include "app/bundle/scrub.h"
+#include "app/bundle/ompi_info.h"
 #include "app/bundle/ticket.h"
 #include "app/case_words.h"
 #include "app/command.h"
@@ -13,10 +14,10 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *archive, *finding;
+    const char *archive, *finding, *keep;
     bool keep_hosts, with_inputs;
     char *stage, *folder; /* a private temporary folder, and the archive's top folder in it */
-    Scrubber scrubber;
+    Censor censor;
     Text error;
 } Bundle;
 
@@ -26,9 +27,11 @@ static void put(Bundle *bundle, const char *name, char *contents) {
     free(contents);
 }
 
-/* Returns the report of the scrubbed record. */
+/* Replaces the record by what may leave the site, and returns its report. */
 static json_t *put_record(Bundle *bundle, Record *record, const char *name) {
-    scrub_record(&bundle->scrubber, record);
+    const Record public = export_record(&bundle->censor, record);
+    record_free(record);
+    *record = public;
     char *folder = text_format("%s/%s", bundle->folder, name);
     if (!bundle->error.length && record_claim(folder, RECORD_MANIFEST, &bundle->error))
         record_copy(record, folder, &bundle->error);
@@ -36,35 +39,29 @@ static json_t *put_record(Bundle *bundle, Record *record, const char *name) {
     return report_build(record);
 }
 
-/* Open MPI's maintainers ask for it. It is this machine's, so it goes in only if the version is the run's. */
-static void put_ompi_info(Bundle *bundle, const json_t *report) {
-    const char *mpi = get_text(get(get(report, "stack"), "mpi"), "name");
-    FILE *info = starts_with(mpi, "Open MPI ") ? popen("ompi_info --all 2>/dev/null", "re") : NULL;
-    Text text = {0};
-    bool same_version = false;
-    for (char line[4096]; info && fgets(line, sizeof line, info);) {
-        const char *start = line + strspn(line, " "), *value = strstr(line, "current value:");
-        same_version |= starts_with(start, "Open MPI: ") &&
-                        starts_with(start + strlen("Open MPI: "), mpi + strlen("Open MPI "));
-        /* Of a parameter only the line with its value is kept, not its help. */
-        if (starts_with(start, "MCA ") ? value && stack_is_secret(line, value)
-                                       : start - line > 24 || strstr(line, " by: ") || strstr(line, " host: "))
-            continue;
-        char *clean = scrub_text(&bundle->scrubber, start);
-        text_add(&text, "%s", clean);
-        free(clean);
+/* run.sh cannot set what the archive does not hold. */
+static void print_withheld(const json_t *report) {
+    json_t *names = json_array();
+    const char *name;
+    const json_t *value;
+    json_object_foreach (get(get(report, "stack"), "environment"), name, value) {
+        if (json_is_string(value) && starts_with(json_string_value(value), WITHHELD_START " "))
+            json_array_append_new(names, json_string(name));
     }
-    if (info)
-        pclose(info);
-    if (same_version && text.data)
-        put(bundle, "ompi_info.txt", text.data);
-    else
-        text_free(&text);
+    if (json_array_size(names))
+        printf("Values left out, also from run.sh: %s (--keep WORDS lets their words through)\n",
+               text_names(names).s);
+    json_decref(names);
 }
 
 static void fill(Bundle *bundle, Record records[2], int count) {
     for (int i = 0; i < count; i++)
-        scrub_learn(&bundle->scrubber, &records[i]);
+        export_learn(&bundle->censor, &records[i]);
+    for (int64_t i = 0; i < records[0].rank_count; i++)
+        if (records[0].ranks[i].alive && !bundle->error.length)
+            text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
+                     record_watch(&records[0]) ? "" : ", with SIGUSR1");
+    bundle->censor.keep_program = bundle->with_inputs && record_watch(&records[0]);
     const bool left_out =
         inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : NULL, &bundle->error);
     if (count > 1)
@@ -79,11 +76,12 @@ static void fill(Bundle *bundle, Record records[2], int count) {
     if (bundle->finding && !finding)
         text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
                  case_other_findings(report, NULL).s);
-    if (same(get_text(report, "status"), "running"))
-        text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
-                 get(report, "watch") ? "" : ", with SIGUSR1");
     json_t *given = case_keys(report);
-    put(bundle, "report.md", ticket_text(report, finding, good, caveat));
+    char *ompi_info = ompi_info_text(&bundle->censor, get_text(get(get(report, "stack"), "mpi"), "name"));
+    put(bundle, "report.md",
+        ticket_text(&(Ticket){report, finding, good, caveat, ompi_info, bundle->censor.disclosed}));
+    if (ompi_info)
+        put(bundle, "ompi_info.txt", ompi_info);
     if (get(get(report, "deck"), "workload")) {
         put(bundle, get(report, "watch") ? WATCH_REPLAY : "case.deck", case_deck(given));
         put(bundle, "repro.c", repro_source(report, finding));
@@ -95,12 +93,12 @@ static void fill(Bundle *bundle, Record records[2], int count) {
     report_print_html(report, &records[0], memory);
     fclose(memory);
     put(bundle, "report.html", page);
-    put_ompi_info(bundle, report);
     if (!bundle->error.length) {
         printf("%s%s%s\n", finding ? "finding: " : "no finding", get_text(finding, "id"),
                case_other_findings(report, finding).s);
         if (same(get_text(finding, "source"), WATCH_APPLICATION))
             puts("That growth is the application's own, so a library's vendor can do nothing about it.");
+        print_withheld(report);
         if (caveat)
             printf("%s (--with-inputs adds them)\n", caveat);
     }
@@ -124,15 +122,16 @@ static void pack(Bundle *bundle) {
     if (!launch_script(script, bundle->stage, bundle->archive))
         text_add(&bundle->error, "cannot write %s: check its folder and the free space", bundle->archive);
     else
-        printf(
-            "User names, folders, %saddresses and secrets are replaced. Read report.md before you send it.\n",
-            bundle->keep_hosts ? "" : "host names, ");
+        puts("Whatever is not known to be public is replaced. report.md shows all that the archive says about "
+             "your "
+             "site: read it before you send it.");
 }
 
 static int bundle_main(int count, char **words) {
     Bundle bundle = {.archive = NULL};
     const Option options[] = {{"-o", &bundle.archive, NULL},
                               {"--finding", &bundle.finding, NULL},
+                              {"--keep", &bundle.keep, NULL},
                               {"--keep-hosts", NULL, &bundle.keep_hosts},
                               {"--with-inputs", NULL, &bundle.with_inputs},
                               {0}};
@@ -151,11 +150,12 @@ static int bundle_main(int count, char **words) {
     if (!bundle.error.length) {
         bundle.folder = text_format("%s/miniscf-report", bundle.stage);
         record_make_folder(bundle.folder); /* a failure shows in the first write */
-        scrub_start(&bundle.scrubber, bundle.keep_hosts);
+        bundle.censor = censor_create(bundle.keep);
+        bundle.censor.keep_hosts = bundle.keep_hosts;
         fill(&bundle, records, count);
         if (!bundle.error.length)
             pack(&bundle);
-        scrub_end(&bundle.scrubber);
+        censor_free(&bundle.censor);
         record_remove_tree(bundle.stage);
     }
     free(bundle.folder);
@@ -168,11 +168,13 @@ static int bundle_main(int count, char **words) {
 const Command command_bundle = {
     .name = "bundle",
     .run = bundle_main,
-    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep-hosts] [--with-inputs] -o FILE.tar.gz",
+    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep WORDS] [--keep-hosts] [--with-inputs] -o "
+             "FILE.tar.gz",
     .summary = "the vendor attachment: a ticket's text, the record and a one-file reproducer",
     .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists\n"
             "what went in.\n\n"
             "  --finding ID    the finding to reproduce; by default the first\n"
+            "  --keep WORDS    more words that may leave the site, such as a library's name, with commas\n"
             "  --keep-hosts    leave host names as they are\n"
             "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its\n"
             "                  name, arguments and saved matrices",

@@ -119,7 +119,7 @@ static json_t *order_json(const Deck *deck, json_t *command) {
             json_object_set(judging, keys[i].name, get(defaults, keys[i].name));
     json_t *manifest = json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "id", (json_int_t)launch_id(), "command",
                                  command, "deck", judging, "given", deck_given_json(deck), "build",
-                                 stack_build(), "private", outcome_private(deck));
+                                 stack_build(), "private", outcome_private());
     return json_pack("{s:o, s:o, s:o, s:o*, s:i}", "manifest", manifest, "defaults", defaults, "mpi",
                      stack_mpi_file(), "topology", stack_rank_on_node() == 0 ? topology_json() : NULL, "pid",
                      (int)getpid());

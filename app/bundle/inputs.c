@@ -3,6 +3,15 @@
 #include "app/case_words.h"
 #include "app/launch.h"
 
+/* The title says "scf of FILE, ...". */
+static void retitle(json_t *object, const char *key, const char *file) {
+    const char *title = get_text(object, key), *of = strstr(title, " of ");
+    if (of && starts_with(of + strlen(" of "), file))
+        json_object_set_new(object, key,
+                            json_sprintf("%.*s of the user's file%s", (int)(of - title), title,
+                                         of + strlen(" of ") + strlen(file)));
+}
+
 static bool settle_files(Record *record, const char *folder, Text *error) {
     static const char *const inputs[] = {"geometry", "matrix", "overlap"};
     json_t *deck = get(record->manifest, "deck");
@@ -11,6 +20,8 @@ static bool settle_files(Record *record, const char *folder, Text *error) {
         const char *path = get_text(deck, inputs[i]);
         if (!path[0])
             continue;
+        retitle(record->manifest, "title", basename(path));
+        retitle(get(record->manifest, "shrink"), "from", basename(path));
         char *from = text_format(
             "%s/%s", path[0] == '/' ? "" : get_text(get(record->manifest, "private"), "directory"), path);
         char *to = text_format("%s/%s", folder ? folder : "", inputs[i]);

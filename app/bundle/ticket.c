@@ -147,7 +147,27 @@ static void add_reproduction(const json_t *report, const json_t *finding, Text *
                        "this record does not say whether the finding shows there.\n");
 }
 
-char *ticket_text(const json_t *report, const json_t *finding, const json_t *good, const char *caveat) {
+static void add_disclosures(const Ticket *ticket, Text *text) {
+    if (ticket->ompi_info) {
+        text_add(text, "\n## From ompi_info\n");
+        add_block(text, ticket->ompi_info);
+    }
+    Text block = {0};
+    const char *line;
+    const json_t *unused;
+    json_object_foreach (ticket->disclosed, line, unused)
+        text_add(&block, "%s\n", line);
+    text_add(
+        text,
+        "\n## All that the archive says about the site\n\nBeyond these lines it holds numbers, such as times, "
+        "memory and CPU bindings. `host1`, `/path1`, `library1.so`, `module1`, `word1`, `[withheld 1]` and "
+        "`[...]` "
+        "are stand-ins.\n");
+    add_built(text, &block);
+}
+
+char *ticket_text(const Ticket *ticket) {
+    const json_t *report = ticket->report, *finding = ticket->finding;
     Text text = {0};
     const char *id = get_text(finding, "id"),
                *call = get_text(finding, get(finding, "routine") ? "routine" : "call");
@@ -160,18 +180,18 @@ char *ticket_text(const json_t *report, const json_t *finding, const json_t *goo
         text_add(&text,
                  "The solver's LWORK is what a workspace query (LWORK = -1) returned, with nothing added.\n");
     add_reproduction(report, finding, &text);
-    if (caveat)
-        text_add(&text, "%s\n", caveat);
+    if (ticket->caveat)
+        text_add(&text, "%s\n", ticket->caveat);
     char *summary = report_text(report, false);
     text_add(&text, "\n## Observed\n");
     add_block(&text, summary);
     free(summary);
     if (get(get(report, "deck"), "workload") || get(get(report, "watch"), "command"))
         add_command(report, &text);
-    if (good)
-        add_good_run(report, good, &text);
+    if (ticket->good)
+        add_good_run(report, ticket->good, &text);
     add_system(report, &text);
-    text_add(&text, "\n`report.html` has every MPI call by phase, the binding, limits and loaded libraries. "
-                    "Names of users, folders and addresses are stand-ins.\n");
+    text_add(&text, "\n`report.html` has every MPI call by phase, and each rank's binding.\n");
+    add_disclosures(ticket, &text);
     return text.data;
 }

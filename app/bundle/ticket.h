@@ -1,9 +1,18 @@
+/* report.md: the text to paste into a ticket. */
 #ifndef MINISCF_TICKET_H
 #define MINISCF_TICKET_H
 
 #include "diag/record/text.h"
 
-/* The Markdown report for a support ticket; the caller frees it. `finding`, `good` and `caveat` may be NULL. */
-char *ticket_text(const json_t *report, const json_t *finding, const json_t *good, const char *caveat);
+/* All but the report and what is disclosed may be NULL. */
+typedef struct {
+    const json_t *report, *finding;
+    const json_t *good; /* the report of a run without the fault */
+    const char *caveat, *ompi_info;
+    json_t *disclosed; /* see Censor */
+} Ticket;
+
+/* The caller frees it. */
+char *ticket_text(const Ticket *ticket);
 
 #endif

@@ -55,18 +55,12 @@ json_t *outcome_json(const Job *job, double seconds) {
     return outcome;
 }
 
-json_t *outcome_private(const Deck *deck) {
+json_t *outcome_private(void) {
     char *directory = getcwd(NULL, 0);
     const char *user = getenv("USER"),
                *account = getenv("SLURM_JOB_ACCOUNT") ? getenv("SLURM_JOB_ACCOUNT") : getenv("PBS_ACCOUNT");
     json_t *names = json_pack("{s:o, s:o, s:o}", "directory", text_json(directory ? directory : "."), "user",
                               text_json(user ? user : ""), "account", text_json(account ? account : ""));
-    const char *const files[] = {deck->c.geometry, deck->c.matrix, deck->c.overlap, deck->path};
-    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
-        if (files[i] && files[i][0]) {
-            json_array_append_new(json_list_at(names, "files"), text_json(files[i]));
-            json_array_append_new(json_list_at(names, "files"), text_json(basename(files[i])));
-        }
     free(directory);
     return names;
 }

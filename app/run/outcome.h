@@ -18,6 +18,6 @@ json_t *outcome_json(const Job *job, double seconds);
 
 /* A new reference: the working directory, which shrink and bundle need, and the names that a bundle must take
  * out. */
-json_t *outcome_private(const Deck *deck);
+json_t *outcome_private(void);
 
 #endif

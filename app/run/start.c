@@ -49,7 +49,7 @@ static int create_record(void) {
         json_pack("{s:O, s:o, s:i, s:o, s:o, s:o, s:o}", "command", command.typed, "title",
                   text_json(run.resolved.title), "ranks", run.ranks, "deck", deck_json(&deck), "given",
                   deck_given_json(&deck), "build", stack_build(), "stack", stack_describe());
-    json_object_set_new(manifest, "private", outcome_private(&deck));
+    json_object_set_new(manifest, "private", outcome_private());
     Text error = {0};
     if (!record_create(command.folder, manifest, &run.record, &error))
         return command_fail_with(&error);

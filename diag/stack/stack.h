@@ -20,7 +20,7 @@ json_t *stack_describe_mpi(void);
 /* The file alone, for which the library is not called. */
 json_t *stack_mpi_file(void);
 
-/* If libraries of two MPI families are loaded, says which and returns true. */
+/* If two MPI libraries are loaded, or a BLACS for another family, says which and returns true. */
 bool stack_mixes_mpi(Text *which);
 
 /* The variables that bear on MPI, the BLAS and the loader, and this process's limits. */
@@ -29,7 +29,8 @@ json_t *stack_limits(void);
 
 /* Whether a variable may hold a secret. Records show WITHHELD in place of its value. */
 bool stack_is_secret(const char *name, const char *value);
-#define WITHHELD "[withheld]"
+#define WITHHELD_START "[withheld"
+#define WITHHELD WITHHELD_START "]"
 
 /* Whether an Open MPI parameter, or a variable of Intel MPI, is for the launcher and not for the ranks. */
 bool stack_steers_launcher(const char *parameter);

@@ -146,7 +146,7 @@ static int place_atoms(const Lines *lines, const XyzHeader *header, const Row *r
     return 0;
 }
 
-static int check_electrons(const Lines *comment, const XyzHeader *header, const Geometry *geometry) {
+static int refuse_unfit_electrons(const Lines *comment, const XyzHeader *header, const Geometry *geometry) {
     const BasisSize size = geometry_size(geometry);
     if (size.electrons < 1 || size.electrons > 2 * size.orbitals)
         return lines_fail(comment, "the charge %d leaves %lld valence electrons, and the model takes 1 to %lld",
@@ -168,7 +168,7 @@ static int read_frame(Lines *lines, Geometry *geometry) {
     Cells cells = {own_array(4 * count, sizeof(int)), own_array(count, sizeof(int)), 4 * (uint64_t)count};
     const int status = read_rows(lines, &header, rows) ||
                        place_atoms(lines, &header, rows, geometry->atoms, &cells) ||
-                       check_electrons(LINES_AT(lines, header.comment_line), &header, geometry);
+                       refuse_unfit_electrons(LINES_AT(lines, header.comment_line), &header, geometry);
     own_free(cells.earlier);
     own_free(cells.newest);
     own_free(rows);

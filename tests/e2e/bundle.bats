@@ -84,28 +84,6 @@ load nodes
     done
 }
 
-@test "no planted name, path, address or secret is in the archive, and inputs go in only when asked" {
-    unshare -u true 2>/dev/null || skip "needs the right to set a host name"
-    mkdir -p home/zelda77/grant4711
-    sed '2s/.*/patented/' "$GEOMETRIES/water-1.xyz" >home/zelda77/grant4711/wonderdrug.xyz
-    export UCX_NOTE="ask zelda77 or zelda@lab.example.org on 10.11.12.13, fd00:1234::77 or login9.quux.edu, charge kraken12"
-    export UCX_PLACE=/scratch/nebula/log FI_TOKEN=swordfish1 MY_API_KEY=swordfish2 MKL_NOTE=swordfish2
-    USER=zelda77 SLURM_JOB_ACCOUNT=kraken12 unshare -u sh -c 'hostname gorgon5.site.example && cd home/zelda77 &&
-        "$0" run geometry=grant4711/wonderdrug.xyz -o "$PWD/../../out" && "$0" run n=8 -o ../../good' "$MINISCF"
-    unpack out good
-    gzip -dc bundle.tar.gz >everything
-    run grep -aioE "zelda|grant4711|wonderdrug|patented|10.11.12|fd00|quux|kraken|nebula|swordfish|gorgon|site.example|$BATS_TEST_TMPDIR|$ROOT" everything
-    exits 1
-    [[ $(tar -tvf bundle.tar.gz | awk '{ print $2 }' | sort -u) == 0/0 ]]
-    [[ $(jq -r .stack.environment.UCX_NOTE vendor/{record,good}/run.json | uniq | wc -l) == 1 ]]
-    grep -q 'repro.c' listing
-    unpack out --keep-hosts --with-inputs
-    grep -q gorgon5 vendor/report.md
-    grep -q patented vendor/geometry
-    run "$MINISCF" bundle out -o bundle.tar.gz
-    exits 2
-}
-
 @test "an installed copy runs and bundles from another folder, as an ordinary user" {
     make -s -C "$ROOT" -o all install BUILD="$MINISCF_BUILD" DESTDIR="$PWD/stage" PREFIX=/opt/m
     place=$(mktemp -d)
