@@ -90,26 +90,40 @@ json_t *stack_describe(void) {
                      "environment", stack_environment(), "limits", stack_limits());
 }
 
-/* Keeps the name of one library of MPICH's family and one of Open MPI's. MKL's BLACS links no MPI, but is built
- * for one. */
-static int note_family(struct dl_phdr_info *library, size_t size, void *data) {
+typedef struct {
+    const char *mpi[2]; /* the first two MPI libraries */
+    const char *blacs;  /* MKL's, which links no MPI, but is built for one */
+} LoadedMpi;
+
+static int note_mpi(struct dl_phdr_info *library, size_t size, void *data) {
     static const char *const mpi_names[] = {"libmpi.so", "libmpich.so", "libmpi_cray.so", NULL};
-    const char **members = data, *slash = strrchr(library->dlpi_name, '/'), *name = slash ? slash + 1 : "";
+    LoadedMpi *loaded = data;
+    const char *name = basename(library->dlpi_name);
     (void)size;
     if (starts_with(name, "libmkl_blacs_"))
-        members[strstr(name, "openmpi") != NULL] = library->dlpi_name;
-    else if (stack_starts_with_any(name, mpi_names)) /* MPICH's family shares the interface version 12 */
-        members[starts_with(name, "libmpi.so.") && strtol(name + strlen("libmpi.so."), NULL, 10) > 12] =
-            library->dlpi_name;
+        loaded->blacs = library->dlpi_name;
+    else if (stack_starts_with_any(name, mpi_names) && !loaded->mpi[1])
+        loaded->mpi[loaded->mpi[0] != NULL] = library->dlpi_name;
     return 0;
 }
 
+/* MPICH's family shares the interface version 12. */
+static const char *family_of(const char *path) {
+    const char *name = basename(path);
+    const bool open_mpi = starts_with(name, "libmpi.so.") ? strtol(name + strlen("libmpi.so."), NULL, 10) > 12
+                                                          : strstr(name, "openmpi") != NULL;
+    return open_mpi ? "Open MPI" : "MPICH's family";
+}
+
 bool stack_mixes_mpi(Text *which) {
-    const char *members[2] = {NULL, NULL};
-    dl_iterate_phdr(note_family, members);
-    if (members[0] && members[1])
-        text_add(which, "%s belongs to Open MPI, and %s to MPICH's family", members[1], members[0]);
-    return members[0] && members[1];
+    LoadedMpi loaded = {.blacs = NULL};
+    dl_iterate_phdr(note_mpi, &loaded);
+    const char *first = loaded.mpi[0], *other = loaded.mpi[1];
+    if (first && !other && loaded.blacs && !same(family_of(first), family_of(loaded.blacs)))
+        other = loaded.blacs;
+    if (other)
+        text_add(which, "%s, of %s, and %s, of %s", first, family_of(first), other, family_of(other));
+    return other != NULL;
 }
 
 void stack_read_blas(Place *place) {
