@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Nothing private leaves the site in a bundle, and nothing public is spoilt.
-# shellcheck disable=SC2016,SC2154 # jq filters and inner scripts are in single quotes; pick sets variables by name
+# shellcheck disable=SC2016,SC2154,SC2034 # jq filters and inner scripts are in single quotes; pick sets variables by name
 load common
 
 @test "no planted name, path, address or secret is in the archive, and inputs go in only when asked" {
@@ -88,7 +88,7 @@ nothing_leaves() {
     unpack small
     nothing_leaves
     spell value
-    PLANT=exit run "${as_site[@]}" "$MINISCF" watch -o watched -- "$place/$program" "$value"
+    PLANT="exit" run "${as_site[@]}" "$MINISCF" watch -o watched -- "$place/$program" "$value"
     unpack watched
     nothing_leaves
 }
