@@ -75,7 +75,8 @@ static bool others_finish(const Run *run) {
     const double timeout = run->shared.c.hang_timeout, deadline = phase_clock() + 4 * timeout + 10;
     watchdog_set_timeout(0);
     Peers peers = journal_peers(run->shared.folder);
-    for (useconds_t pause = 200; peers.unfinished && !peers.ended && (timeout == 0 || phase_clock() < deadline);
+    for (useconds_t pause = 200;
+         peers.unfinished && !peers.failed && !peers.gone && (timeout == 0 || phase_clock() < deadline);
          pause += pause < 500000 ? pause / 4 : 0) {
         usleep(pause);
         peers = journal_peers(run->shared.folder);

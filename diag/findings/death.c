@@ -44,7 +44,7 @@ void death_add(json_t *findings, Finding finding, const Rank *rank, const char *
 static const Rank *first_to_fail(const Record *record) {
     const Rank *first = NULL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (rank->head->ending.state > RANK_FINISHED &&
+        if (rank->head->ending.state > RANK_FINISHED && rank->head->ending.state != RANK_ABANDONED &&
             (!first || rank->head->ending.time < first->head->ending.time))
             first = rank;
     return first;

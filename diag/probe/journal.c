@@ -135,10 +135,11 @@ static void count_peers(int folder, const char *name, Peers *peers) {
         if (head.ending.state == RANK_FINISHED)
             continue;
         peers->unfinished++;
+        peers->failed |= head.ending.state != RANK_RUNNING;
         /* It may have finished and left since its head was read. */
-        if (head.ending.state != RANK_RUNNING || !journal_alive(&head))
-            peers->ended |=
-                pread(file, &head, sizeof head, at) == sizeof head && head.ending.state != RANK_FINISHED;
+        if (head.ending.state == RANK_RUNNING && !journal_alive(&head))
+            peers->gone |=
+                pread(file, &head, sizeof head, at) == sizeof head && head.ending.state == RANK_RUNNING;
     }
     if (file >= 0)
         close(file);

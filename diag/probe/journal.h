@@ -26,7 +26,7 @@ void journal_remove(void);
 typedef struct {
     int seen;
     int unfinished;
-    bool ended; /* one of the unfinished has failed, or its process is gone */
+    bool failed, gone; /* one of the unfinished says that it has failed, or its process has vanished */
     double last_progress;
 } Peers;
 

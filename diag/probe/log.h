@@ -57,8 +57,18 @@ typedef struct {
     double gflops; /* the calibration after the workload; 0 if it did not run */
 } Place;
 
-/* A looping rank hung while it went on completing MPI calls. */
-enum { RANK_RUNNING, RANK_FINISHED, RANK_CRASHED, RANK_EXITED, RANK_HUNG, RANK_FATAL, RANK_LOOPING };
+/* A looping rank hung while it went on completing MPI calls. An abandoned one waited for a rank that was gone.
+ */
+enum {
+    RANK_RUNNING,
+    RANK_FINISHED,
+    RANK_CRASHED,
+    RANK_EXITED,
+    RANK_HUNG,
+    RANK_FATAL,
+    RANK_LOOPING,
+    RANK_ABANDONED
+};
 
 enum { ENDING_EXITED = 256 };
 

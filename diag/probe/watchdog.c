@@ -68,6 +68,9 @@ static double look_for_hang(double now, Activity activity, double age) {
         deadline = fmax(deadline, dog.started_by + (dog.folder ? 1 : 0));
     if (now < deadline)
         return fmin(deadline, now + dog.timeout);
+    /* Not every launcher ends a job that has lost a rank. */
+    if (peers.gone)
+        ending_hang(RANK_ABANDONED, "another rank had vanished", 2 * dog.tick + 0.1);
     char message[200];
     if (!dog.folder)
         snprintf(message, sizeof message, "the start of MPI was not over after %.3g s", now - newest);

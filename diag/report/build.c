@@ -59,10 +59,11 @@ static json_t *nodes_json(const Summary *summary) {
 
 static const char *state_of(const Rank *rank) {
     static const char *const states[] = {
-        [RANK_FINISHED] = "finished", [RANK_CRASHED] = "crashed", [RANK_EXITED] = "exited",
-        [RANK_HUNG] = "hung",         [RANK_FATAL] = "failed",    [RANK_LOOPING] = "hung"};
+        [RANK_FINISHED] = "finished",  [RANK_CRASHED] = "crashed", [RANK_EXITED] = "exited",
+        [RANK_HUNG] = "hung",          [RANK_FATAL] = "failed",    [RANK_LOOPING] = "hung",
+        [RANK_ABANDONED] = "abandoned"};
     const Ending *ending = &rank->head->ending;
-    if (ending->state >= RANK_FINISHED && ending->state <= RANK_LOOPING)
+    if (ending->state >= RANK_FINISHED && ending->state <= RANK_ABANDONED)
         return states[ending->state];
     return rank->alive ? "running" : ending->stop_signal ? "signalled" : "killed";
 }

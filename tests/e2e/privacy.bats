@@ -78,7 +78,9 @@ nothing_leaves() {
     cp "$GEOMETRIES/water-1.xyz" "$place/$input"
     echo "geometry = $input" >"$place/$deck"
     as_site=(env "HOME=$place" "${variables[@]}" "LD_PRELOAD=$PWD/$folder/lib$library.so")
-    ! unshare -u true 2>/dev/null || as_site=(unshare -u sh -c 'echo "$0" >/proc/sys/kernel/hostname && exec "$@"' "$host" "${as_site[@]}")
+    if unshare -u true 2>/dev/null; then
+        as_site=(unshare -u sh -c 'echo "$0" >/proc/sys/kernel/hostname && exec "$@"' "$host" "${as_site[@]}")
+    fi
     "${as_site[@]}" "$MINISCF" run "$place/$deck" -o "$place/good" >log
     PLANT=crash run "${as_site[@]}" "$MINISCF" run "$place/$deck" -o "$place/$record"
     unpack "$place/$record" "$place/good"

@@ -76,7 +76,7 @@ load common
     run "$MINISCF" compare before after --format junit
     exits 1
     says '<failure type="result-changed"'
-    ! command -v xmllint || xmllint --noout - <<<"$output"
+    if command -v xmllint; then xmllint --noout - <<<"$output"; fi
     run "$MINISCF" compare base before
     exits 2
     says "unlike cases"
@@ -115,7 +115,7 @@ load common
 @test "a sweep that met a full disk resumes with no fault" {
     mkdir disk
     unshare -m mount -t tmpfs none disk 2>/dev/null || skip "needs the right to mount"
-    run unshare -m sh -c 'mount -t tmpfs -o size=60k none disk; "$0" sweep n=8 --repeat 5 --launcher "$1" -o disk/out
+    run unshare -m sh -c 'mount -t tmpfs -o size=100k none disk; "$0" sweep n=8 --repeat 5 --launcher "$1" -o disk/out
         mount -o remount,size=9m disk; "$0" sweep n=8 --repeat 5 --launcher "$1" -o disk/out && cp -r disk/out out' "$MINISCF" "$(launcher)"
     exits 0
     holds '.findings == [] and .points[0].completed == 5'
