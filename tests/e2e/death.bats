@@ -47,7 +47,7 @@ teardown() {
 @test "a rank that is killed while the launcher looks away is killed, and no hang" {
     # shellcheck disable=SC2016
     PLANT=kill PLANT_RANK=1 OMPI_MCA_odls_base_sigkill_timeout=0 run "$MPIRUN" -np 2 sh -c \
-        'LD_PRELOAD=$1 "$0" run n=64 hang_timeout=0.3s -o out; [ $? = 1 ] || sleep 20' "$MINISCF" "$(PLANT=kill preloads)"
+        'LD_PRELOAD=$1 "$0" run n=64 hang_timeout=0.3s -o out; [ $? = 1 ] || sleep 20' "$MINISCF" "$(PLANT=any preloads)"
     holds 'found("killed").ranks == [1] and lacks("hang")'
 }
 
