@@ -53,12 +53,12 @@ ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-f
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
-SOURCES := $(filter-out app/repro/parts/% app/watch/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
+SOURCES := $(filter-out app/bundle/repro/parts/% app/preload/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
-WATCH_SOURCES := $(wildcard app/watch/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
-    $(patsubst %,diag/record/%.c,text write) \
-    $(patsubst %,diag/stack/%.c,environment libraries place transport) \
+WATCH_SOURCES := $(wildcard app/preload/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
+    diag/base/text.c diag/base/json.c diag/record/write.c \
+    $(patsubst %,diag/stack/%.c,environment libraries node transport) \
     $(filter-out %/fingerprint.c %/mpi_end.c,$(wildcard diag/probe/*.c))
 WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o)
 WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
@@ -83,7 +83,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # What `watch` preloads. It exports only its wrappers, and is linked with no MPI, ScaLAPACK or jansson
-# (weak.h and private_json.c in app/watch).
+# (weak.h and private_json.c in app/preload).
 $(WATCH_LIBRARY): $(WATCH_OBJECTS)
 	@echo "  LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ $(TOOL_LIBS) -ldl -lm
@@ -91,7 +91,7 @@ $(WATCH_LIBRARY): $(WATCH_OBJECTS)
 $(BUILD)/watch/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC $< (for watch)"
-	@$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -include app/watch/weak.h -MMD -MP -c -o $@ $<
+	@$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -include app/preload/weak.h -MMD -MP -c -o $@ $<
 
 # These two are rewritten only when their text changes, so that new settings rebuild and nothing else does.
 shell_word = '$(subst ','\'',$(1))'
@@ -107,13 +107,13 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
 # The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
-REPRO_SOURCES := $(sort $(shell find app/workloads app/repro/parts kernels -name '*.[ch]')) \
-    $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
+REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]')) \
+    diag/base/streq.h $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
 $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@mkdir -p $(@D)
 	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@
-$(BUILD)/app/repro/pieces.o: $(BUILD)/sources.txt
-$(BUILD)/app/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
+$(BUILD)/app/bundle/repro/pieces.o: $(BUILD)/sources.txt
+$(BUILD)/app/bundle/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
 
 # The words that a bundle takes for public: a list, and those of the program's own messages.
 $(BUILD)/public_words.txt: app/bundle/public_words.txt

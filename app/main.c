@@ -1,5 +1,5 @@
-#include "app/command.h"
-#include "diag/record/text.h"
+#include "app/commands/command.h"
+#include "diag/base/json.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 
@@ -13,7 +13,7 @@ static const Command *const commands[] = {&command_run,    &command_plan,    &co
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;
-    while (*command && !is((*command)->name, name))
+    while (*command && !streq((*command)->name, name))
         command++;
     return *command;
 }
@@ -40,7 +40,7 @@ static int print_help(const char *topic) {
         printf("usage: %s\n\n%s\n%s", command->usage, command->help, command->takes_keys ? "\nKeys:\n" : "");
         if (command->takes_keys)
             print_keys();
-    } else if (is(topic, "keys")) {
+    } else if (streq(topic, "keys")) {
         print_keys();
     } else if (key_find(topic)) {
         key_print_help(key_find(topic), stdout);
@@ -53,7 +53,7 @@ static int print_help(const char *topic) {
 }
 
 static bool asks_for_help(const char *word) {
-    return is(word, "--help") || is(word, "-h");
+    return streq(word, "--help") || streq(word, "-h");
 }
 
 static int dispatch(int argc, char **argv) {
@@ -61,20 +61,20 @@ static int dispatch(int argc, char **argv) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
-    if (is(argv[1], "help") || asks_for_help(argv[1])) {
+    if (streq(argv[1], "help") || asks_for_help(argv[1])) {
         if (argc > 2)
             return print_help(argv[2]);
         print_overview(stdout);
         return 0;
     }
-    if (is(argv[1], "--version"))
+    if (streq(argv[1], "--version"))
         return printf("miniscf %s\n", stack_version) < 0;
     const Command *command = find_command(argv[1]);
     if (!command) {
         failure_set(BAD_INPUT, NULL, "unknown command '%.80s' (miniscf --help lists them)", argv[1]);
         return command_refuse();
     }
-    for (int i = 2; i < argc && !is(argv[i], "--"); i++)
+    for (int i = 2; i < argc && !streq(argv[i], "--"); i++)
         if (asks_for_help(argv[i]))
             return print_help(command->name);
     return command->run(argc - 2, argv + 2);
@@ -84,7 +84,7 @@ int main(int argc, char **argv) {
     json_set_alloc_funcs(text_malloc, free);
     const int status = dispatch(argc, argv);
     /* A run's verdict stands in its record, but a report that was not written out is no report. */
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !is(argv[1], "run")) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !streq(argv[1], "run")) {
         perror("miniscf: cannot write the output");
         return EXIT_BAD_INPUT;
     }
@@ -95,7 +95,7 @@ int main(int argc, char **argv) {
  * program: some take 0.4 s, OpenMP's binds the process, and the user's preloads may print. The C library's has
  * not run either, so what it would set is set here. */
 static void watch_at_once(int argc, char **argv, char **environment) {
-    if (argc < 2 || !is(argv[1], command_watch.name))
+    if (argc < 2 || !streq(argv[1], command_watch.name))
         return;
     environ = environment;
     program_invocation_name = argv[0];

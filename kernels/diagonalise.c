@@ -12,7 +12,7 @@ static const double SINGULAR = 1 / (4 * DBL_EPSILON);
 
 /* One solve: its matrices on the solver's grid, and what the checks keep from one routine to the next. */
 typedef struct {
-    Diagonaliser *route;
+    Diagonaliser *diagonaliser;
     Eigenproblem problem;
     Matrix a, z;
     Factor factor;
@@ -33,24 +33,24 @@ static int reduce_call(const Eigenproblem *p, Workspace *space) {
     return info;
 }
 
-int diagonalise_reduce(const Diagonaliser *route, Eigenproblem p) {
+int diagonalise_reduce(const Diagonaliser *diagonaliser, Eigenproblem p) {
     const Scalar *scalar = p.a->layout.scalar;
     int info = 0;
-    if (route->plain_reduction) {
+    if (diagonaliser->plain_reduction) {
         scalar->hegst(&FIRST, p.uplo, &p.a->n, WHOLE(p.a), WHOLE(p.b), &(double){1}, &info, 1);
         return failure_from_info(scalar->hegst_name, info, "no documented value");
     }
-    p.tuning = (SolverTuning){p.tuning.queried, route->share_work ? p.tuning.lwork : 0};
+    p.tuning = (SolverTuning){p.tuning.queried, diagonaliser->share_work ? p.tuning.lwork : 0};
     return failure_from_info(scalar->hengst_name, solver_call(reduce_call, &p, 0), "no documented value");
 }
 
 /* A query reads only the shapes, so A stands in for Z. */
-static int shared_work(const Diagonaliser *route, Eigenproblem p) {
-    if (!route->share_work || !p.tuning.queried || p.tuning.lwork || !p.b || !route->solver->call ||
-        route->plain_reduction)
+static int shared_work(const Diagonaliser *diagonaliser, Eigenproblem p) {
+    if (!diagonaliser->share_work || !p.tuning.queried || p.tuning.lwork || !p.b ||
+        !diagonaliser->solver->call || diagonaliser->plain_reduction)
         return p.tuning.lwork;
     p.z = p.a;
-    return (int)fmax(solver_query(route->solver->call, &p), solver_query(reduce_call, &p));
+    return (int)fmax(solver_query(diagonaliser->solver->call, &p), solver_query(reduce_call, &p));
 }
 
 static Matrix move_matrix(const Matrix *from, int columns, const Layout *layout) {
@@ -72,34 +72,36 @@ static int check_moved(const Matrix *from, const Matrix *to, int columns) {
 
 /* Brings H, and S unless its factor is kept, to the solver's grid. */
 static int bring_in(Solve *solve, Matrix *h, const Matrix *s, const Layout *layout) {
-    Diagonaliser *route = solve->route;
-    const bool travels = !matrix_same_layout(&h->layout, layout), brings_s = s && !route->factor.data;
+    Diagonaliser *diagonaliser = solve->diagonaliser;
+    const bool travels = !matrix_same_layout(&h->layout, layout), brings_s = s && !diagonaliser->factor.data;
     phase_begin(travels ? "redistribute" : "copy");
     if (brings_s)
-        route->factor = travels ? move_matrix(s, s->n, layout) : matrix_copy(s);
+        diagonaliser->factor = travels ? move_matrix(s, s->n, layout) : matrix_copy(s);
     solve->a = travels ? move_matrix(h, h->n, layout) : *h;
     if (!travels)
         h->data = NULL;
     move_to_grid(&solve->a, &layout->grid);
-    move_to_grid(&route->factor, &layout->grid);
+    move_to_grid(&diagonaliser->factor, &layout->grid);
     phase_end();
-    return travels && (check_moved(h, &solve->a, h->n) || (brings_s && check_moved(s, &route->factor, s->n)));
+    return travels &&
+           (check_moved(h, &solve->a, h->n) || (brings_s && check_moved(s, &diagonaliser->factor, s->n)));
 }
 
 static void probe_input(Solve *solve, const Matrix *s) {
-    Diagonaliser *route = solve->route;
+    Diagonaliser *diagonaliser = solve->diagonaliser;
     phase_begin("check");
-    if (s && !route->overlap.n)
-        route->overlap = overlap_probe(s, route->uplo[0]);
-    if (s && !route->solver->generalized)
-        solve->kept = vector_hermitian_product(&solve->a, route->uplo[0], route->overlap.x);
+    if (s && !diagonaliser->overlap.n)
+        diagonaliser->overlap = overlap_probe(s, diagonaliser->uplo[0]);
+    if (s && !diagonaliser->solver->generalized)
+        solve->kept = vector_hermitian_product(&solve->a, diagonaliser->uplo[0], diagonaliser->overlap.x);
     else
-        solve->input = eigen_probe(&solve->a, route->uplo[0], s ? &route->overlap : NULL, route->solves);
+        solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], s ? &diagonaliser->overlap : NULL,
+                                   diagonaliser->solves);
     phase_end();
 }
 
 static int accept_factor(Solve *solve, const char *routine) {
-    OverlapProbe *overlap = &solve->route->overlap;
+    OverlapProbe *overlap = &solve->diagonaliser->overlap;
     phase_begin("check");
     TRY(failure_from_check(routine, "the overlap's Cholesky factor", check_factor(overlap, &solve->factor)));
     if (!(overlap->condition < SINGULAR))
@@ -117,51 +119,51 @@ static int factor_overlap(Solve *solve) {
 }
 
 static int reduce_to_standard(Solve *solve) {
-    const Diagonaliser *route = solve->route;
+    const Diagonaliser *diagonaliser = solve->diagonaliser;
     const Scalar *scalar = solve->a.layout.scalar;
     phase_begin("reduce");
-    TRY(diagonalise_reduce(route, solve->problem));
+    TRY(diagonalise_reduce(diagonaliser, solve->problem));
     phase_end();
     phase_begin("check");
-    solve->input = eigen_probe(&solve->a, route->uplo[0], NULL, route->solves);
+    solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], NULL, diagonaliser->solves);
     TRY(failure_from_check(
-        route->plain_reduction ? scalar->hegst_name : scalar->hengst_name, "the reduced matrix",
-        check_reduction(&route->overlap, &solve->factor, solve->kept, &solve->a, solve->input.size)));
+        diagonaliser->plain_reduction ? scalar->hegst_name : scalar->hengst_name, "the reduced matrix",
+        check_reduction(&diagonaliser->overlap, &solve->factor, solve->kept, &solve->a, solve->input.size)));
     phase_end();
     return 0;
 }
 
 static int accept_eigenpairs(Solve *solve) {
-    Diagonaliser *route = solve->route;
-    const Solver *solver = route->solver;
+    Diagonaliser *diagonaliser = solve->diagonaliser;
+    const Solver *solver = diagonaliser->solver;
     const char *routine = solver_routine(solver, &solve->a);
     const EigenAnswer answer = {.vectors = &solve->z,
                                 .values = solve->problem.values,
-                                .count = solver->all_vectors ? solve->a.n : route->wanted,
+                                .count = solver->all_vectors ? solve->a.n : diagonaliser->wanted,
                                 .all_values = solver->all_values,
                                 .remains = &solve->a,
-                                .triangle = route->uplo[0],
+                                .triangle = diagonaliser->uplo[0],
                                 .slack = solver->slack,
                                 .unscaled = solver->unscaled,
                                 .bisects = solver->bisects,
-                                .abstol = route->tuning.abstol,
-                                .orfac = route->tuning.orfac};
+                                .abstol = diagonaliser->tuning.abstol,
+                                .orfac = diagonaliser->tuning.orfac};
     phase_begin("check");
-    const EigenVerdict verdict = solver->generalized
-                                     ? check_eigenpairs(&solve->input, &route->overlap, &solve->factor, &answer)
-                                     : check_eigenpairs(&solve->input, NULL, NULL, &answer);
+    const EigenVerdict verdict =
+        solver->generalized ? check_eigenpairs(&solve->input, &diagonaliser->overlap, &solve->factor, &answer)
+                            : check_eigenpairs(&solve->input, NULL, NULL, &answer);
     if (verdict.fault[0])
         failure_set(WRONG_RESULT, routine, "%s reported success, but %s", routine, verdict.fault);
     TRY(failure_agree());
-    route->residual = fmax(route->residual, verdict.residual);
-    route->orthogonality = fmax(route->orthogonality, verdict.orthogonality);
-    route->unproven += !verdict.complete;
+    diagonaliser->residual = fmax(diagonaliser->residual, verdict.residual);
+    diagonaliser->orthogonality = fmax(diagonaliser->orthogonality, verdict.orthogonality);
+    diagonaliser->unproven += !verdict.complete;
     phase_end();
     return 0;
 }
 
 static int find_eigenpairs(Solve *solve) {
-    const Solver *solver = solve->route->solver;
+    const Solver *solver = solve->diagonaliser->solver;
     phase_begin("eigensolve");
     solve->z = matrix_new(&solve->a.layout, solve->a.n, solve->a.n);
     TRY(solver->solve(&solve->problem));
@@ -171,19 +173,20 @@ static int find_eigenpairs(Solve *solve) {
 }
 
 static int back_transform(Solve *solve) {
-    const Diagonaliser *route = solve->route;
+    const Diagonaliser *diagonaliser = solve->diagonaliser;
     const Scalar *scalar = solve->z.layout.scalar;
     phase_begin("check");
     own_free(solve->kept);
-    solve->kept = vector_adjoint_product(&solve->z, route->wanted, route->overlap.lx);
+    solve->kept = vector_adjoint_product(&solve->z, diagonaliser->wanted, diagonaliser->overlap.lx);
     phase_end();
     phase_begin("back_transform");
-    scalar->trsm("L", route->uplo, route->uplo[0] == 'L' ? "C" : "N", "N", &solve->z.n, &route->wanted, ONE,
-                 WHOLE(&route->factor), WHOLE(&solve->z));
+    scalar->trsm("L", diagonaliser->uplo, diagonaliser->uplo[0] == 'L' ? "C" : "N", "N", &solve->z.n,
+                 &diagonaliser->wanted, ONE, WHOLE(&diagonaliser->factor), WHOLE(&solve->z));
     phase_end();
     phase_begin("check");
-    TRY(failure_from_check(scalar->trsm_name, "the back-transform of the eigenvectors",
-                           check_back_transform(&route->overlap, solve->kept, &solve->z, route->wanted)));
+    TRY(failure_from_check(
+        scalar->trsm_name, "the back-transform of the eigenvectors",
+        check_back_transform(&diagonaliser->overlap, solve->kept, &solve->z, diagonaliser->wanted)));
     phase_end();
     return 0;
 }
@@ -196,69 +199,73 @@ static int take_home(Solve *solve, const Layout *home, Matrix *vectors) {
         return 0;
     }
     phase_begin("redistribute_back");
-    *vectors = move_matrix(&solve->z, solve->route->wanted, home);
+    *vectors = move_matrix(&solve->z, solve->diagonaliser->wanted, home);
     phase_end();
-    return check_moved(&solve->z, vectors, solve->route->wanted);
+    return check_moved(&solve->z, vectors, solve->diagonaliser->wanted);
 }
 
 static int solve_on_grid(Solve *solve, Matrix *h, const Matrix *s, const Layout *layout, Matrix *vectors) {
-    Diagonaliser *route = solve->route;
+    Diagonaliser *diagonaliser = solve->diagonaliser;
     const Layout home = h->layout;
-    const bool reduces = s && !route->solver->generalized, factored = route->factor.data != NULL;
+    const bool reduces = s && !diagonaliser->solver->generalized, factored = diagonaliser->factor.data != NULL;
     TRY(bring_in(solve, h, s, layout));
     matrix_free(h);
-    solve->problem.tuning.lwork = shared_work(route, solve->problem);
+    solve->problem.tuning.lwork = shared_work(diagonaliser, solve->problem);
     probe_input(solve, s);
     TRY(reduces && !factored && factor_overlap(solve));
     TRY(reduces && reduce_to_standard(solve));
     TRY(find_eigenpairs(solve));
     matrix_free(&solve->a);
     TRY(reduces && back_transform(solve));
-    if (!route->keep_factor)
-        matrix_free(&route->factor);
+    if (!diagonaliser->keep_factor)
+        matrix_free(&diagonaliser->factor);
     return take_home(solve, &home, vectors);
 }
 
-int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pairs) {
-    Layout layout = route->layout;
-    if (route->regrid) {
+int diagonalise(Diagonaliser *diagonaliser, Matrix *h, const Matrix *s, Eigenpairs *pairs) {
+    Layout layout = diagonaliser->layout;
+    if (diagonaliser->regrid) {
         phase_begin("grid");
         layout.grid = grid_create(layout.grid.rows, layout.grid.cols);
         phase_end();
     }
-    Solve solve = {.route = route, .factor = {&route->factor, route->uplo[0]}};
-    solve.problem = (Eigenproblem){
-        &solve.a,     s ? &route->factor : NULL, &solve.z, pairs->values, route->wanted, route->uplo,
-        route->tuning};
-    route->solves++;
-    pairs->count = route->wanted;
-    pairs->routine = solver_routine(route->solver, h);
+    Solve solve = {.diagonaliser = diagonaliser, .factor = {&diagonaliser->factor, diagonaliser->uplo[0]}};
+    solve.problem = (Eigenproblem){&solve.a,
+                                   s ? &diagonaliser->factor : NULL,
+                                   &solve.z,
+                                   pairs->values,
+                                   diagonaliser->wanted,
+                                   diagonaliser->uplo,
+                                   diagonaliser->tuning};
+    diagonaliser->solves++;
+    pairs->count = diagonaliser->wanted;
+    pairs->routine = solver_routine(diagonaliser->solver, h);
     const int status = solve_on_grid(&solve, h, s, &layout, &pairs->vectors);
     own_free(solve.kept);
     eigen_probe_free(&solve.input);
     matrix_free(&solve.z);
     matrix_free(&solve.a);
     matrix_free(h);
-    if (route->regrid)
+    if (diagonaliser->regrid)
         grid_destroy(&layout.grid);
     return status;
 }
 
-void diagonalise_end(Diagonaliser *route) {
-    matrix_free(&route->factor);
-    overlap_probe_free(&route->overlap);
+void diagonalise_end(Diagonaliser *diagonaliser) {
+    matrix_free(&diagonaliser->factor);
+    overlap_probe_free(&diagonaliser->overlap);
 }
 
-int diagonalise_blame(const Diagonaliser *route, const Matrix *s, const char *source) {
+int diagonalise_blame(const Diagonaliser *diagonaliser, const Matrix *s, const char *source) {
     if (failure_is(BAD_INPUT)) {
         failure_clear();
         return failure_set(BAD_INPUT, NULL,
                            "%s: the overlap is not positive definite to working precision: its condition "
                            "number is %.1e or more",
-                           source, fmin(route->overlap.condition, DBL_MAX) / 2);
+                           source, fmin(diagonaliser->overlap.condition, DBL_MAX) / 2);
     }
     /* A factor that passed its check is proof that the overlap is definite. */
-    const int minor = route->overlap.condition > 0 ? 0 : check_definite(s);
+    const int minor = diagonaliser->overlap.condition > 0 ? 0 : check_definite(s);
     if (!minor)
         return 1;
     failure_clear();

@@ -34,16 +34,16 @@ typedef struct {
 
 /* Collective. Frees `h`, and leaves `s` (NULL for a standard problem) as it is. On success pairs->vectors is a
  * new matrix in h's layout; pairs->values must have room for n. */
-int diagonalise(Diagonaliser *route, Matrix *h, const Matrix *s, Eigenpairs *pairs);
+int diagonalise(Diagonaliser *diagonaliser, Matrix *h, const Matrix *s, Eigenpairs *pairs);
 
 /* Collective. The route's reduction of A to standard form, by the factor in B, with no check. */
-int diagonalise_reduce(const Diagonaliser *route, Eigenproblem p);
+int diagonalise_reduce(const Diagonaliser *diagonaliser, Eigenproblem p);
 
 /* Frees the route's state. */
-void diagonalise_end(Diagonaliser *route);
+void diagonalise_end(Diagonaliser *diagonaliser);
 
 /* Collective. Call after a failed solve: if `s` is not positive definite, replaces the failure with bad input
  * that names `source`. Returns 1. */
-int diagonalise_blame(const Diagonaliser *route, const Matrix *s, const char *source);
+int diagonalise_blame(const Diagonaliser *diagonaliser, const Matrix *s, const char *source);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
 
 static char *public_commit(Censor *censor, const char *text) {
     const char *rest = text + strspn(text, "0123456789abcdef");
-    return !rest[0] || same(rest, "-dirty") ? public_as_is(censor, text) : public_versions(censor, text);
+    return !rest[0] || streq(rest, "-dirty") ? public_as_is(censor, text) : public_versions(censor, text);
 }
 
 static char *public_program(Censor *censor, const char *text) {
@@ -22,7 +22,7 @@ static char *public_program(Censor *censor, const char *text) {
 }
 
 static char *public_source(Censor *censor, const char *text) {
-    return same(text, "environment") ? public_as_is(censor, text) : public_path(censor, text);
+    return streq(text, "environment") ? public_as_is(censor, text) : public_path(censor, text);
 }
 
 /* The first that fits decides. */
@@ -101,9 +101,9 @@ static json_t *export_value(Censor *censor, json_t *value, const char *place) {
 
 /* Settings have the user's names, and all other members miniscf's. NULL if the member must stay behind. */
 static char *export_name(Censor *censor, const char *name, const char *place) {
-    if (same(place, "stack/environment"))
+    if (streq(place, "stack/environment"))
         return public_name(censor, name);
-    if (same(place, "survey/settings")) {
+    if (streq(place, "survey/settings")) {
         char *public = public_name(censor, name);
         censor_disclose(censor, "setting", public);
         return public;
@@ -156,17 +156,17 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, RankLog
     memcpy(scratch->phases, rank->phases, (size_t)head->phase_count * sizeof(PhaseEntry));
     memcpy(scratch->calls, rank->calls, (size_t)head->call_count * sizeof(CallEntry));
     memcpy(scratch->samples, rank->samples, (size_t)head->sample_count * sizeof(StepSample));
-    EXPORT_TEXT(head->place.host, public_host, "host");
-    EXPORT_TEXT(head->place.os, public_as_is, "OS");
-    EXPORT_TEXT(head->place.kernel, public_as_is, "kernel");
-    EXPORT_TEXT(head->place.cpu, public_as_is, "CPU");
-    EXPORT_TEXT(head->place.blas_kernel, public_as_is, "BLAS kernel");
-    EXPORT_TEXT(head->place.vector_unit, public_as_is, "vector unit");
-    EXPORT_TEXT(head->place.binding, public_as_is, NULL);
-    EXPORT_TEXT(head->ending.id, public_as_is, NULL);
-    EXPORT_TEXT(head->ending.message, public_message, "a rank ended with");
-    EXPORT_TEXT(head->ending.backtrace, public_frames, NULL);
-    char *frames = text_format("%s", head->ending.backtrace), *rest = frames;
+    EXPORT_TEXT(head->node.host, public_host, "host");
+    EXPORT_TEXT(head->node.os, public_as_is, "OS");
+    EXPORT_TEXT(head->node.kernel, public_as_is, "kernel");
+    EXPORT_TEXT(head->node.cpu, public_as_is, "CPU");
+    EXPORT_TEXT(head->node.blas_kernel, public_as_is, "BLAS kernel");
+    EXPORT_TEXT(head->node.vector_unit, public_as_is, "vector unit");
+    EXPORT_TEXT(head->node.binding, public_as_is, NULL);
+    EXPORT_TEXT(head->exit.id, public_as_is, NULL);
+    EXPORT_TEXT(head->exit.message, public_message, "a rank ended with");
+    EXPORT_TEXT(head->exit.backtrace, public_frames, NULL);
+    char *frames = text_format("%s", head->exit.backtrace), *rest = frames;
     while (rest)
         censor_disclose(censor, "frame", strsep(&rest, "\n"));
     free(frames);
@@ -178,11 +178,11 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, RankLog
 }
 
 void export_learn(Censor *censor, const Record *record) {
-    const json_t *names = get(record->manifest, "private");
-    vocabulary_add(censor->vocabulary.private, get_text(names, "user"));
-    vocabulary_add(censor->vocabulary.private, get_text(names, "account"));
+    const json_t *names = json_object_get(record->manifest, "private");
+    vocabulary_add(censor->vocabulary.private, json_text_at(names, "user"));
+    vocabulary_add(censor->vocabulary.private, json_text_at(names, "account"));
     for (int64_t i = 0; i < record->rank_count && !censor->keep_hosts; i++) {
-        const char *host = record->ranks[i].head->place.host;
+        const char *host = record->ranks[i].head->node.host;
         char *first_label = text_format("%.*s", (int)strcspn(host, ".-_"), host);
         vocabulary_add(censor->vocabulary.private, first_label);
         free(first_label);

@@ -1,11 +1,11 @@
 #include "app/bundle/inputs.h"
 
-#include "app/case_words.h"
-#include "app/launch.h"
+#include "app/deck/case_words.h"
+#include "app/search/launch.h"
 
 /* The title says "scf of FILE, ...". */
 static void retitle(json_t *object, const char *key, const char *file) {
-    const char *title = get_text(object, key), *of = strstr(title, " of ");
+    const char *title = json_text_at(object, key), *of = strstr(title, " of ");
     if (of && starts_with(of + strlen(" of "), file))
         json_object_set_new(object, key,
                             json_sprintf("%.*s of the user's file%s", (int)(of - title), title,
@@ -14,16 +14,18 @@ static void retitle(json_t *object, const char *key, const char *file) {
 
 static bool settle_files(Record *record, const char *folder, Text *error) {
     static const char *const inputs[] = {"geometry", "matrix", "overlap"};
-    json_t *deck = get(record->manifest, "deck");
+    json_t *deck = json_object_get(record->manifest, "deck");
     bool left_out = false;
     for (size_t i = 0; i < sizeof inputs / sizeof inputs[0]; i++) {
-        const char *path = get_text(deck, inputs[i]);
+        const char *path = json_text_at(deck, inputs[i]);
         if (!path[0])
             continue;
         retitle(record->manifest, "title", basename(path));
-        retitle(get(record->manifest, "shrink"), "from", basename(path));
+        retitle(json_object_get(record->manifest, "shrink"), "from", basename(path));
         char *from = text_format(
-            "%s/%s", path[0] == '/' ? "" : get_text(get(record->manifest, "private"), "directory"), path);
+            "%s/%s",
+            path[0] == '/' ? "" : json_text_at(json_object_get(record->manifest, "private"), "directory"),
+            path);
         char *to = text_format("%s/%s", folder ? folder : "", inputs[i]);
         if (folder && !launch_script("cat <\"$1\" >\"$2\"", from, to))
             text_add(error, "cannot copy %s", from);
@@ -33,16 +35,16 @@ static bool settle_files(Record *record, const char *folder, Text *error) {
         free(from);
     }
     if (left_out) {
-        json_object_del(get(record->manifest, "result"), "eigenvalues");
-        json_array_append_new(get(record->manifest, "given"), json_string("n"));
+        json_object_del(json_object_get(record->manifest, "result"), "eigenvalues");
+        json_array_append_new(json_object_get(record->manifest, "given"), json_string("n"));
     }
     return left_out;
 }
 
 /* The words as typed may hold any name, so the command is written anew from the keys. */
 static void rewrite_command(json_t *manifest) {
-    json_array_append_new(get(manifest, "given"), json_string("workload"));
-    const bool runs = get(get(manifest, "deck"), "workload") != NULL;
+    json_array_append_new(json_object_get(manifest, "given"), json_string("workload"));
+    const bool runs = json_object_get(json_object_get(manifest, "deck"), "workload") != NULL;
     json_t *command = json_pack("[s, s]", "miniscf", runs ? "run" : "watch"), *given = case_keys(manifest),
            *value;
     const char *name;
@@ -56,15 +58,15 @@ static void rewrite_command(json_t *manifest) {
 
 /* The saved solve takes the replay's place. */
 static void adopt_saved(Record *record) {
-    json_t *keys = get(get(record_watch(record), "saved"), "keys"), *value;
+    json_t *keys = json_object_get(json_object_get(record_watch(record), "saved"), "keys"), *value;
     char *folder = realpath(record->folder, NULL);
     const char *name;
     json_object_foreach (folder ? keys : NULL, name, value) {
-        json_array_append_new(get(record->manifest, "given"), json_string(name));
+        json_array_append_new(json_object_get(record->manifest, "given"), json_string(name));
         json_object_set_new(
-            get(record->manifest, "deck"), name,
-            listed("matrix overlap", name)
-                ? json_sprintf("%s/%s", folder, same(name, "matrix") ? WATCH_MATRIX : WATCH_OVERLAP)
+            json_object_get(record->manifest, "deck"), name,
+            in_word_list("matrix overlap", name)
+                ? json_sprintf("%s/%s", folder, streq(name, "matrix") ? WATCH_MATRIX : WATCH_OVERLAP)
                 : json_incref(value));
     }
     free(folder);
@@ -81,17 +83,17 @@ static void drop_program_frames(char *backtrace, size_t size) {
 static void hide_program(Record *record) {
     json_t *watch = record_watch(record);
     json_object_set_new(watch, "program", json_string("an application"));
-    json_object_set(record->manifest, "title", get(watch, "program"));
+    json_object_set(record->manifest, "title", json_object_get(watch, "program"));
     json_object_del(watch, "saved");
     json_object_del(watch, "save");
     for (int64_t i = 0; i < record->rank_count; i++)
-        drop_program_frames(record->ranks[i].head->ending.backtrace,
-                            sizeof record->ranks[i].head->ending.backtrace);
+        drop_program_frames(record->ranks[i].head->exit.backtrace,
+                            sizeof record->ranks[i].head->exit.backtrace);
 }
 
 bool inputs_settle(Record *record, const char *folder, Text *error) {
     if (record_watch(record) && folder) {
-        json_object_set(record_watch(record), "command", get(record->manifest, "command"));
+        json_object_set(record_watch(record), "command", json_object_get(record->manifest, "command"));
         adopt_saved(record);
     } else if (record_watch(record)) {
         hide_program(record);

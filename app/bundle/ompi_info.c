@@ -12,14 +12,14 @@ typedef struct {
  * source. */
 static void read_mca_line(Censor *censor, char *rest, Listing *listing) {
     const char *framework = strsep(&rest, ":"), *component = strsep(&rest, ":"), *kind = strsep(&rest, ":");
-    if (rest && same(kind, "version") && starts_with(rest, "\"component:")) {
+    if (rest && streq(kind, "version") && starts_with(rest, "\"component:")) {
         char *group = public_name(censor, framework), *name = public_name(censor, component);
         json_array_append_new(json_list_at(listing->components, group), json_string(name));
         free(name);
         free(group);
     }
     const char *parameter = strsep(&rest, ":");
-    if (!rest || !same(kind, "param"))
+    if (!rest || !streq(kind, "param"))
         return;
     if (starts_with(rest, "value:")) {
         free(listing->value);
@@ -46,8 +46,8 @@ char *ompi_info_text(Censor *censor, const char *mpi) {
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, info) > 0;) {
         line[strcspn(line, "\n")] = '\0';
-        same_version |=
-            starts_with(line, build_lines[0]) && same(line + strlen(build_lines[0]), mpi + strlen("Open MPI "));
+        same_version |= starts_with(line, build_lines[0]) &&
+                        streq(line + strlen(build_lines[0]), mpi + strlen("Open MPI "));
         if (starts_with(line, "mca:")) {
             read_mca_line(censor, line + strlen("mca:"), &listing);
         } else if (stack_starts_with_any(line, build_lines)) {

@@ -22,9 +22,9 @@ void censor_disclose(Censor *censor, const char *label, const char *text) {
 }
 
 static long long number_of(Censor *censor, const char *kind, const char *text, size_t length) {
-    if (!get(censor->stand_ins, kind))
+    if (!json_object_get(censor->stand_ins, kind))
         json_object_set_new(censor->stand_ins, kind, json_object());
-    json_t *known = get(censor->stand_ins, kind);
+    json_t *known = json_object_get(censor->stand_ins, kind);
     if (!json_object_getn(known, text, length))
         json_object_setn_new_nocheck(known, text, length,
                                      json_integer((json_int_t)json_object_size(known) + 1));
@@ -85,7 +85,7 @@ char *public_path(Censor *censor, const char *text) {
     const bool is_library = strstr(name, ".so") != NULL;
     const size_t folder = is_library ? (size_t)(name - text) : strlen(text);
     char *library = is_library ? public_library(censor, name) : NULL, *path;
-    if (folder == 0 || listed("/usr /etc", text) ||
+    if (folder == 0 || in_word_list("/usr /etc", text) ||
         (stack_starts_with_any(text, system_folders) && allows_parts(censor, text, folder)))
         path = text_format("%.*s%s", (int)folder, text, library ? library : "");
     else
@@ -120,7 +120,7 @@ char *public_name(Censor *censor, const char *text) {
 }
 
 char *public_value(Censor *censor, const char *text) {
-    if (same(text, WITHHELD) || allows(censor, text, 0))
+    if (streq(text, WITHHELD) || allows(censor, text, 0))
         return public_as_is(censor, text);
     return text_format(WITHHELD_START " %lld]", number_of(censor, "value", text, strlen(text)));
 }
@@ -154,7 +154,7 @@ char *public_versions(Censor *censor, const char *text) {
 }
 
 static char *public_message_word(Censor *censor, const char *word) {
-    if (same(word, "GFLOP/s"))
+    if (streq(word, "GFLOP/s"))
         return public_as_is(censor, word);
     return public_word(censor, word, ALLOW_OWN_WORDS | (strstr(word, ".so.") ? ALLOW_VERSIONS : 0));
 }
@@ -172,7 +172,7 @@ static char *public_frame(Censor *censor, const char *frame) {
         return text_format("[...]");
     char *name = text_format("%.*s", (int)strlen(file + 2) - 1, file + 2),
          *public = public_library(censor, name);
-    const bool named = same(name, public) ||
+    const bool named = streq(name, public) ||
                        vocabulary_allows(&censor->vocabulary, frame, (size_t)(offset - frame), ALLOW_OWN_WORDS);
     const char *start = named ? frame : offset;
     char *result = text_format("%.*s (%s)", (int)(file - start), start, public);

@@ -1,8 +1,8 @@
 /* Whatever came from the user's side stands in indented blocks, where Markdown leaves it as text. */
 #include "app/bundle/ticket.h"
 
-#include "app/case_words.h"
-#include "app/repro/repro.h"
+#include "app/bundle/repro/repro.h"
+#include "app/deck/case_words.h"
 #include "diag/report/report.h"
 #include "diag/study/studies.h"
 
@@ -29,7 +29,7 @@ static const char *expectation(const char *id) {
         {"setting-ignored", "A setting takes effect, or the library says why it does not."},
         {"not-reproducible", "The same calls on the same data give the same bits."}};
     for (size_t i = 0; i < sizeof expectations / sizeof expectations[0]; i++)
-        if (same(expectations[i][0], id))
+        if (streq(expectations[i][0], id))
             return expectations[i][1];
     return "The case runs to its end, with every check passed and no finding.";
 }
@@ -53,13 +53,13 @@ static void add_command(const json_t *report, Text *text) {
     }
     json_decref(settings);
     text_add(&block, "mpirun -np %lld", (long long)case_ranks(report));
-    add_words(get(report, "command"), &block);
+    add_words(json_object_get(report, "command"), &block);
     text_add(text,
              "\nThe %s command follows. A rank cannot see its launcher's options, so `mpirun` stands for the "
              "launcher.\n",
-             get(get(report, "watch"), "replay") ? "replay's" : "run's own");
+             json_object_get(json_object_get(report, "watch"), "replay") ? "replay's" : "run's own");
     add_built(text, &block);
-    add_words(get(get(report, "watch"), "command"), &block);
+    add_words(json_object_get(json_object_get(report, "watch"), "command"), &block);
     if (block.length) {
         text_add(text, "\nThe application was started as:\n");
         add_built(text, &block);
@@ -68,38 +68,40 @@ static void add_command(const json_t *report, Text *text) {
 
 static void add_system(const json_t *report, Text *text) {
     static const char *const libraries[] = {"mpi", "scalapack", "blas"};
-    const json_t *stack = get(report, "stack"), *build = get(report, "build"), *item;
+    const json_t *stack = json_object_get(report, "stack"), *build = json_object_get(report, "build"), *item;
     Text block = {0};
     for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
-        const json_t *library = get(stack, libraries[i]);
-        const char *file = get_text(library, "file");
+        const json_t *library = json_object_get(stack, libraries[i]);
+        const char *file = json_text_at(library, "file");
         text_add(&block, "%s\n  %s (%s)\n",
-                 get_text(library, get_text(library, "version")[0] ? "version" : "name"), file,
+                 json_text_at(library, json_text_at(library, "version")[0] ? "version" : "name"), file,
                  starts_with(file, "/usr/lib") ? "the system's packages" : "a site or user install");
     }
-    text_add(&block, "miniscf %s %s, compiler %s, %s\n", get_text(build, "version"), get_text(build, "commit"),
-             get_text(build, "compiler"), get_text(build, "cflags"));
+    text_add(&block, "miniscf %s %s, compiler %s, %s\n", json_text_at(build, "version"),
+             json_text_at(build, "commit"), json_text_at(build, "compiler"), json_text_at(build, "cflags"));
     text_add(text, "\n## Versions\n");
     add_built(text, &block);
-    JSON_EACH (get(report, "nodes"), item) {
+    JSON_EACH (json_object_get(report, "nodes"), item) {
         if (item_index < 8)
             text_add(&block,
                      "%s, %s: %s, %s\n  %s: %.0f packages, %.0f cores, %.0f CPUs, %.0f NUMA nodes, %s; BLAS "
                      "kernel %s\n",
-                     get_text(item, "host"), text_ranks(get(item, "ranks")).s, get_text(item, "os"),
-                     get_text(item, "kernel"), get_text(item, "cpu"), get_number(item, "packages"),
-                     get_number(item, "cores"), get_number(item, "cpus"), get_number(item, "numa_nodes"),
-                     text_bytes(get_number(item, "memory_bytes")).s, get_text(item, "blas_kernel"));
+                     json_text_at(item, "host"), text_ranks(json_object_get(item, "ranks")).s,
+                     json_text_at(item, "os"), json_text_at(item, "kernel"), json_text_at(item, "cpu"),
+                     json_number_at(item, "packages"), json_number_at(item, "cores"),
+                     json_number_at(item, "cpus"), json_number_at(item, "numa_nodes"),
+                     text_bytes(json_number_at(item, "memory_bytes")).s, json_text_at(item, "blas_kernel"));
     }
     text_add(&block, "%s; transport seen on rank 0: %s\n",
-             text_count((double)json_array_size(get(report, "nodes")), "node").s,
-             json_array_size(get(report, "transport")) ? text_names(get(report, "transport")).s
-                                                       : "not surveyed");
+             text_count((double)json_array_size(json_object_get(report, "nodes")), "node").s,
+             json_array_size(json_object_get(report, "transport"))
+                 ? text_names(json_object_get(report, "transport")).s
+                 : "not surveyed");
     text_add(text, "\n## OS, hardware and network\n");
     add_built(text, &block);
-    JSON_EACH (get(report, "settings"), item) {
-        text_add(&block, "%s=%s, from %s: %s\n", get_text(item, "name"), get_text(item, "asked"),
-                 get_text(item, "source"), get_text(item, "state"));
+    JSON_EACH (json_object_get(report, "settings"), item) {
+        text_add(&block, "%s=%s, from %s: %s\n", json_text_at(item, "name"), json_text_at(item, "asked"),
+                 json_text_at(item, "source"), json_text_at(item, "state"));
     }
     text_add(text, "\n## Settings\n");
     add_built(text, &block);
@@ -107,17 +109,18 @@ static void add_system(const json_t *report, Text *text) {
 
 static void add_good_run(const json_t *report, const json_t *good, Text *text) {
     json_t *bad_side = study_launch(report), *good_side = study_launch(good), *change;
-    json_t *changes = compare_members(get(good_side, "software"), get(bad_side, "software"));
+    json_t *changes =
+        compare_members(json_object_get(good_side, "software"), json_object_get(bad_side, "software"));
     Text block = {0};
-    text_add(&block, "%s; %s: %s\n%s\n", get_text(good, "title"),
-             text_count(get_number(good, "ranks"), "rank").s, get_text(good, "status"),
-             get_text(good, "summary"));
+    text_add(&block, "%s; %s: %s\n%s\n", json_text_at(good, "title"),
+             text_count(json_number_at(good, "ranks"), "rank").s, json_text_at(good, "status"),
+             json_text_at(good, "summary"));
     JSON_EACH (changes, change) {
-        text_add(&block, "%s: '%s' there, '%s' in the bad run\n", get_text(change, "name"),
-                 get_text(change, "base"), get_text(change, "new"));
+        text_add(&block, "%s: '%s' there, '%s' in the bad run\n", json_text_at(change, "name"),
+                 json_text_at(change, "base"), json_text_at(change, "new"));
     }
-    const bool alike = json_equal(get(good, "title"), get(report, "title")) &&
-                       json_equal(get(good, "ranks"), get(report, "ranks"));
+    const bool alike = json_equal(json_object_get(good, "title"), json_object_get(report, "title")) &&
+                       json_equal(json_object_get(good, "ranks"), json_object_get(report, "ranks"));
     text_add(text, "\n## A good run\n\nIts record is in `good/`.%s\n",
              alike ? "" : " It is of another case, so its figures cannot be set against the bad run's.");
     add_built(text, &block);
@@ -127,9 +130,9 @@ static void add_good_run(const json_t *report, const json_t *good, Text *text) {
 }
 
 static void add_reproduction(const json_t *report, const json_t *finding, Text *text) {
-    const json_t *watch = get(report, "watch");
+    const json_t *watch = json_object_get(report, "watch");
     text_add(text, "\n## To reproduce\n\n");
-    if (watch && !get(watch, "replay")) {
+    if (watch && !json_object_get(watch, "replay")) {
         text_add(text, "This was seen in an application that made no solve for miniscf to replay, so there is "
                        "no reproducer.\n");
         return;
@@ -169,14 +172,17 @@ static void add_disclosures(const Ticket *ticket, Text *text) {
 char *ticket_text(const Ticket *ticket) {
     const json_t *report = ticket->report, *finding = ticket->finding;
     Text text = {0};
-    const char *id = get_text(finding, "id"),
-               *call = get_text(finding, get(finding, "routine") ? "routine" : "call");
-    const bool in_scalapack = call[0] == 'p' || (same(id, "library-error") && !call[0] && get(report, "watch"));
+    const char *id = json_text_at(finding, "id"),
+               *call = json_text_at(finding, json_object_get(finding, "routine") ? "routine" : "call");
+    const bool in_scalapack =
+        call[0] == 'p' || (streq(id, "library-error") && !call[0] && json_object_get(report, "watch"));
     text_add(&text, "# %s%s%s with %s\n\n## Expected\n\n%s\n", finding ? id : "A miniscf run",
              call[0] ? " in " : "", call,
-             get_text(get(get(report, "stack"), in_scalapack ? "scalapack" : "mpi"), "name"), expectation(id));
-    if (same(get_text(get(report, "deck"), "workspace"), "queried") &&
-        get_number(get(report, "deck"), "lwork") == 0)
+             json_text_at(json_object_get(json_object_get(report, "stack"), in_scalapack ? "scalapack" : "mpi"),
+                          "name"),
+             expectation(id));
+    if (streq(json_text_at(json_object_get(report, "deck"), "workspace"), "queried") &&
+        json_number_at(json_object_get(report, "deck"), "lwork") == 0)
         text_add(&text,
                  "The solver's LWORK is what a workspace query (LWORK = -1) returned, with nothing added.\n");
     add_reproduction(report, finding, &text);
@@ -186,7 +192,8 @@ char *ticket_text(const Ticket *ticket) {
     text_add(&text, "\n## Observed\n");
     add_block(&text, summary);
     free(summary);
-    if (get(get(report, "deck"), "workload") || get(get(report, "watch"), "command"))
+    if (json_object_get(json_object_get(report, "deck"), "workload") ||
+        json_object_get(json_object_get(report, "watch"), "command"))
         add_command(report, &text);
     if (ticket->good)
         add_good_run(report, ticket->good, &text);

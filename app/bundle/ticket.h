@@ -2,7 +2,7 @@
 #ifndef MINISCF_TICKET_H
 #define MINISCF_TICKET_H
 
-#include "diag/record/text.h"
+#include "diag/base/json.h"
 
 /* All but the report and what is disclosed may be NULL. */
 typedef struct {

@@ -60,14 +60,15 @@ static bool is_number(const char *word) {
     const int letters = (int)strspn(word, LOWER_CASE);
     char unit[8];
     snprintf(unit, sizeof unit, "%.*s", letters, word);
-    return letters == 0 || (listed("a b rc p e x k m g t kb mb gb kib mib gib s ms us ns h", unit) &&
+    return letters == 0 || (in_word_list("a b rc p e x k m g t kb mb gb kib mib gib s ms us ns h", unit) &&
                             !word[(size_t)letters + strspn(word + letters, DIGITS)]);
 }
 
 /* ib0, znver3, o2 */
 static bool is_numbered_word(const Vocabulary *vocabulary, const char *word) {
     const size_t letters = strspn(word, LOWER_CASE), digits = strspn(word + letters, DIGITS);
-    return !word[letters + digits] && digits <= (letters > 1 ? 2 : 1) && !get(vocabulary->private, word) &&
+    return !word[letters + digits] && digits <= (letters > 1 ? 2 : 1) &&
+           !json_object_get(vocabulary->private, word) &&
            json_object_getn(vocabulary->technical, word, letters);
 }
 
@@ -76,15 +77,16 @@ static bool is_routine(const char *word) {
 }
 
 static bool allows_word(const Vocabulary *vocabulary, const char *word, bool after_dash, int allowances) {
-    if ((allowances & REFUSE_NAMES) && get(vocabulary->private, word))
+    if ((allowances & REFUSE_NAMES) && json_object_get(vocabulary->private, word))
         return false;
-    if ((allowances & ALLOW_OWN_WORDS) &&
-        (get(vocabulary->own, word) || (is_routine(word) && !get(vocabulary->private, word))))
+    if ((allowances & ALLOW_OWN_WORDS) && (json_object_get(vocabulary->own, word) ||
+                                           (is_routine(word) && !json_object_get(vocabulary->private, word))))
         return true;
     /* libmpi, -lmpi */
     const char *stem = starts_with(word, "lib") ? word + 3 : after_dash && word[0] == 'l' ? word + 1 : word;
-    return is_number(word) || get(vocabulary->technical, word) || get(vocabulary->technical, stem) ||
-           is_numbered_word(vocabulary, word) || is_numbered_word(vocabulary, stem);
+    return is_number(word) || json_object_get(vocabulary->technical, word) ||
+           json_object_get(vocabulary->technical, stem) || is_numbered_word(vocabulary, word) ||
+           is_numbered_word(vocabulary, stem);
 }
 
 /* Numbers are public, but not those of an IP or hardware address. */

@@ -3,7 +3,7 @@
 #ifndef MINISCF_VOCABULARY_H
 #define MINISCF_VOCABULARY_H
 
-#include "diag/record/text.h"
+#include "diag/base/json.h"
 
 /* Sets of lower-case words. */
 typedef struct {

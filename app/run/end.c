@@ -1,9 +1,9 @@
 /* MPI_Finalize is under test too. The record is stored before it, but a report that would say OK waits until
  * every rank is through, and the journals stay until then. */
-#include "app/command.h"
+#include "app/commands/command.h"
 #include "app/run/outcome.h"
 #include "app/run/run.h"
-#include "diag/probe/ending.h"
+#include "diag/probe/exit.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/watchdog.h"
 #include "diag/report/report.h"
@@ -23,9 +23,9 @@ typedef struct {
 static void keep_in_journal(const json_t *outcome) {
     json_t *brief = json_deep_copy(outcome), *value;
     const char *name;
-    json_object_foreach (get(outcome, "result"), name, value) {
+    json_object_foreach (json_object_get(outcome, "result"), name, value) {
         if (json_is_array(value))
-            json_object_del(get(brief, "result"), name);
+            json_object_del(json_object_get(brief, "result"), name);
     }
     char *text = json_dumps(brief, JSON_COMPACT);
     if (text)
@@ -86,7 +86,7 @@ static bool others_finish(const Run *run) {
 }
 
 static int end_refused(Run *run, Job *job) {
-    ending_finish(EXIT_BAD_INPUT);
+    exit_finish(EXIT_BAD_INPUT);
     if (job)
         journal_remove();
     if (job && run->rank == 0) {
@@ -104,7 +104,7 @@ int run_end(Run *run, Job *job, double seconds) {
     Conclusion end = run->rank == 0 ? conclude(&run->record, job, seconds) : (Conclusion){0};
     MUST(MPI_Bcast(&end, 3, MPI_INT, 0, MPI_COMM_WORLD));
     if (end.printed) {
-        ending_finish(end.status);
+        exit_finish(end.status);
         if (end.saved)
             journal_remove();
         finalise_mpi(run, job);
@@ -113,7 +113,7 @@ int run_end(Run *run, Job *job, double seconds) {
     finalise_mpi(run, job);
     /* A launcher ends the job at the first status that is not 0, and rank 0 has yet to print. */
     const int status = run->rank == 0 ? end.status : 0;
-    ending_finish(status);
+    exit_finish(status);
     if (end.saved && journal_node_peers().unfinished == 0)
         journal_remove();
     else
@@ -121,7 +121,7 @@ int run_end(Run *run, Job *job, double seconds) {
     if (run->rank != 0)
         return status;
     if (!others_finish(run)) {
-        ending_print_report();
+        exit_print_report();
         return 1;
     }
     if (end.saved)

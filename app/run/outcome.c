@@ -1,6 +1,6 @@
 #include "app/run/outcome.h"
 
-#include "diag/record/text.h"
+#include "diag/base/json.h"
 #include "kernels/failure.h"
 
 #include <errno.h>

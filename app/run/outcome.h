@@ -2,7 +2,7 @@
 #ifndef MINISCF_OUTCOME_H
 #define MINISCF_OUTCOME_H
 
-#include "app/deck.h"
+#include "app/deck/deck.h"
 #include "app/workloads/job.h"
 
 #include <jansson.h>

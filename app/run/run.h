@@ -3,7 +3,7 @@
 #ifndef MINISCF_RUN_H
 #define MINISCF_RUN_H
 
-#include "app/resolve.h"
+#include "app/deck/resolve.h"
 #include "diag/record/record.h"
 
 /* What the other ranks get from rank 0 before the first grid. */

@@ -1,8 +1,8 @@
-#include "app/command.h"
+#include "app/commands/command.h"
 #include "app/run/outcome.h"
 #include "app/run/run.h"
 #include "diag/probe/account.h"
-#include "diag/probe/ending.h"
+#include "diag/probe/exit.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/watchdog.h"
 #include "diag/stack/stack.h"
@@ -30,12 +30,12 @@ static struct {
 } command;
 
 static int refuse_beyond_memory(const Estimate *estimate) {
-    const Place *place = &probe.log->head.place;
+    const NodeInfo *node = &probe.log->head.node;
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         TRY(resolve_memory(estimate, 1, (double)limit.rlim_cur, "the address space limit (ulimit -v)"));
-    return place->memory_room > 0 && resolve_memory(estimate, stack_ranks_on_node(), (double)place->memory_room,
-                                                    place->room_is_cgroup ? "the job's cgroup" : "this node");
+    return node->memory_room > 0 && resolve_memory(estimate, stack_ranks_on_node(), (double)node->memory_room,
+                                                   node->room_is_cgroup ? "the job's cgroup" : "this node");
 }
 
 /* Reads the input, and claims the record's folder. */
@@ -66,7 +66,7 @@ static void open_journal(void) {
     if (!(record_make_folder(folder) && journal_open(folder, run.shared.run_id, run.rank)) && run.rank == 0)
         fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", folder,
                 strerror(errno));
-    ending_catch_failures(folder);
+    exit_catch_failures(folder);
     watchdog_follow(folder, run.ranks);
 }
 
@@ -76,7 +76,7 @@ static bool join_record(void) {
         usleep(25000);
     Text ignored = {0};
     json_t *manifest = record_read_json(command.folder, RECORD_MANIFEST, &ignored);
-    run.shared.run_id = json_integer_value(get(manifest, "id"));
+    run.shared.run_id = json_integer_value(json_object_get(manifest, "id"));
     snprintf(run.shared.folder, CASE_PATH, "%s", command.folder);
     json_decref(manifest);
     text_free(&ignored);
@@ -122,8 +122,8 @@ static double read_command(int count, char **words) {
 static void initialise_mpi(double hang_timeout) {
     run.rank = (int)stack_rank();
     run.ranks = (int)stack_ranks();
-    ending_catch_stop_signals();
-    ending_on_early_hang(open_journal_unaided);
+    exit_catch_stop_signals();
+    exit_on_early_hang(open_journal_unaided);
     watchdog_limit_phases(0); /* MPI_Init may spin */
     const int error = watchdog_start(hang_timeout, 5 + 0.1 * run.ranks);
     if (error)
@@ -135,7 +135,7 @@ static void initialise_mpi(double hang_timeout) {
     command.initialised = true;
     watchdog_limit_phases(HUGE_VAL);
     ledger_take(LEDGER_AFTER_INIT);
-    stack_read_binding(&probe.log->head.place);
+    stack_read_binding(&probe.log->head.node);
     MUST(MPI_Comm_rank(MPI_COMM_WORLD, &run.rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &run.ranks));
 }
@@ -156,7 +156,7 @@ Run *run_start(int count, char **words) {
     const double hang_timeout = read_command(count, words);
     probe_start();
     stack_default_to_one_thread();
-    stack_locate("", &probe.log->head.place);
+    stack_locate("", &probe.log->head.node);
     initialise_mpi(hang_timeout);
     if (run.rank == 0) {
         phase_begin("input");

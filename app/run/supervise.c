@@ -1,7 +1,7 @@
 #include "app/run/supervise.h"
 
-#include "app/catalogue.h"
 #include "app/run/outcome.h"
+#include "app/workloads/catalogue.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
@@ -60,7 +60,7 @@ static int wish_to_stop(void) {
         head->peak_bytes = memory_peak();
     if (c->memory_limit && head->peak_bytes >= c->memory_limit)
         return STOP_MEMORY;
-    if (__atomic_load_n(&head->ending.stop_signal, __ATOMIC_RELAXED))
+    if (__atomic_load_n(&head->exit.stop_signal, __ATOMIC_RELAXED))
         return STOP_SIGNAL;
     return c->time_limit > 0 && now - probe.started + step >= c->time_limit ? STOP_TIME : 0;
 }
@@ -73,7 +73,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     job->progress = print_progress;
     job->wish_to_stop = wish_to_stop;
     stack_read_schedule(&running, &queued);
-    job_start(job, is(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
+    job_start(job, streq(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
     if (probe.on) {
         ledger_take(LEDGER_FIRST_CONTACT);
         probe.at_steady_state = take_steady_ledger;
@@ -104,7 +104,7 @@ json_t *supervise_survey(const Job *job) {
     const Grid grid = grid_create(job->layout.grid.rows, job->layout.grid.cols);
     phase_end();
     grid_destroy(&grid);
-    json_t *survey = survey_run(&head->place);
+    json_t *survey = survey_run(&head->node);
     phase_end();
     head->peak_bytes = peak; /* the survey's memory is not the run's */
     return survey;

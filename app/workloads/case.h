@@ -1,11 +1,11 @@
-/* A case with every value resolved: plain data, one field for each deck key (app/keys.c says what they mean).
- * Times are in seconds and sizes in bytes; named values are in lower case. */
+/* A case with every value resolved: plain data, one field for each deck key (app/deck/keys.c says what they
+ * mean). Times are in seconds and sizes in bytes; named values are in lower case. */
 #ifndef MINISCF_CASE_H
 #define MINISCF_CASE_H
 
-#include <stdbool.h>
+#include "diag/base/streq.h"
+
 #include <stdint.h>
-#include <string.h>
 
 enum { CASE_WORD = 16, CASE_PATH = 1024, CASE_LIST = 160 };
 
@@ -44,9 +44,5 @@ typedef struct {
     char fail_on[CASE_LIST];
     bool probe;
 } Case;
-
-static inline bool is(const char *value, const char *name) {
-    return strcmp(value, name) == 0;
-}
 
 #endif

@@ -55,7 +55,7 @@ enum { OWN_PHASE_BYTES = 32768 };
 
 static const Pattern *pattern_of(const Case *c) {
     const Pattern *pattern = patterns;
-    while (!is(pattern->name, c->operation))
+    while (!streq(pattern->name, c->operation))
         pattern++;
     return pattern;
 }
@@ -64,25 +64,25 @@ static void call_collective(const Collective *k) {
     const char *name = k->pattern->name;
     const int mine = k->counts[k->rank];
     double *send = k->send + k->shift;
-    if (is(name, "bcast") && k->pitch > k->height) {
+    if (streq(name, "bcast") && k->pitch > k->height) {
         MPI_Datatype matrix; /* BLACS makes and frees such a type for every message */
         MUST(MPI_Type_vector(mine, k->height, k->pitch, MPI_DOUBLE, &matrix));
         MUST(MPI_Type_commit(&matrix));
         MUST(MPI_Bcast(k->rank == 0 ? send : k->receive, 1, matrix, 0, k->comm));
         MUST(MPI_Type_free(&matrix));
-    } else if (is(name, "bcast")) {
+    } else if (streq(name, "bcast")) {
         MUST(MPI_Bcast(k->rank == 0 ? send : k->receive, mine, k->column, 0, k->comm));
-    } else if (is(name, "reduce")) {
+    } else if (streq(name, "reduce")) {
         MUST(MPI_Reduce(send, k->receive, mine, k->column, MPI_SUM, 0, k->comm));
-    } else if (is(name, "allreduce")) {
+    } else if (streq(name, "allreduce")) {
         MUST(MPI_Allreduce(send, k->receive, mine, k->column, MPI_SUM, k->comm));
-    } else if (is(name, "gather")) {
+    } else if (streq(name, "gather")) {
         MUST(MPI_Gather(send, mine, k->column, k->receive, mine, k->column, 0, k->comm));
-    } else if (is(name, "gatherv")) {
+    } else if (streq(name, "gatherv")) {
         MUST(MPI_Gatherv(send, mine, k->column, k->receive, k->counts, k->starts, k->column, 0, k->comm));
-    } else if (is(name, "scatterv")) {
+    } else if (streq(name, "scatterv")) {
         MUST(MPI_Scatterv(send, k->counts, k->starts, k->column, k->receive, mine, k->column, 0, k->comm));
-    } else if (is(name, "allgatherv")) {
+    } else if (streq(name, "allgatherv")) {
         MUST(MPI_Allgatherv(send, mine, k->column, k->receive, k->counts, k->starts, k->column, k->comm));
     } else {
         MUST(MPI_Alltoall(send, mine, k->column, k->receive, mine, k->column, k->comm));
@@ -97,7 +97,7 @@ static double content(int64_t i) {
 
 static int parts_received(const Collective *k) {
     const Pattern *p = k->pattern;
-    if (k->rank == 0 ? is(p->name, "bcast") : p->root_receives)
+    if (k->rank == 0 ? streq(p->name, "bcast") : p->root_receives)
         return 0;
     return p->receives_each ? k->size : 1;
 }
@@ -151,7 +151,7 @@ static void shape_message(const Case *c, Collective *k, int64_t bytes) {
     const int count = (int)(bytes / 8);
     k->height = k->pitch = 1;
     k->column = MPI_DOUBLE;
-    if (is(c->layout, "strided")) {
+    if (streq(c->layout, "strided")) {
         for (k->height = count < c->block ? count : (int)c->block; count % k->height != 0;)
             k->height--;
         k->pitch = 2 * k->height;
@@ -163,7 +163,7 @@ static void shape_message(const Case *c, Collective *k, int64_t bytes) {
     }
     const bool parts = k->pattern->sends_each || k->pattern->receives_each;
     for (int rank = 0; rank < k->size; rank++) {
-        k->counts[rank] = count / k->height * (is(c->counts, "uneven") ? (rank + 2) % 4 : 2) / 2;
+        k->counts[rank] = count / k->height * (streq(c->counts, "uneven") ? (rank + 2) % 4 : 2) / 2;
         k->starts[rank] = rank && parts ? k->starts[rank - 1] + k->counts[rank - 1] : 0;
     }
 }
@@ -227,7 +227,7 @@ static int collective_round(Job *job, Collective *k) {
         table->values[row * COLUMNS + SPREAD] += pow(times[row] / job->layout.grid.ranks, 2);
     }
     /* Only an allreduce over all ranks leaves every rank with the same bits. */
-    if (!is(k->pattern->name, "allreduce") || k->comm != MPI_COMM_WORLD)
+    if (!streq(k->pattern->name, "allreduce") || k->comm != MPI_COMM_WORLD)
         job->digest = share_digest(job->digest);
     return failure_agree();
 }
@@ -250,18 +250,18 @@ static void collective_conclude(Job *job) {
 
 /* Doubles in a buffer with one part, or with one for each of `size` ranks. */
 static double buffer_length(const Case *c, bool each, double size) {
-    return (double)c->max_size / 8 * (is(c->layout, "strided") ? 2 : 1) *
-           (each                      ? size + 0.5 * is(c->counts, "uneven")
-            : is(c->counts, "uneven") ? 1.5
-                                      : 1);
+    return (double)c->max_size / 8 * (streq(c->layout, "strided") ? 2 : 1) *
+           (each                         ? size + 0.5 * streq(c->counts, "uneven")
+            : streq(c->counts, "uneven") ? 1.5
+                                         : 1);
 }
 
 int collective_run(Job *job) {
     const Case *c = job->c;
     const Grid *grid = &job->layout.grid;
     Collective k = {.pattern = pattern_of(c), .comm = MPI_COMM_WORLD};
-    if (!is(c->communicator, "world"))
-        MUST(MPI_Comm_split(MPI_COMM_WORLD, is(c->communicator, "row") ? grid->row : grid->col, grid->rank,
+    if (!streq(c->communicator, "world"))
+        MUST(MPI_Comm_split(MPI_COMM_WORLD, streq(c->communicator, "row") ? grid->row : grid->col, grid->rank,
                             &k.comm));
     MUST(MPI_Comm_rank(k.comm, &k.rank));
     MUST(MPI_Comm_size(k.comm, &k.size));
@@ -299,12 +299,13 @@ int collective_run(Job *job) {
 Estimate collective_estimate(const Job *job) {
     const Case *c = job->c;
     const Pattern *p = pattern_of(c);
-    const double size = (double)((is(c->communicator, "row") ? 1 : c->grid.rows) *
-                                 (is(c->communicator, "column") ? 1 : c->grid.cols));
+    const double size = (double)((streq(c->communicator, "row") ? 1 : c->grid.rows) *
+                                 (streq(c->communicator, "column") ? 1 : c->grid.cols));
     const double send = buffer_length(c, p->sends_each, size),
                  receive = buffer_length(c, p->receives_each, size);
-    return (Estimate){
-        .bytes = 8 * (send + receive * (1 + p->reduces)),
-        .root_only = is(c->communicator, "world") ? 8 * (p->root_sends * send + p->root_receives * receive) : 0,
-        .longest = fmax(send, receive)};
+    return (Estimate){.bytes = 8 * (send + receive * (1 + p->reduces)),
+                      .root_only = streq(c->communicator, "world")
+                                       ? 8 * (p->root_sends * send + p->root_receives * receive)
+                                       : 0,
+                      .longest = fmax(send, receive)};
 }

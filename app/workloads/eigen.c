@@ -11,7 +11,7 @@
 
 typedef struct {
     Layout home;
-    Diagonaliser route;
+    Diagonaliser diagonaliser;
     Spectrum spectrum; /* of a generated problem */
     Matrix h, s;       /* s has no data in a standard problem */
     Eigenpairs pairs;
@@ -20,7 +20,7 @@ typedef struct {
 
 static int eigen_input(const Job *job, Eigen *e) {
     const Case *c = job->c;
-    const bool generalized = is(c->problem, "generalized");
+    const bool generalized = streq(c->problem, "generalized");
     phase_begin(c->matrix[0] ? "load" : "generate");
     if (c->matrix[0]) {
         TRY(job->load(c->matrix, &e->home, (int)c->n, &e->h));
@@ -39,7 +39,7 @@ static int eigen_input(const Job *job, Eigen *e) {
 /* The whole route, from end to end. */
 static int check_known_values(Eigen *e) {
     const double allowed = CHECK_LIMIT * rounding_unit(e->h.n) * fmax(e->spectrum.condition, 1) +
-                           (e->route.solver->bisects ? fmax(e->route.tuning.abstol, 0) : 0);
+                           (e->diagonaliser.solver->bisects ? fmax(e->diagonaliser.tuning.abstol, 0) : 0);
     for (int k = 0; k < e->pairs.count; k++) {
         const double known = spectrum_value(&e->spectrum, k), error = fabs(e->pairs.values[k] - known);
         e->value_error = fmax(e->value_error, error);
@@ -54,7 +54,7 @@ static int eigen_step(Job *job, Eigen *e) {
     const Matrix *s = e->s.data ? &e->s : NULL;
     phase_begin("solve");
     Matrix h = matrix_copy(&e->h);
-    TRY(diagonalise(&e->route, &h, s, &e->pairs));
+    TRY(diagonalise(&e->diagonaliser, &h, s, &e->pairs));
     phase_end();
     phase_begin("check");
     TRY(e->spectrum.sums && check_known_values(e));
@@ -73,7 +73,7 @@ static void eigen_conclude(Job *job, Eigen *e) {
         job_result(job, (Result){"band_energy", RESULT_REAL, energy});
         snprintf(job->summary + length, sizeof job->summary - (size_t)length, ", band energy %.10f", energy);
     }
-    job_report_route(job, &e->route);
+    job_report_diagonaliser(job, &e->diagonaliser);
     if (e->spectrum.sums)
         job_result(job, (Result){"eigenvalue_error", RESULT_REAL, e->value_error});
     job->table = (Table){"eigenvalues", NULL, 1, e->pairs.count, e->pairs.values};
@@ -82,29 +82,29 @@ static void eigen_conclude(Job *job, Eigen *e) {
 
 int eigen_run(Job *job) {
     Eigen e = {.pairs.values = own_array(job->c->n, sizeof(double))};
-    e.route = job_route(job, &e.home);
+    e.diagonaliser = job_diagonaliser(job, &e.home);
     job->steps_repeat = true;
     int status = eigen_input(job, &e);
     const bool loaded = !status;
     for (bool more = loaded; more;) {
         status = eigen_step(job, &e);
-        more = !status && job_step(job, false, "scaled residual %.2g", e.route.residual);
+        more = !status && job_step(job, false, "scaled residual %.2g", e.diagonaliser.residual);
     }
     if (!status)
         eigen_conclude(job, &e);
     else if (loaded && job->c->overlap[0])
-        job->blame(&e.route, &e.s, job->c->overlap);
+        job->blame(&e.diagonaliser, &e.s, job->c->overlap);
     own_free(e.pairs.values);
     own_free(e.spectrum.sums);
     matrix_free(&e.pairs.vectors);
     matrix_free(&e.s);
     matrix_free(&e.h);
-    job_end_route(job, &e.route, &e.home);
+    job_end_diagonaliser(job, &e.diagonaliser, &e.home);
     return status;
 }
 
 Estimate eigen_estimate(const Job *job) {
-    const bool generalized = is(job->c->problem, "generalized");
+    const bool generalized = streq(job->c->problem, "generalized");
     double home;
     Estimate estimate = job_estimate_solve(job->c, job->solver, generalized, 200.0 * (double)job->c->n, &home);
     estimate.bytes += home * (1 + generalized);

@@ -62,7 +62,7 @@ bool job_step(Job *job, bool done, const char *format, ...) {
 
 void job_result(Job *job, Result result) {
     int i = 0;
-    while (i < job->result_count && !is(job->results[i].name, result.name))
+    while (i < job->result_count && !streq(job->results[i].name, result.name))
         i++;
     if (i == JOB_RESULTS)
         phase_fatal("crash", "no room for the result %s", result.name);
@@ -70,14 +70,14 @@ void job_result(Job *job, Result result) {
     job->result_count += i == job->result_count;
 }
 
-void job_report_route(Job *job, const Diagonaliser *route) {
-    job_result(job, (Result){"residual", RESULT_REAL, route->residual});
-    job_result(job, (Result){"orthogonality", RESULT_REAL, route->orthogonality});
-    job_result(job, (Result){"unproven_subsets", RESULT_COUNT, (double)route->unproven});
+void job_report_diagonaliser(Job *job, const Diagonaliser *diagonaliser) {
+    job_result(job, (Result){"residual", RESULT_REAL, diagonaliser->residual});
+    job_result(job, (Result){"orthogonality", RESULT_REAL, diagonaliser->orthogonality});
+    job_result(job, (Result){"unproven_subsets", RESULT_COUNT, (double)diagonaliser->unproven});
 }
 
-void job_end_route(const Job *job, Diagonaliser *route, const Layout *home) {
-    diagonalise_end(route);
+void job_end_diagonaliser(const Job *job, Diagonaliser *diagonaliser, const Layout *home) {
+    diagonalise_end(diagonaliser);
     if (home->grid.context != job->layout.grid.context)
         grid_destroy(&home->grid);
 }
@@ -88,19 +88,19 @@ int job_column_block(const Case *c) {
     return (int)(c->column_block ? c->column_block : c->grid.rows > 1 && even < c->block ? even : c->block);
 }
 
-Diagonaliser job_route(Job *job, Layout *home) {
+Diagonaliser job_diagonaliser(Job *job, Layout *home) {
     const Case *c = job->c;
     const Matrix shape = matrix_shape(&job->layout, (int)c->n, (int)c->n);
     job->share = shape.rows * shape.cols;
     *home = c->redistribute ? matrix_column_layout(&job->layout, job_column_block(c)) : job->layout;
     return (Diagonaliser){.solver = job->solver,
                           .layout = job->layout,
-                          .uplo = is(c->triangle, "upper") ? "U" : "L",
+                          .uplo = streq(c->triangle, "upper") ? "U" : "L",
                           .wanted = (int)c->vectors,
-                          .tuning = {is(c->workspace, "queried"), (int)c->lwork, (int)c->lrwork, (int)c->liwork,
-                                     c->abstol, c->orfac},
+                          .tuning = {streq(c->workspace, "queried"), (int)c->lwork, (int)c->lrwork,
+                                     (int)c->liwork, c->abstol, c->orfac},
                           .share_work = c->share_work,
-                          .plain_reduction = is(c->reduction, "gst"),
+                          .plain_reduction = streq(c->reduction, "gst"),
                           .keep_factor = c->keep_factor,
                           .regrid = c->regrid};
 }
@@ -113,7 +113,7 @@ SolverSizes job_sizes(const Case *c, Estimate *estimate) {
                                .ranks = (double)ranks,
                                .rows = (double)grid_share(c->n, c->block, 0, c->grid.rows),
                                .cols = (double)grid_share(c->n, c->block, 0, c->grid.cols),
-                               .width = is(c->scalar, "complex") ? 2 : 1};
+                               .width = streq(c->scalar, "complex") ? 2 : 1};
     /* The BLAS packs a panel of each operand, a few hundred entries deep, into buffers that it keeps. */
     *estimate = (Estimate){
         .bytes = 4 * 1048576.0 + 8 * sizes.width * fmin(sizes.n, 256) * (sizes.rows + sizes.cols) / 2,

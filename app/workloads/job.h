@@ -26,12 +26,12 @@ typedef struct {
 typedef struct {
     const Case *c;
     const Solver *solver;
-    const struct DensityRoute *route; /* NULL to diagonalise in every step */
+    const struct DensityMethod *density_method; /* NULL to diagonalise in every step */
     const LinearMethod *method;
     /* For the user's own matrices and electrons. A reproducer that has none leaves them, and their code, out.
      */
     int (*load)(const char *path, const Layout *layout, int n, Matrix *a);
-    int (*blame)(const Diagonaliser *route, const Matrix *s, const char *source);
+    int (*blame)(const Diagonaliser *diagonaliser, const Matrix *s, const char *source);
     double (*band_energy)(const double *values, int count, int electrons);
 
     Geometry geometry;                  /* the user's, on rank 0; else empty */
@@ -69,11 +69,11 @@ void job_result(Job *job, Result result);
 int job_column_block(const Case *c);
 
 /* The eigensolver route that the case asks for, and the layout in which H and S live. Collective. */
-Diagonaliser job_route(Job *job, Layout *home);
+Diagonaliser job_diagonaliser(Job *job, Layout *home);
 
 /* Adds what the route's checks measured to the results. */
-void job_report_route(Job *job, const Diagonaliser *route);
-void job_end_route(const Job *job, Diagonaliser *route, const Layout *home);
+void job_report_diagonaliser(Job *job, const Diagonaliser *diagonaliser);
+void job_end_diagonaliser(const Job *job, Diagonaliser *diagonaliser, const Layout *home);
 
 /* What a case will take on its fullest rank, foreseen without MPI. */
 typedef struct {

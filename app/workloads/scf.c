@@ -22,7 +22,7 @@ static Geometry share_geometry(const Job *job) {
 }
 
 static void scf_create(Job *job, Scf *scf) {
-    scf->route = job_route(job, &scf->home);
+    scf->diagonaliser = job_diagonaliser(job, &scf->home);
     phase_begin("integrals");
     scf->geometry = share_geometry(job);
     scf->model = model_create(&scf->geometry, &scf->home);
@@ -44,7 +44,7 @@ static void scf_free(const Job *job, Scf *scf) {
     matrix_free(&scf->density);
     model_free(&scf->model);
     own_free(scf->geometry.atoms);
-    job_end_route(job, &scf->route, &scf->home);
+    job_end_diagonaliser(job, &scf->diagonaliser, &scf->home);
 }
 
 Matrix scf_hamiltonian(const Scf *scf) {
@@ -60,7 +60,7 @@ static bool occupy(const Job *job, Scf *scf) {
     double spill = scf->pairs.count < scf->model.n ? scf->occupations[scf->pairs.count - 1] : 0;
     share_max(&spill, 1);
     if (spill > 1e-13)
-        scf->route.wanted = (scf->route.wanted + scf->model.n + 1) / 2;
+        scf->diagonaliser.wanted = (scf->diagonaliser.wanted + scf->model.n + 1) / 2;
     return spill <= 1e-13;
 }
 
@@ -72,7 +72,7 @@ int scf_diagonalise(const Job *job, Scf *scf) {
         Matrix h = scf_hamiltonian(scf);
         phase_end();
         phase_begin("solve");
-        TRY(diagonalise(&scf->route, &h, &scf->model.overlap, &scf->pairs));
+        TRY(diagonalise(&scf->diagonaliser, &h, &scf->model.overlap, &scf->pairs));
         phase_end();
         phase_begin("occupy");
         filled = occupy(job, scf);
@@ -107,9 +107,10 @@ static int check_electrons(const Scf *scf, double electrons) {
 
 /* From the input charges to the output charges, their energy and the largest change. */
 static int new_charges(const Job *job, Scf *scf, double goal) {
-    const struct DensityRoute *route = job->route;
-    if (route ? route->density(job, scf, goal) : scf_diagonalise(job, scf) || scf_density_from_pairs(job, scf))
-        return diagonalise_blame(&scf->route, &scf->model.overlap, job->c->geometry);
+    const struct DensityMethod *density_method = job->density_method;
+    if (density_method ? density_method->density(job, scf, goal)
+                       : scf_diagonalise(job, scf) || scf_density_from_pairs(job, scf))
+        return diagonalise_blame(&scf->diagonaliser, &scf->model.overlap, job->c->geometry);
     phase_begin("charges");
     const Traces traces = model_charges(&scf->model, &scf->density, scf->new_charges);
     scf->energy = traces.core_energy + model_set_charges(&scf->model, scf->new_charges) + scf->filling.smearing;
@@ -147,7 +148,7 @@ static int scf_conclude(Job *job, const Scf *scf) {
     job_result(job, (Result){"band_energy", RESULT_REAL, scf->filling.band_energy});
     job_result(job, (Result){"charge_change", RESULT_REAL, scf->change});
     job_result(job, (Result){"electrons", RESULT_COUNT, scf->model.electrons});
-    job_report_route(job, &scf->route);
+    job_report_diagonaliser(job, &scf->diagonaliser);
     snprintf(job->summary, sizeof job->summary, "energy %.9f hartree, %s (largest charge change %.1e)",
              scf->energy, converged ? "converged" : "not converged", scf->change);
     if (!converged && !job->c->steps && !job->stopped)
@@ -167,8 +168,8 @@ int scf_run(Job *job) {
     } while (!status && job_step(job, scf.change < c->tolerance || job->step + 1 >= c->max_steps,
                                  "energy %.9f  charge change %.2e", scf.energy, scf.change));
     status = status || scf_conclude(job, &scf);
-    if (job->route)
-        job->route->finish(job);
+    if (job->density_method)
+        job->density_method->finish(job);
     scf_free(job, &scf);
     return status;
 }
@@ -176,12 +177,14 @@ int scf_run(Job *job) {
 Estimate scf_estimate(const Job *job) {
     const Case *c = job->c;
     const BasisSize size = c->geometry[0] ? geometry_size(&job->geometry) : geometry_generated_size(c->n);
-    const double shells = (double)size.shells / (double)size.orbitals, width = is(c->scalar, "complex") ? 2 : 1;
+    const double shells = (double)size.shells / (double)size.orbitals,
+                 width = streq(c->scalar, "complex") ? 2 : 1;
     double home;
     Estimate estimate = job_estimate_solve(c, job->solver, true, 400.0 * (double)c->n, &home);
-    if (job->route) /* against the five of the route that it may fall back on */
+    if (job->density_method) /* against the five of the diagonaliser that it may fall back on */
         estimate.bytes +=
-            home * fmax(job->route->matrices((double)size.electrons / 2 / (double)size.orbitals) - 5, 0);
+            home *
+            fmax(job->density_method->matrices((double)size.electrons / 2 / (double)size.orbitals) - 5, 0);
     estimate.bytes += home * (2 + shells * shells / width);
     return estimate;
 }

@@ -11,7 +11,7 @@ typedef struct {
     Geometry geometry;
     Model model;
     Layout home;
-    Diagonaliser route;
+    Diagonaliser diagonaliser;
     Eigenpairs pairs;
     Matrix density;
     Mixer mixer;
@@ -30,7 +30,7 @@ int scf_density_from_pairs(const Job *job, Scf *scf);
 Matrix scf_hamiltonian(const Scf *scf);
 
 /* Another way to the density matrix. */
-struct DensityRoute {
+struct DensityMethod {
     /* Collective. Fills scf->density and scf->density_error, which must come under `goal` if that is above 0.
      */
     int (*density)(const Job *job, Scf *scf, double goal);
@@ -40,6 +40,6 @@ struct DensityRoute {
     double (*matrices)(double occupied_share);
 };
 
-extern const struct DensityRoute scf_warm_route;
+extern const struct DensityMethod scf_warm_method;
 
 #endif

@@ -23,13 +23,13 @@ static struct {
     int64_t starts, diagonalisations;
     int64_t setbacks, resume_at; /* each setback doubles the wait for the next try */
     double error;
-} route;
+} warm_state;
 
 static bool single_start(const Scf *scf) {
     phase_begin("start");
-    warm_drop(&route.warm);
-    route.starts++;
-    const bool works = warm_start(&route.warm, &route.h, &scf->model.overlap);
+    warm_drop(&warm_state.warm);
+    warm_state.starts++;
+    const bool works = warm_start(&warm_state.warm, &warm_state.h, &scf->model.overlap);
     phase_end();
     return works;
 }
@@ -45,19 +45,19 @@ static double working_goal(const Job *job, const Scf *scf, double goal) {
 
 /* Early on, a basis that no longer serves is replaced in single precision. */
 static bool try_warm(const Job *job, Scf *scf, double goal) {
-    Warm *warm = &route.warm;
+    Warm *warm = &warm_state.warm;
     const bool may_start =
-        job->step == 0 || (warm->ready && !warm->anchored && route.setbacks == 0 && route.starts < 3);
-    if (warm->ready && warm_density(warm, &route.h, &scf->model.overlap, goal, &scf->density))
+        job->step == 0 || (warm->ready && !warm->anchored && warm_state.setbacks == 0 && warm_state.starts < 3);
+    if (warm->ready && warm_density(warm, &warm_state.h, &scf->model.overlap, goal, &scf->density))
         return true;
     return may_start && single_start(scf) &&
-           warm_density(warm, &route.h, &scf->model.overlap, goal, &scf->density);
+           warm_density(warm, &warm_state.h, &scf->model.overlap, goal, &scf->density);
 }
 
 static int check_warm(const Job *job, Scf *scf, double goal, bool *accepted) {
-    const double claim = route.warm.claim;
+    const double claim = warm_state.warm.claim;
     phase_begin("check");
-    const double error = check_projector(&route.h, &scf->model.overlap, &scf->density, job->step);
+    const double error = check_projector(&warm_state.h, &scf->model.overlap, &scf->density, job->step);
     if (!(error <= CHECK_LIMIT * CLAIM_FACTOR * claim))
         failure_set(WRONG_RESULT, scf->home.scalar->width == 1 ? "psgemm" : "pcgemm",
                     "the warm solver's density, made of matrix products, is wrong by %.2g where its residual "
@@ -66,24 +66,25 @@ static int check_warm(const Job *job, Scf *scf, double goal, bool *accepted) {
     TRY(failure_agree());
     phase_end();
     *accepted = error <= (goal > 0 ? goal : CLAIM_FACTOR * claim);
-    scf->density_error = route.error = *accepted ? fmax(error, 1e-16) : 0;
+    scf->density_error = warm_state.error = *accepted ? fmax(error, 1e-16) : 0;
     scf->filling = (Filling){.smearing = 0};
     return 0;
 }
 
 static int diagonalise_instead(const Job *job, Scf *scf, bool may_resume) {
-    if (route.warm.ready)
-        route.resume_at = job->step + (INT64_C(1) << (route.setbacks < 30 ? route.setbacks++ : 30)) - 1;
-    warm_drop(&route.warm);
-    matrix_free(&route.h);
-    route.diagonalisations++;
-    scf->density_error = route.error = 0;
+    if (warm_state.warm.ready)
+        warm_state.resume_at =
+            job->step + (INT64_C(1) << (warm_state.setbacks < 30 ? warm_state.setbacks++ : 30)) - 1;
+    warm_drop(&warm_state.warm);
+    matrix_free(&warm_state.h);
+    warm_state.diagonalisations++;
+    scf->density_error = warm_state.error = 0;
     TRY(scf_diagonalise(job, scf));
-    if (may_resume && job->step >= route.resume_at && warm_has_gap(&route.warm, scf->pairs.values)) {
+    if (may_resume && job->step >= warm_state.resume_at && warm_has_gap(&warm_state.warm, scf->pairs.values)) {
         phase_begin("adopt");
-        route.h = scf_hamiltonian(scf);
-        warm_adopt(&route.warm, &route.h, &scf->pairs.vectors, scf->pairs.values);
-        matrix_free(&route.h);
+        warm_state.h = scf_hamiltonian(scf);
+        warm_adopt(&warm_state.warm, &warm_state.h, &scf->pairs.vectors, scf->pairs.values);
+        matrix_free(&warm_state.h);
         phase_end();
     }
     return scf_density_from_pairs(job, scf);
@@ -92,14 +93,14 @@ static int diagonalise_instead(const Job *job, Scf *scf, bool may_resume) {
 static int warm_route_density(const Job *job, Scf *scf, double goal) {
     const int n = scf->model.n, electrons = scf->model.electrons;
     const bool closed_shell = electrons % 2 == 0 && electrons < 2 * n;
-    route.warm.occupied = electrons / 2;
-    route.warm.least_gap = GAP_IN_KT * BOLTZMANN * job->c->temperature;
+    warm_state.warm.occupied = electrons / 2;
+    warm_state.warm.least_gap = GAP_IN_KT * BOLTZMANN * job->c->temperature;
     bool accepted = false;
-    if (closed_shell && (job->step == 0 || route.warm.ready)) {
+    if (closed_shell && (job->step == 0 || warm_state.warm.ready)) {
         phase_begin("hamiltonian");
-        if (!route.h.data)
-            route.h = matrix_new(&scf->home, n, n);
-        model_hamiltonian(&scf->model, &route.h);
+        if (!warm_state.h.data)
+            warm_state.h = matrix_new(&scf->home, n, n);
+        model_hamiltonian(&scf->model, &warm_state.h);
         phase_end();
         phase_begin("warm");
         const bool made = try_warm(job, scf, working_goal(job, scf, goal));
@@ -113,22 +114,22 @@ static void warm_route_finish(Job *job) {
     const size_t used = strlen(job->summary);
     if (used > 0)
         snprintf(job->summary + used, sizeof job->summary - used,
-                 "; diagonalisations: %lld in single precision, %lld in double", (long long)route.starts,
-                 (long long)route.diagonalisations);
-    job_result(job,
-               (Result){"diagonalisations", RESULT_COUNT, (double)(route.starts + route.diagonalisations)});
-    job_result(job, (Result){"double_diagonalisations", RESULT_COUNT, (double)route.diagonalisations});
-    job_result(job, (Result){"sweeps", RESULT_COUNT, (double)route.warm.sweeps});
-    job_result(job, (Result){"density_error", RESULT_REAL, route.error});
+                 "; diagonalisations: %lld in single precision, %lld in double", (long long)warm_state.starts,
+                 (long long)warm_state.diagonalisations);
+    job_result(job, (Result){"diagonalisations", RESULT_COUNT,
+                             (double)(warm_state.starts + warm_state.diagonalisations)});
+    job_result(job, (Result){"double_diagonalisations", RESULT_COUNT, (double)warm_state.diagonalisations});
+    job_result(job, (Result){"sweeps", RESULT_COUNT, (double)warm_state.warm.sweeps});
+    job_result(job, (Result){"density_error", RESULT_REAL, warm_state.error});
     static const char *const names[WARM_PHASES] = {[WARM_TRANSFORM] = "gflop_transform",
                                                    [WARM_SWEEPS] = "gflop_sweeps",
                                                    [WARM_ANCHOR] = "gflop_anchor",
                                                    [WARM_DENSITY] = "gflop_density"};
     for (int phase = 0; phase < WARM_PHASES; phase++)
-        job_result(job, (Result){names[phase], RESULT_REAL, route.warm.flops[phase] / 1e9});
-    warm_drop(&route.warm);
-    matrix_free(&route.h);
-    memset(&route, 0, sizeof route);
+        job_result(job, (Result){names[phase], RESULT_REAL, warm_state.warm.flops[phase] / 1e9});
+    warm_drop(&warm_state.warm);
+    matrix_free(&warm_state.h);
+    memset(&warm_state, 0, sizeof warm_state);
 }
 
-const struct DensityRoute scf_warm_route = {warm_route_density, warm_route_finish, warm_matrices};
+const struct DensityMethod scf_warm_method = {warm_route_density, warm_route_finish, warm_matrices};

@@ -136,13 +136,13 @@ static int setup_loop(Job *job, Setup *s, const struct Operation *operation) {
 int setup_run(Job *job) {
     const Case *c = job->c;
     const struct Operation *operation = operations;
-    while (!is(operation->name, c->operation))
+    while (!streq(operation->name, c->operation))
         operation++;
     Setup s = {.grid = &job->layout.grid, .half = MPI_COMM_NULL};
     Layout columns = job->layout;
-    if (is(c->operation, "intercomm"))
+    if (streq(c->operation, "intercomm"))
         MUST(MPI_Comm_split(MPI_COMM_WORLD, s.grid->rank % 2, s.grid->rank, &s.half));
-    if (is(c->operation, "gemr2d")) {
+    if (streq(c->operation, "gemr2d")) {
         columns = matrix_column_layout(&job->layout, job_column_block(c));
         s.from = matrix_new(&columns, (int)c->n, (int)c->n);
         s.to = matrix_new(&job->layout, (int)c->n, (int)c->n);
@@ -160,7 +160,7 @@ int setup_run(Job *job) {
 
 Estimate setup_estimate(const Job *job) {
     Estimate estimate = {.bytes = 0};
-    if (is(job->c->operation, "gemr2d")) {
+    if (streq(job->c->operation, "gemr2d")) {
         const SolverSizes s = job_sizes(job->c, &estimate);
         estimate.redistributed = 8 * s.width * s.rows * s.cols;
         estimate.bytes = estimate.redistributed * (2 + 2 / (double)job->c->grid.cols);

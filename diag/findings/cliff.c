@@ -8,9 +8,9 @@ static const double CLIFF_FACTOR = 3, CLIFF_SECONDS = 0.1, CLIFF_SHARE = 0.1;
 /* The first finding with this id among a point's launches, and how many launches have one. */
 static const json_t *first_finding(const json_t *point, const char *id, double *count) {
     const json_t *launch, *finding, *first = NULL;
-    JSON_EACH (get(point, "launches"), launch) {
-        JSON_EACH (get(launch, "findings"), finding) {
-            if (same(get_text(finding, "id"), id)) {
+    JSON_EACH (json_object_get(point, "launches"), launch) {
+        JSON_EACH (json_object_get(launch, "findings"), finding) {
+            if (streq(json_text_at(finding, "id"), id)) {
                 first = first ? first : finding;
                 ++*count;
                 break;
@@ -23,9 +23,9 @@ static const json_t *first_finding(const json_t *point, const char *id, double *
 /* A warning that many points share is said once. */
 static json_t *same_warning(const json_t *findings, const json_t *finding) {
     json_t *other;
-    JSON_EACH (same(get_text(finding, "severity"), "warning") ? findings : NULL, other) {
-        if (same(get_text(other, "id"), get_text(finding, "id")) &&
-            same(get_text(other, "setting"), get_text(finding, "setting")))
+    JSON_EACH (streq(json_text_at(finding, "severity"), "warning") ? findings : NULL, other) {
+        if (streq(json_text_at(other, "id"), json_text_at(finding, "id")) &&
+            streq(json_text_at(other, "setting"), json_text_at(finding, "setting")))
             return other;
     }
     return NULL;
@@ -33,25 +33,25 @@ static json_t *same_warning(const json_t *findings, const json_t *finding) {
 
 void rule_launches(const json_t *base, const json_t *point, json_t *findings) {
     const json_t *launch, *finding;
-    JSON_EACH (get(point, "launches"), launch) {
-        JSON_EACH (get(launch, "findings"), finding) {
+    JSON_EACH (json_object_get(point, "launches"), launch) {
+        JSON_EACH (json_object_get(launch, "findings"), finding) {
             double count = 0, in_base = 0;
-            const bool fault = same(get_text(finding, "severity"), "fault");
-            if (finding != first_finding(point, get_text(finding, "id"), &count) ||
-                (!fault && first_finding(base, get_text(finding, "id"), &in_base)))
+            const bool fault = streq(json_text_at(finding, "severity"), "fault");
+            if (finding != first_finding(point, json_text_at(finding, "id"), &count) ||
+                (!fault && first_finding(base, json_text_at(finding, "id"), &in_base)))
                 continue;
             json_t *twin = same_warning(findings, finding);
             if (twin) {
-                json_array_append(json_list_at(twin, "also_at"), get(point, "label"));
+                json_array_append(json_list_at(twin, "also_at"), json_object_get(point, "label"));
                 continue;
             }
             json_t *copy = json_deep_copy(finding);
-            json_object_set(copy, "point", get(point, "label"));
+            json_object_set(copy, "point", json_object_get(point, "label"));
             json_object_set_new(copy, "message",
                                 json_sprintf("At %s, in %.0f of %zu launches (%s): %s",
-                                             get_text(point, "label"), count,
-                                             json_array_size(get(point, "launches")), get_text(launch, "run"),
-                                             get_text(finding, "message")));
+                                             json_text_at(point, "label"), count,
+                                             json_array_size(json_object_get(point, "launches")),
+                                             json_text_at(launch, "run"), json_text_at(finding, "message")));
             json_array_append_new(findings, copy);
         }
     }
@@ -75,7 +75,7 @@ void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *f
     const json_t *launch = study_example(more), *unused;
     const char *name, *phase = NULL;
     double largest = 0, count = 0;
-    json_object_foreach (get(launch, "phases"), name, unused) {
+    json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         const double jump = study_is_leaf(launch, name) ? jump_of(fewer, more, name, fmax(ideal, 1)) : 0;
         if (jump > largest) {
             largest = jump;
@@ -89,21 +89,21 @@ void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *f
     Text text = {0};
     text_add(&text, "%s jumps from %s on %s to %s at %s.", phase,
              text_seconds(study_median(fewer, phase, "seconds")).s,
-             text_count(get_number(fewer, "ranks"), "rank").s,
-             text_seconds(study_median(more, phase, "seconds")).s, get_text(more, "label"));
+             text_count(json_number_at(fewer, "ranks"), "rank").s,
+             text_seconds(study_median(more, phase, "seconds")).s, json_text_at(more, "label"));
     if (nodes[1] > nodes[0])
         text_add(&text, " That is a node boundary: the job goes from %s to %.0f.",
                  text_count(nodes[0], "node").s, nodes[1]);
     if (first_finding(more, "oversubscribed", &count))
         text_add(&text, " The ranks are short of CPUs there.");
     const Finding finding = {"scaling-cliff", NULL, phase,
-                             strstr(phase, "grid") ? get_text(setup, "call") : NULL,
+                             strstr(phase, "grid") ? json_text_at(setup, "call") : NULL,
                              nodes[1] > nodes[0] ? "Run one rank on each of two nodes: if the jump stays, it "
                                                    "is the network or its set-up, not the rank count."
                                                  : "Sweep the rank counts in between, and the collective "
                                                    "algorithms, which libraries switch by size."};
     json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:O, s:O, s:b}", "point", get(more, "label"), "at_ranks",
-                                     get(more, "ranks"), "node_boundary", nodes[1] > nodes[0]));
+                           json_pack("{s:O, s:O, s:b}", "point", json_object_get(more, "label"), "at_ranks",
+                                     json_object_get(more, "ranks"), "node_boundary", nodes[1] > nodes[0]));
     text_free(&text);
 }

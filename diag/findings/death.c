@@ -8,7 +8,7 @@ static json_t *backtrace_json(const Rank *rank, Phrase *routine) {
     json_t *frames = json_array();
     bool inside_library = !starts_with(phase, WATCH_ROOT);
     snprintf(routine->s, sizeof routine->s, "%s", phase_is_routine(phase) ? basename(phase) : "");
-    for (const char *line = rank->head->ending.backtrace; *line;
+    for (const char *line = rank->head->exit.backtrace; *line;
          line += strcspn(line, "\n"), line += *line == '\n') {
         json_t *frame = json_stringn(line, strcspn(line, "\n"));
         const char *text = json_string_value(frame);
@@ -44,14 +44,14 @@ void death_add(json_t *findings, Finding finding, const Rank *rank, const char *
 static const Rank *first_to_fail(const Record *record) {
     const Rank *first = NULL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (rank->head->ending.state > RANK_FINISHED && rank->head->ending.state != RANK_ABANDONED &&
-            (!first || rank->head->ending.time < first->head->ending.time))
+        if (rank->head->exit.state > RANK_FINISHED && rank->head->exit.state != RANK_ABANDONED &&
+            (!first || rank->head->exit.time < first->head->exit.time))
             first = rank;
     return first;
 }
 
 static void report_crash(const Summary *summary, json_t *findings, const Rank *rank) {
-    const Ending *ending = &rank->head->ending;
+    const ExitState *ending = &rank->head->exit;
     const bool fatal = ending->state == RANK_FATAL;
     /* MPICH ends a rank by exit when a call fails on a communicator with its default error handler. */
     const char *id = fatal                                          ? ending->id
@@ -61,17 +61,17 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
     if (ending->state == RANK_EXITED && strstr(ending->backtrace, "mr2d_malloc"))
         next = "p?gemr2d could not allocate its buffer; it counts bytes in 32 bits, so it fails from 2 GiB on "
                "a rank. Use more ranks.";
-    if (same(rank_phase_name(rank, rank->head->phase), WATCH_ROOT "/" WATCH_APPLICATION) && !in_mpi(rank))
+    if (streq(rank_phase_name(rank, rank->head->phase), WATCH_ROOT "/" WATCH_APPLICATION) && !in_mpi(rank))
         next = "The program ended itself, so look for the reason in its own output.";
     char *message =
         text_format("Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
-                    rank->head->place.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
+                    rank->head->node.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
     /* An MPI call that delivered the wrong data has returned by the time that shows, so the message names it.
      */
     char *call = text_format("%.*s", (int)strcspn(ending->message, " "), ending->message);
     death_add(findings,
               (Finding){id, json_pack("[I]", (json_int_t)rank->head->rank),
-                        .call = same(id, "wrong-result") ? call : NULL, .next = next},
+                        .call = streq(id, "wrong-result") ? call : NULL, .next = next},
               rank, message);
     free(call);
     free(message);

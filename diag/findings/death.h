@@ -9,7 +9,7 @@ static inline bool in_mpi(const Rank *rank) {
 }
 
 static inline bool was_hung(const Rank *rank) {
-    return rank->head->ending.state == RANK_HUNG || rank->head->ending.state == RANK_LOOPING;
+    return rank->head->exit.state == RANK_HUNG || rank->head->exit.state == RANK_LOOPING;
 }
 
 /* Appends a finding with the rank's phase, call and backtrace. */

@@ -1,8 +1,8 @@
 #include "diag/findings/findings.h"
 
 /* In the order of the report. shrink and bundle take the first finding, so those about the surroundings come
- * last. rule_complaint adds to what the two before it found. */
-static Rule *const rules[] = {rule_failure,      rule_death,       rule_complaint,      rule_growth,
+ * last. rule_xerbla adds to what the two before it found. */
+static Rule *const rules[] = {rule_failure,      rule_death,       rule_xerbla,         rule_growth,
                               rule_memory_limit, rule_slow_setup,  rule_slow_rank,      rule_settings,
                               rule_reproducible, rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel};
 
@@ -29,9 +29,9 @@ void findings_grade(json_t *findings, const char *fail_on) {
     size_t faults = 0;
     for (size_t i = 0; i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
-        const char *id = get_text(finding, "id");
-        if (fail_on ? listed(WARNING_IDS, id) && !listed(fail_on, id)
-                    : same(get_text(finding, "severity"), "warning")) {
+        const char *id = json_text_at(finding, "id");
+        if (fail_on ? in_word_list(WARNING_IDS, id) && !in_word_list(fail_on, id)
+                    : streq(json_text_at(finding, "severity"), "warning")) {
             json_object_set_new(finding, "severity", json_string("warning"));
             continue;
         }
@@ -41,11 +41,11 @@ void findings_grade(json_t *findings, const char *fail_on) {
 }
 
 bool findings_have_fault(const json_t *findings) {
-    return same(get_text(json_array_get(findings, 0), "severity"), "fault");
+    return streq(json_text_at(json_array_get(findings, 0), "severity"), "fault");
 }
 
 json_t *finding_hosts(const Summary *summary, const json_t *ranks) {
-    const size_t total = (size_t)get_number(summary->record->manifest, "ranks");
+    const size_t total = (size_t)json_number_at(summary->record->manifest, "ranks");
     bool *listed = text_calloc(total, sizeof *listed);
     const json_t *rank;
     JSON_EACH (ranks, rank) {
@@ -56,7 +56,7 @@ json_t *finding_hosts(const Summary *summary, const json_t *ranks) {
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
         for (int64_t i = 0; i < host->rank_count; i++)
             if (listed[host->ranks[i]->head->rank]) {
-                json_array_append_new(names, json_string(host->place->host));
+                json_array_append_new(names, json_string(host->node->host));
                 break;
             }
     free(listed);
@@ -68,8 +68,8 @@ json_t *findings_of(const Summary *summary) {
     for (size_t i = 0; i < sizeof rules / sizeof rules[0]; i++)
         rules[i](summary, findings);
     JSON_EACH (findings, finding) {
-        json_object_set_new(finding, "hosts", finding_hosts(summary, get(finding, "ranks")));
+        json_object_set_new(finding, "hosts", finding_hosts(summary, json_object_get(finding, "ranks")));
     }
-    findings_grade(findings, get_text(get(summary->record->manifest, "deck"), "fail_on"));
+    findings_grade(findings, json_text_at(json_object_get(summary->record->manifest, "deck"), "fail_on"));
     return findings;
 }

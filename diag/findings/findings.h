@@ -41,7 +41,7 @@ json_t *findings_judge_settings(const Record *record);
 bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why);
 
 typedef void Rule(const Summary *summary, json_t *findings);
-Rule rule_failure, rule_death, rule_complaint, rule_growth, rule_memory_limit, rule_slow_setup, rule_slow_rank,
+Rule rule_failure, rule_death, rule_xerbla, rule_growth, rule_memory_limit, rule_slow_setup, rule_slow_rank,
     rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel, rule_settings, rule_reproducible;
 
 #endif

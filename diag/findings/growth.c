@@ -36,7 +36,7 @@ static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
         double sum = 0;
         bool largest = true;
         for (const CallEntry *twin = rank->calls; twin < end; twin++)
-            if (same(twin->name, call->name) || (makes_types(twin) && makes_types(call))) {
+            if (streq(twin->name, call->name) || (makes_types(twin) && makes_types(call))) {
                 sum += call_rate(rank, twin, growth->kind);
                 largest &= twin->growth[growth->kind] <= call->growth[growth->kind];
             }
@@ -92,17 +92,17 @@ static const char *watched_source(const Rank *rank, const Growth *growth) {
 /* Returns the next thing to try, or NULL for the usual one. */
 static const char *describe_source(const Record *record, const Rank *rank, const char *source, double rate,
                                    Text *text) {
-    const double tick = get_number(record_watch(record), "clock_step_seconds");
+    const double tick = json_number_at(record_watch(record), "clock_step_seconds");
     if (rank->head->share == 0)
         text_add(text, " A step is %g s here, so that is %s a second.", tick, text_bytes(rate / tick).s);
-    if (same(source, WATCH_APPLICATION)) {
+    if (streq(source, WATCH_APPLICATION)) {
         text_add(text, " The growth is in the application's own time: the library calls that watch sees do not "
                        "explain it.");
         return "Look for the leak in the program, with a heap profiler such as heaptrack or valgrind's massif.";
     }
-    if (!same(source, "unknown"))
+    if (!streq(source, "unknown"))
         text_add(text, " The growth is inside %s calls, not in the application.",
-                 same(source, "mpi") ? "MPI" : "ScaLAPACK's, BLACS's or ELPA's");
+                 streq(source, "mpi") ? "MPI" : "ScaLAPACK's, BLACS's or ELPA's");
     return NULL;
 }
 
@@ -111,14 +111,14 @@ static const char *describe_source(const Record *record, const Rank *rank, const
 static double exhaustion_step(const Summary *summary, const double *rates, const Host **first) {
     double earliest = HUGE_VAL;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
-        double rate = 0, room = (double)host->place->memory_room;
+        double rate = 0, room = (double)host->node->memory_room;
         for (int64_t i = 0; i < host->rank_count; i++) {
             const RankHead *head = host->ranks[i]->head;
             rate += rates[host->ranks[i] - summary->record->ranks];
             room -= (double)(head->peak_bytes - head->ledger[LEDGER_BEFORE_INIT].resident);
         }
         const double step = rate > 0 ? (double)host->ranks[0]->head->step + fmax(room, 0) / rate : HUGE_VAL;
-        if (host->place->memory_room > 0 && step < earliest) {
+        if (host->node->memory_room > 0 && step < earliest) {
             earliest = step;
             *first = host;
         }
@@ -158,7 +158,7 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
                                                  [USE_MAPPED] = "Memory mapped past malloc",
                                                  [USE_ANONYMOUS] = "Resident memory"};
     const char *source = record_watch(summary->record) ? watched_source(worst, growth) : NULL;
-    const bool own_doing = source && same(source, WATCH_APPLICATION);
+    const bool own_doing = source && streq(source, WATCH_APPLICATION);
     const CallEntry *call = own_doing ? NULL : leaking_call(worst, growth);
     const char *phase = call        ? rank_phase_name(worst, call->phase)
                         : own_doing ? WATCH_ROOT "/" WATCH_APPLICATION
@@ -191,7 +191,7 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
     const double step = exhaustion_step(summary, rates, &host);
     if (host)
         text_add(&text, " At this rate %s%s runs out of memory near step %.0f.",
-                 host->place->room_is_cgroup ? "the job's cgroup on " : "", host->place->host, step);
+                 host->node->room_is_cgroup ? "the job's cgroup on " : "", host->node->host, step);
     const Finding finding = {
         "memory-growth", ranks, phase, call ? call->name : NULL,
         next     ? next

@@ -7,8 +7,8 @@
 static bool is_left_behind(const Record *record, const Rank *rank) {
     const char *call = rank_call_name(rank);
     for (const Rank *other = record->ranks; other < record->ranks + record->rank_count; other++)
-        if (same(call, "MPI_Init") ? !same(rank_call_name(other), call)
-                                   : same(call, "MPI_Finalize") && other->head->ending.state == RANK_FINISHED)
+        if (streq(call, "MPI_Init") ? !streq(rank_call_name(other), call)
+                                    : streq(call, "MPI_Finalize") && other->head->exit.state == RANK_FINISHED)
             return true;
     return false;
 }
@@ -17,10 +17,10 @@ static bool is_left_behind(const Record *record, const Rank *rank) {
  */
 static bool is_stuck(const Record *record, const Rank *rank) {
     const RankHead *head = rank->head;
-    if (head->ending.state == RANK_FINISHED || head->ending.state == RANK_LOOPING)
+    if (head->exit.state == RANK_FINISHED || head->exit.state == RANK_LOOPING)
         return false;
     return !in_mpi(rank) || head->heartbeat <= head->last_progress + 0.5 * record_key(record, "hang_timeout") ||
-           (listed("MPI_Init MPI_Finalize", rank_call_name(rank)) && is_left_behind(record, rank));
+           (in_word_list("MPI_Init MPI_Finalize", rank_call_name(rank)) && is_left_behind(record, rank));
 }
 
 /* `opening` is NULL for the words of the watchdog. */
@@ -38,14 +38,14 @@ static void report_hang(const Summary *summary, json_t *findings, const Rank *fi
         text_add(&text, "%s ", opening);
     else
         text_add(&text, "The watchdog ended the job: %s. ",
-                 (was_hung(witness) ? witness : first)->head->ending.message);
+                 (was_hung(witness) ? witness : first)->head->exit.message);
     if (json_array_size(ranks))
         text_add(&text, "Stuck without waiting for another rank: %s, %s.", text_ranks(ranks).s,
                  rank_position(witness).s);
     else
         text_add(&text, "%s, rank %lld %s.",
-                 witness->head->ending.state == RANK_LOOPING ? "MPI calls went on completing"
-                 : (double)record->rank_count < get_number(record->manifest, "ranks")
+                 witness->head->exit.state == RANK_LOOPING ? "MPI calls went on completing"
+                 : (double)record->rank_count < json_number_at(record->manifest, "ranks")
                      ? "Every rank whose journal is here waits in MPI"
                      : "Every rank waits in MPI",
                  (long long)witness->head->rank, rank_position(witness).s);
@@ -75,7 +75,8 @@ bool hang_report_standstill(const Summary *summary, json_t *findings) {
     for (int64_t i = 0; i < record->rank_count; i++)
         progress = fmax(progress, record->ranks[i].head->last_progress);
     const double still = newest_heartbeat(record) - progress, timeout = record_key(record, "hang_timeout");
-    if (timeout <= 0 || still < timeout || (double)record->rank_count < get_number(record->manifest, "ranks"))
+    if (timeout <= 0 || still < timeout ||
+        (double)record->rank_count < json_number_at(record->manifest, "ranks"))
         return false;
     char *opening =
         text_format("No rank completed an MPI call or computed for the last %s.", text_seconds(still).s);

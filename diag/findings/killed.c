@@ -5,7 +5,7 @@
 #include <signal.h>
 
 static bool was_told_to_end(const Rank *rank) {
-    return rank->head->ending.stop_signal == SIGTERM || rank->head->ending.stop_signal == SIGINT;
+    return rank->head->exit.stop_signal == SIGTERM || rank->head->exit.stop_signal == SIGINT;
 }
 
 static void describe_memory(const Rank *rank, Text *text) {
@@ -15,17 +15,17 @@ static void describe_memory(const Rank *rank, Text *text) {
         text_add(text, "; it held %s after step %lld and %s after step %lld",
                  text_bytes((double)first->resident).s, (long long)first->step,
                  text_bytes((double)last->resident).s, (long long)last->step);
-    text_add(text, "; the node had %s free at the start.", text_bytes((double)rank->head->place.memory_room).s);
+    text_add(text, "; the node had %s free at the start.", text_bytes((double)rank->head->node.memory_room).s);
 }
 
 /* A launcher sends SIGTERM to the survivors, so the rank that never got one went first. watch catches no
  * signal, but its heartbeat is quick enough to tell. */
 static bool went_first(const Record *record, const Rank *rank, double earliest) {
-    if (rank->alive || rank->head->ending.state != RANK_RUNNING)
+    if (rank->alive || rank->head->exit.state != RANK_RUNNING)
         return false;
-    return record_watch(record)
-               ? rank->head->heartbeat < earliest + 3 * get_number(record_watch(record), "clock_step_seconds")
-               : !was_told_to_end(rank);
+    return record_watch(record) ? rank->head->heartbeat <
+                                      earliest + 3 * json_number_at(record_watch(record), "clock_step_seconds")
+                                : !was_told_to_end(rank);
 }
 
 void killed_report(const Record *record, json_t *findings) {
@@ -37,7 +37,7 @@ void killed_report(const Record *record, json_t *findings) {
               "out-of-memory killer.";
     double earliest = HUGE_VAL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (!rank->alive && rank->head->ending.state == RANK_RUNNING)
+        if (!rank->alive && rank->head->exit.state == RANK_RUNNING)
             earliest = fmin(earliest, rank->head->heartbeat);
     json_t *ranks = json_array();
     const Rank *victim = NULL;
@@ -59,7 +59,7 @@ void killed_report(const Record *record, json_t *findings) {
         text_add(&text, "Killed first%s: %s.", record_watch(record) ? ", by a signal" : ", without warning",
                  text_ranks(ranks).s);
     }
-    text_add(&text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->place.host,
+    text_add(&text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->node.host,
              rank_position(victim).s);
     describe_memory(victim, &text);
     death_add(findings, (Finding){"killed", ranks, .next = next}, victim, text.data);

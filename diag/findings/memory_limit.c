@@ -18,7 +18,7 @@ void rule_memory_limit(const Summary *summary, json_t *findings) {
          * only inherit their memory. */
         for (int64_t i = 0, outer = LOG_NONE; i < fullest->phase_count; i++)
             if (rank->phases[i].parent == outer && (double)rank->phases[i].peak_bytes >= limit &&
-                !same(basename(rank->phases[i].name), "check"))
+                !streq(basename(rank->phases[i].name), "check"))
                 phase = rank->phases[outer = i].name;
     }
     if (!fullest) {

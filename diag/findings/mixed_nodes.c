@@ -4,18 +4,18 @@
 enum { MOST_KINDS = 4 };
 
 typedef struct {
-    const Place *place;
+    const NodeInfo *node;
     json_t *hosts;
     Spread gflops, wait;
 } NodeKind;
 
-static bool alike(const Place *a, const Place *b) {
-    return same(a->cpu, b->cpu) && a->cpus == b->cpus && a->cores == b->cores &&
-           same(a->blas_kernel, b->blas_kernel) && a->blas_threads == b->blas_threads;
+static bool alike(const NodeInfo *a, const NodeInfo *b) {
+    return streq(a->cpu, b->cpu) && a->cpus == b->cpus && a->cores == b->cores &&
+           streq(a->blas_kernel, b->blas_kernel) && a->blas_threads == b->blas_threads;
 }
 
 static void describe_kind(const NodeKind *kind, Text *text) {
-    const Place *p = kind->place;
+    const NodeInfo *p = kind->node;
     text_add(text, " %s: %s, %s, %s%s%s", text_names(kind->hosts).s, p->cpu,
              text_count((double)(p->cores ? p->cores : p->cpus), "core").s, p->blas_kernel,
              p->blas_kernel[0] ? " kernel, " : "", text_count((double)p->blas_threads, "thread").s);
@@ -29,19 +29,19 @@ void rule_mixed_nodes(const Summary *summary, json_t *findings) {
     int64_t count = 0;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
         NodeKind *kind = kinds;
-        while (kind->place && !alike(kind->place, host->place))
+        while (kind->node && !alike(kind->node, host->node))
             kind++;
-        if (!kind->place)
-            kinds[count++] = (NodeKind){host->place, json_array()};
-        json_array_append_new(kind->hosts, json_string(host->place->host));
+        if (!kind->node)
+            kinds[count++] = (NodeKind){host->node, json_array()};
+        json_array_append_new(kind->hosts, json_string(host->node->host));
         for (int64_t i = 0; i < host->rank_count; i++) {
-            spread_add(&kind->gflops, host->ranks[i]->head->place.gflops, 0);
+            spread_add(&kind->gflops, host->ranks[i]->head->node.gflops, 0);
             spread_add(&kind->wait, rank_wait_seconds(host->ranks[i]), 0);
         }
     }
     Text text = {0};
     for (int64_t i = 0; i < count; i++) {
-        if (i < MOST_KINDS && kinds[i].place)
+        if (i < MOST_KINDS && kinds[i].node)
             describe_kind(&kinds[i], &text);
         json_decref(kinds[i].hosts);
     }

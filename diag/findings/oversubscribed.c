@@ -1,22 +1,22 @@
 /* oversubscribed: more threads than CPUs, by the binding or by the time that ranks stood in the run queue. */
+#include "diag/base/statistics.h"
 #include "diag/findings/findings.h"
-#include "diag/record/statistics.h"
 
 static const double LEAST_SECONDS = 0.5, MOST_QUEUED = 0.3;
 
 bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why) {
-    const Place *place = &head->place;
+    const NodeInfo *node = &head->node;
     long long on_host = 0, on_binding = 0;
     for (int64_t i = 0; i < host->rank_count; i++) {
-        const Place *other = &host->ranks[i]->head->place;
+        const NodeInfo *other = &host->ranks[i]->head->node;
         on_host += other->blas_threads;
-        on_binding += same(other->binding, place->binding) ? other->blas_threads : 0;
+        on_binding += streq(other->binding, node->binding) ? other->blas_threads : 0;
     }
-    if (on_host > place->cpus)
+    if (on_host > node->cpus)
         snprintf(why->s, sizeof why->s, "%lld busy threads share %.20s", on_host,
-                 text_count((double)place->cpus, "CPU").s);
-    else if (on_binding > place->bound_cpus)
-        snprintf(why->s, sizeof why->s, "%lld busy threads are bound to CPU %.40s", on_binding, place->binding);
+                 text_count((double)node->cpus, "CPU").s);
+    else if (on_binding > node->bound_cpus)
+        snprintf(why->s, sizeof why->s, "%lld busy threads are bound to CPU %.40s", on_binding, node->binding);
     else if (head->work_seconds > LEAST_SECONDS && head->queue_seconds > MOST_QUEUED * head->work_seconds)
         snprintf(why->s, sizeof why->s, "the ranks have CPUs enough, but something else is using them");
     else
@@ -46,7 +46,7 @@ void rule_oversubscribed(const Summary *summary, json_t *findings) {
         for (size_t i = 0; i < count; i++)
             json_array_append_new(ranks, json_integer((json_int_t)numbers[i]));
         Text text = {0};
-        text_add(&text, "On %s, %s.", worst->place.host, cause.s);
+        text_add(&text, "On %s, %s.", worst->node.host, cause.s);
         if (worst->cpu_seconds > 0)
             text_add(&text, " Of %s, rank %lld ran for %s and waited %s for a CPU.",
                      text_seconds(worst->work_seconds).s, (long long)worst->rank,

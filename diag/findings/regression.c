@@ -15,7 +15,7 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
     const json_t *launch = study_example(point), *unused;
     const char *name, *phase = NULL;
     /* Memory that stays shows in every later phase, so the phases' first calls are compared, in order. */
-    json_object_foreach (get(launch, "phases"), name, unused) {
+    json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         if (!phase && study_is_leaf(launch, name) &&
             study_median(point, name, "first_peak_bytes") - study_median(base, name, "first_peak_bytes") >=
                 0.6 * (after - before))
@@ -25,22 +25,23 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
                              .next = "The footprint below says whose memory it is."};
     json_t *added = finding_add(
         findings, finding, "At %s, the fullest rank's peak went from %s to %s (%+.1f%%)%s%s.",
-        get_text(point, "label"), text_bytes(before).s, text_bytes(after).s, 100 * (after / before - 1),
+        json_text_at(point, "label"), text_bytes(before).s, text_bytes(after).s, 100 * (after / before - 1),
         phase ? "; most of that is first seen in " : "", phase ? phase : "");
-    json_object_update_new(added,
-                           json_pack("{s:O, s:f}", "point", get(point, "label"), "change", after / before - 1));
+    json_object_update_new(
+        added, json_pack("{s:O, s:f}", "point", json_object_get(point, "label"), "change", after / before - 1));
 }
 
 void rule_result(const json_t *base, const json_t *point, json_t *findings) {
     /* The first of these that the workload has: an SCF's band energy is less exact than its energy. */
     static const char *const names[] = {"energy", "band_energy", "highest_eigenvalue", "truncation_error",
                                         NULL};
-    const json_t *expected = get(study_example(base), "result"), *launch;
+    const json_t *expected = json_object_get(study_example(base), "result"), *launch;
     const char *const *name = names;
-    while (*name && !get(expected, *name))
+    while (*name && !json_object_get(expected, *name))
         name++;
-    JSON_EACH (*name ? get(point, "launches") : NULL, launch) {
-        const double before = get_number(expected, *name), after = get_number(get(launch, "result"), *name);
+    JSON_EACH (*name ? json_object_get(point, "launches") : NULL, launch) {
+        const double before = json_number_at(expected, *name),
+                     after = json_number_at(json_object_get(launch, "result"), *name);
         if (!study_completed(launch) || fabs(after - before) <= 1e-8 + 1e-11 * fabs(before))
             continue;
         const Finding finding = {
@@ -48,8 +49,8 @@ void rule_result(const json_t *base, const json_t *point, json_t *findings) {
             .next =
                 "Both sides passed their own checks, so first make sure that the input files are the same."};
         json_object_set(finding_add(findings, finding, "At %s, the %s went from %.10f to %.10f.",
-                                    get_text(point, "label"), *name, before, after),
-                        "point", get(point, "label"));
+                                    json_text_at(point, "label"), *name, before, after),
+                        "point", json_object_get(point, "label"));
         return;
     }
 }

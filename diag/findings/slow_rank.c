@@ -1,8 +1,8 @@
 /* slow-rank. Time in the workload alone says little, since a rank with more blocks rightly takes longer. The
  * evidence is the calibration, or the time for each cell in a phase named "compute", whose work is the same for
  * every cell. */
+#include "diag/base/statistics.h"
 #include "diag/findings/findings.h"
-#include "diag/record/statistics.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@
 static const double LEAST_COMPUTE_SECONDS = 0.5;
 
 static double calibrated_speed(const Rank *rank) {
-    return rank->head->place.gflops;
+    return rank->head->node.gflops;
 }
 
 /* Time spent waiting for a CPU belongs to the oversubscribed rule. */
@@ -42,25 +42,24 @@ static double reference_speed(const Summary *summary, double (*speed)(const Rank
 
 static const Host *host_of(const Summary *summary, const Rank *rank) {
     const Host *host = summary->hosts;
-    while (!same(host->place->host, rank->head->place.host))
+    while (!streq(host->node->host, rank->head->node.host))
         host++;
     return host;
 }
 
-static void describe_cause(const Host *slow, const Place *here, const Host *fast, Text *text) {
-    const Place *there = fast->place;
-    if (!same(here->blas_kernel, there->blas_kernel))
+static void describe_cause(const Host *slow, const NodeInfo *here, const Host *fast, Text *text) {
+    const NodeInfo *there = fast->node;
+    if (!streq(here->blas_kernel, there->blas_kernel))
         text_add(text, " Likely cause: the BLAS kernel is %s there and %s on %s.", here->blas_kernel,
                  there->blas_kernel, there->host);
     else if (here->blas_threads != there->blas_threads)
         text_add(text, " Likely cause: %lld BLAS threads against %lld.", (long long)here->blas_threads,
                  (long long)there->blas_threads);
-    else if (!same(here->cpu, there->cpu))
+    else if (!streq(here->cpu, there->cpu))
         text_add(text, " Likely cause: the CPU is %s there and %s on %s.", here->cpu, there->cpu, there->host);
-    else if (slow->place->cores > 0 && slow->rank_count > slow->place->cores &&
-             fast->rank_count <= there->cores)
+    else if (slow->node->cores > 0 && slow->rank_count > slow->node->cores && fast->rank_count <= there->cores)
         text_add(text, " Likely cause: %lld ranks share %lld cores there.", (long long)slow->rank_count,
-                 (long long)slow->place->cores);
+                 (long long)slow->node->cores);
     else if (slow->rank_count > fast->rank_count)
         text_add(text,
                  " Likely cause: %lld ranks share that node's memory bandwidth and power, against %lld on %s.",
@@ -96,14 +95,14 @@ static bool report_slow(const Summary *summary, json_t *findings, double (*speed
                  whole = slowest->head->work_seconds;
     json_t *hosts = finding_hosts(summary, ranks);
     Text text = {0};
-    const char *others = fast == host_of(summary, slowest) ? "its other ranks" : fast->place->host;
+    const char *others = fast == host_of(summary, slowest) ? "its other ranks" : fast->node->host;
     text_add(&text, "On %s (%s), ", text_names(hosts).s, text_ranks(ranks).s);
     if (speed == calibrated_speed)
         text_add(&text, "dgemm runs at %.1f GFLOP/s, against %.1f on %s.", speed(slowest), reference, others);
     else
         text_add(&text, "a cell takes %.2f times as long as on %s, though dgemm is as fast.",
                  reference / speed(slowest), others);
-    describe_cause(host_of(summary, slowest), &slowest->head->place, fast, &text);
+    describe_cause(host_of(summary, slowest), &slowest->head->node, fast, &text);
     text_add(&text, " The other ranks spent %s longer in MPI, %.0f%% of the run.", text_seconds(wait).s,
              whole > 0 ? 100 * wait / whole : 0);
     const Finding finding = {

@@ -11,7 +11,7 @@ typedef struct {
 } SetupCost;
 
 static bool is_grid(const char *phase) {
-    return listed("grid blacs_gridinit blacs_gridmap", basename(phase));
+    return in_word_list("grid blacs_gridinit blacs_gridmap", basename(phase));
 }
 
 static SetupCost grid_cost(const Summary *summary) {
@@ -32,7 +32,7 @@ static SetupCost grid_cost(const Summary *summary) {
     if (later > 0)
         cost.repeat = later_seconds / later;
     for (const CallSummary *c = summary->calls; cost.phase && c < summary->calls + summary->call_count; c++)
-        if (same(c->phase, cost.phase) && spread_mean(&c->seconds) > most) {
+        if (streq(c->phase, cost.phase) && spread_mean(&c->seconds) > most) {
             most = spread_mean(&c->seconds);
             cost.call = c->name;
         }
@@ -42,12 +42,12 @@ static SetupCost grid_cost(const Summary *summary) {
 static SetupCost communicator_cost(const Summary *summary) {
     SetupCost cost = {"Making a communicator", .call = "", .repeat = -1};
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (strcasestr(c->name, "comm_") && !same(c->name, "MPI_Comm_free") && !is_grid(c->phase) &&
+        if (strcasestr(c->name, "comm_") && !streq(c->name, "MPI_Comm_free") && !is_grid(c->phase) &&
             !starts_with(c->phase, "survey") && c->longest_seconds.min > cost.seconds)
             cost = (SetupCost){cost.what, c->phase, c->name, c->longest_seconds.min};
     double total = 0, calls = 0;
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (same(c->name, cost.call) && !is_grid(c->phase)) {
+        if (streq(c->name, cost.call) && !is_grid(c->phase)) {
             cost.first = calls > 0 ? cost.first : c->first_seconds.min;
             total += c->seconds.min;
             calls += c->calls.max;
@@ -68,7 +68,7 @@ static void describe_calls(const Summary *summary, const char *phase, Text *text
     const char *lead = " Inside it:";
     const PhaseSummary *whole = summary_phase(summary, phase);
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (whole && same(c->phase, phase) && !strcasestr(c->name, "group")) {
+        if (whole && streq(c->phase, phase) && !strcasestr(c->name, "group")) {
             text_add(text, "%s %s %s", lead, c->name,
                      text_seconds(spread_mean(&c->seconds) / fmax((double)whole->calls, 1)).s);
             lead = ",";
@@ -91,7 +91,7 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
                                                   : "now and then";
     Text text = {0};
     text_add(&text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
-             text_count(get_number(summary->record->manifest, "ranks"), "rank").s,
+             text_count(json_number_at(summary->record->manifest, "ranks"), "rank").s,
              text_count((double)summary->host_count, "node").s);
     text_add(&text, cost->call[0] ? ", most of its MPI time in %s." : ".", cost->call);
     if (cost->repeat >= 0)

@@ -1,8 +1,8 @@
 /* time-regression. A busy or throttled machine slows every phase of a launch together, so each phase is tested
  * by its ratio to the rest of the same launch. Testing many phases is paid for by a Bonferroni correction,
  * weighted by each phase's share of the time. */
+#include "diag/base/statistics.h"
 #include "diag/findings/study_rules.h"
-#include "diag/record/statistics.h"
 
 #include <math.h>
 
@@ -15,11 +15,12 @@ double study_p_higher(const json_t *base, const json_t *point, const char *phase
 }
 
 static Sample against_the_rest(const json_t *point, const char *phase) {
-    Sample sample = {text_calloc(json_array_size(get(point, "launches")), sizeof(double)), 0};
+    Sample sample = {text_calloc(json_array_size(json_object_get(point, "launches")), sizeof(double)), 0};
     const json_t *launch;
-    JSON_EACH (get(point, "launches"), launch) {
-        const double seconds = get_number(get(get(launch, "phases"), phase), "seconds"),
-                     rest = get_number(launch, "seconds") - seconds;
+    JSON_EACH (json_object_get(point, "launches"), launch) {
+        const double seconds =
+                         json_number_at(json_object_get(json_object_get(launch, "phases"), phase), "seconds"),
+                     rest = json_number_at(launch, "seconds") - seconds;
         if (study_completed(launch) && rest > 0)
             sample.values[sample.count++] = seconds / rest;
     }
@@ -44,10 +45,10 @@ static Slowdown worst_phase(const json_t *base, const json_t *point, double alph
     const double whole = study_median(point, NULL, "seconds");
     const char *name;
     Slowdown worst = {NULL, 0, 0, 1};
-    json_object_foreach (get(launch, "phases"), name, unused) {
+    json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         const double seconds = study_median(point, name, "seconds"),
                      added = seconds - study_median(base, name, "seconds");
-        if (!study_is_leaf(launch, name) || !(strchr(name, '/') || same(name, "grid")) ||
+        if (!study_is_leaf(launch, name) || !(strchr(name, '/') || streq(name, "grid")) ||
             added <= fmax(worst.added, 0.01 * whole))
             continue;
         const Sample before = against_the_rest(base, name), after = against_the_rest(point, name);
@@ -71,12 +72,12 @@ static void report_time(const json_t *base, const json_t *point, const Slowdown 
                              .next = "Undo the stack's changes one at a time; report --full on a run of each "
                                      "side shows the MPI calls in that phase."};
     json_t *added = finding_add(findings, finding, "At %s, %s went from %s to %s (%+.1f%%), %s (p = %.2g).",
-                                get_text(point, "label"), slowdown->phase ? slowdown->phase : "the run",
+                                json_text_at(point, "label"), slowdown->phase ? slowdown->phase : "the run",
                                 text_seconds(study_median(base, slowdown->phase, "seconds")).s,
                                 text_seconds(study_median(point, slowdown->phase, "seconds")).s, 100 * change,
                                 evidence, slowdown->p);
-    json_object_update_new(added, json_pack("{s:O, s:o, s:o}", "point", get(point, "label"), "change",
-                                            number_json(change), "p", number_json(slowdown->p)));
+    json_object_update_new(added, json_pack("{s:O, s:o, s:o}", "point", json_object_get(point, "label"),
+                                            "change", number_json(change), "p", number_json(slowdown->p)));
 }
 
 TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, json_t *findings) {
@@ -102,10 +103,11 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
         return TIME_SAME;
 
     /* Everything slowed together. With the same BLAS, the calibration measures the machine. */
-    const json_t *old = get(study_example(base), "software"), *new = get(study_example(point), "software");
-    const bool same_blas = same(get_text(old, "blas"), get_text(new, "blas")) &&
-                           same(get_text(old, "BLAS kernel"), get_text(new, "BLAS kernel")) &&
-                           same(get_text(old, "BLAS threads"), get_text(new, "BLAS threads"));
+    const json_t *old = json_object_get(study_example(base), "software"),
+                 *new = json_object_get(study_example(point), "software");
+    const bool same_blas = streq(json_text_at(old, "blas"), json_text_at(new, "blas")) &&
+                           streq(json_text_at(old, "BLAS kernel"), json_text_at(new, "BLAS kernel")) &&
+                           streq(json_text_at(old, "BLAS threads"), json_text_at(new, "BLAS threads"));
     if (json_equal(old, new) ||
         (same_blas && (1 + change) * (1 + change_of(base, point, NULL, "gflops")) < 1 + LEAST_TIME_EFFECT))
         return TIME_SLOWER_MACHINE;

@@ -127,7 +127,7 @@ void account_end(int64_t bytes, HandleUse use) {
         const double began = phase_clock();
         memory_use(0, after);
         charge_growth(answerable_call(use), use, after);
-        if (probe.guest)
+        if (probe.preloaded)
             pay_for_trace(2 * (phase_clock() - began));
     }
     open_call = NULL;

@@ -96,11 +96,10 @@ bool journal_open(const char *folder, int64_t run_id, int rank) {
     head->pid_start = process_start(head->pid);
     head->kernel_id = kernel_id();
     head->heartbeat = journal_time();
-    if (head->ending.state == RANK_RUNNING)
+    if (head->exit.state == RANK_RUNNING)
         head->last_progress = head->heartbeat;
 
-    snprintf(journal_path, sizeof journal_path, "%s/" JOURNAL_NAME, folder, head->place.host,
-             (long long)run_id);
+    snprintf(journal_path, sizeof journal_path, "%s/" JOURNAL_NAME, folder, head->node.host, (long long)run_id);
     const int file = open(journal_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file < 0)
         return false;
@@ -132,14 +131,14 @@ static void count_peers(int folder, const char *name, Peers *peers) {
             continue;
         peers->seen++;
         peers->last_progress = fmax(peers->last_progress, head.last_progress);
-        if (head.ending.state == RANK_FINISHED)
+        if (head.exit.state == RANK_FINISHED)
             continue;
         peers->unfinished++;
-        peers->failed |= head.ending.state != RANK_RUNNING;
+        peers->failed |= head.exit.state != RANK_RUNNING;
         /* It may have finished and left since its head was read. */
-        if (head.ending.state == RANK_RUNNING && !journal_alive(&head))
+        if (head.exit.state == RANK_RUNNING && !journal_alive(&head))
             peers->gone |=
-                pread(file, &head, sizeof head, at) == sizeof head && head.ending.state == RANK_RUNNING;
+                pread(file, &head, sizeof head, at) == sizeof head && head.exit.state == RANK_RUNNING;
     }
     if (file >= 0)
         close(file);

@@ -55,7 +55,7 @@ typedef struct {
     int64_t room_is_cgroup;
     int64_t packages, cores, numa_nodes, cache_bytes, memory_bytes; /* from hwloc, on the node's lowest rank */
     double gflops; /* the calibration after the workload; 0 if it did not run */
-} Place;
+} NodeInfo;
 
 /* A looping rank hung while it went on completing MPI calls. An abandoned one waited for a rank that was gone.
  */
@@ -83,7 +83,7 @@ typedef struct {
                     of */
     char message[256];
     char backtrace[1536]; /* one frame a line */
-} Ending;
+} ExitState;
 
 /* The flags of peaks_sampled. */
 enum { PEAKS_SAMPLED = 1, HEAP_NOT_WALKED = 2 };
@@ -102,8 +102,8 @@ typedef struct {
     int64_t share; /* entries or cells owned; under watch, solves that marked steps */
     double work_seconds, cpu_seconds, queue_seconds; /* over the workload: wall, running, waiting for a CPU */
     Ledger ledger[LEDGER_POINTS];
-    Place place;
-    Ending ending;
+    NodeInfo node;
+    ExitState exit;
 } RankHead;
 
 typedef struct {

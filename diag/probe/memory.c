@@ -92,7 +92,7 @@ static Heap read_heap(int64_t own) {
     static Heap last;
     static double before, lost;
     int64_t *flags = &probe.log->head.peaks_sampled;
-    if (!probe.guest)
+    if (!probe.preloaded)
         return walk_heap(own);
     if (*flags & HEAP_NOT_WALKED)
         return last;

@@ -30,7 +30,7 @@ double phase_clock(void) {
 
 void probe_start(void) {
     probe.log->head.phase = probe.log->head.call = LOG_NONE;
-    probe.log->head.peaks_sampled = !memory_open(!probe.guest);
+    probe.log->head.peaks_sampled = !memory_open(!probe.preloaded);
     probe.thread = pthread_self();
     probe.started = phase_clock();
     probe.on = true;
@@ -60,7 +60,7 @@ static void trace_phase(double began) {
     for (int kind = 0; kind < USE_KINDS; kind++)
         log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
     memcpy(traced_use, use, sizeof use);
-    if (probe.guest)
+    if (probe.preloaded)
         probe.trace_seconds += phase_clock() - began;
 }
 
@@ -72,7 +72,8 @@ static double phase_boundary(void) {
     RankLog *log = probe.log;
     __atomic_store_n(&probe.phase_boundaries, probe.phase_boundaries + 1, __ATOMIC_RELAXED);
     double now = phase_clock();
-    if (now - last_reading > (probe.guest ? 1e-3 : 2e-6)) { /* a guest cannot choose how short its phases are */
+    if (now - last_reading >
+        (probe.preloaded ? 1e-3 : 2e-6)) { /* a guest cannot choose how short its phases are */
         peak = memory_peak();
         now = last_reading = phase_clock();
     } else {
@@ -196,7 +197,7 @@ void phase_step(int64_t step) {
         phase_boundary();
     }
     if (sample_step(step)) {
-        const bool sign = growth_suspected(log->samples, log->head.sample_count, probe.guest ? 1024 : 0);
+        const bool sign = growth_suspected(log->samples, log->head.sample_count, probe.preloaded ? 1024 : 0);
         const bool lapsed = step - last_sign > step / 4;
         if (sign && lapsed) { /* what was traced before was warm-up */
             forget_trace(log);
@@ -212,7 +213,7 @@ void phase_step(int64_t step) {
 }
 
 _Noreturn void phase_fatal(const char *id, const char *format, ...) {
-    Ending *ending = &probe.log->head.ending;
+    ExitState *ending = &probe.log->head.exit;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(ending->message, sizeof ending->message, format, arguments);

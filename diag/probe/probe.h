@@ -12,7 +12,7 @@ typedef struct {
     RankLog *log;     /* private memory, until the journal moves it into a file */
     bool on;          /* phases, memory and MPI calls are measured */
     bool tracing;     /* memory is also read around every phase and MPI call of this step */
-    bool guest;       /* inside someone else's program; set it before probe_start */
+    bool preloaded;   /* inside someone else's program; set it before probe_start */
     pthread_t thread; /* the one whose MPI calls are measured */
     bool any_thread;  /* or all, where only one at a time may call MPI */
     double started;

@@ -1,6 +1,6 @@
 #include "diag/probe/watchdog.h"
 
-#include "diag/probe/ending.h"
+#include "diag/probe/exit.h"
 #include "diag/probe/journal.h"
 #include "diag/probe/probe.h"
 
@@ -70,7 +70,7 @@ static double look_for_hang(double now, Activity activity, double age) {
         return fmin(deadline, now + dog.timeout);
     /* Not every launcher ends a job that has lost a rank. */
     if (peers.gone)
-        ending_hang(RANK_ABANDONED, "another rank had vanished", 2 * dog.tick + 0.1);
+        exit_hang(RANK_ABANDONED, "another rank had vanished", 2 * dog.tick + 0.1);
     char message[200];
     if (!dog.folder)
         snprintf(message, sizeof message, "the start of MPI was not over after %.3g s", now - newest);
@@ -81,7 +81,7 @@ static double look_for_hang(double now, Activity activity, double age) {
     else
         snprintf(message, sizeof message, "no rank%s completed an MPI call or computed for %.3g s",
                  unseen ? " whose journal was in sight" : "", now - newest);
-    ending_hang(activity == COMPLETED_CALL ? RANK_LOOPING : RANK_HUNG, message, 2 * dog.tick + 0.1);
+    exit_hang(activity == COMPLETED_CALL ? RANK_LOOPING : RANK_HUNG, message, 2 * dog.tick + 0.1);
 }
 
 static void *keep_watch(void *unused) {
@@ -107,11 +107,11 @@ static void *keep_watch(void *unused) {
                 return NULL;
             continue;
         }
-        if (head->ending.stop_signal && head->ending.stop_signal != SIGUSR1 &&
-            now - head->ending.stop_time > STOP_GRACE)
+        if (head->exit.stop_signal && head->exit.stop_signal != SIGUSR1 &&
+            now - head->exit.stop_time > STOP_GRACE)
             _exit(3);
         const bool watching =
-            timeout > 0 && (head->ending.state == RANK_RUNNING || head->ending.state == RANK_FINISHED);
+            timeout > 0 && (head->exit.state == RANK_RUNNING || head->exit.state == RANK_FINISHED);
         if (watching && now - head->last_progress >= timeout && now >= next_look)
             next_look = look_for_hang(now, activity, age);
     }

@@ -19,7 +19,7 @@ void record_gather(Record *record, const RankLog *log) {
     /* Pages that no log reaches are never touched. */
     char *bytes = text_malloc(sizeof(RankLog) * (size_t)(rank == 0 ? ranks : 1));
     int64_t length = journal_pack(log, bytes);
-    ((RankHead *)bytes)->ending.state = RANK_FINISHED;
+    ((RankHead *)bytes)->exit.state = RANK_FINISHED;
     if (rank != 0) {
         must_gather(MPI_Recv(NULL, 0, MPI_BYTE, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
         must_gather(MPI_Send(bytes, (int)length, MPI_BYTE, 0, TAG, MPI_COMM_WORLD));

@@ -37,16 +37,16 @@ static Rank view_of(char *bytes) {
     RankHead *head = (RankHead *)bytes;
     const Rank rank = {head, (PhaseEntry *)(head + 1), (CallEntry *)(bytes + head->calls_at),
                        (StepSample *)(bytes + head->samples_at), false};
-    TIDY(head->place.host);
-    TIDY(head->place.os);
-    TIDY(head->place.kernel);
-    TIDY(head->place.cpu);
-    TIDY(head->place.binding);
-    TIDY(head->place.blas_kernel);
-    TIDY(head->place.vector_unit);
-    TIDY(head->ending.id);
-    TIDY(head->ending.message);
-    TIDY(head->ending.backtrace);
+    TIDY(head->node.host);
+    TIDY(head->node.os);
+    TIDY(head->node.kernel);
+    TIDY(head->node.cpu);
+    TIDY(head->node.binding);
+    TIDY(head->node.blas_kernel);
+    TIDY(head->node.vector_unit);
+    TIDY(head->exit.id);
+    TIDY(head->exit.message);
+    TIDY(head->exit.backtrace);
     head->phase = index_or_none(head->phase, head->phase_count);
     head->call = index_or_none(head->call, head->call_count);
     for (int64_t i = 0; i < head->phase_count; i++) {
@@ -66,7 +66,7 @@ static Rank view_of(char *bytes) {
 }
 
 void record_index(Record *record) {
-    const int64_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    const int64_t ranks = json_integer_value(json_object_get(record->manifest, "ranks"));
     free(record->ranks);
     record->ranks = text_calloc((size_t)ranks, sizeof(Rank));
     for (size_t at = 0; at < record->length;) {
@@ -120,7 +120,7 @@ json_t *record_read_json(const char *folder, const char *name, Text *error) {
     char *path = text_format("%s/%s", folder, name);
     json_error_t problem;
     json_t *json = json_load_file(path, 0, &problem);
-    const json_int_t format = json_integer_value(get(json, "format"));
+    const json_int_t format = json_integer_value(json_object_get(json, "format"));
     if (!json && json_error_code(&problem) == json_error_cannot_open_file)
         text_add(error, "%s is not a miniscf record: %s", folder, problem.text);
     else if (!json)
@@ -157,10 +157,10 @@ static bool read_manifest(Record *record, Text *error) {
     if (is_something_else(record->folder, error))
         return false;
     record->manifest = record_read_json(record->folder, RECORD_MANIFEST, error);
-    const json_int_t ranks = json_integer_value(get(record->manifest, "ranks"));
+    const json_int_t ranks = json_integer_value(json_object_get(record->manifest, "ranks"));
     if (record->manifest && (ranks < 1 || ranks > 10000000))
         text_add(error, "%s/%s is not the manifest of a miniscf run", record->folder, RECORD_MANIFEST);
-    record->run_id = json_integer_value(get(record->manifest, "id"));
+    record->run_id = json_integer_value(json_object_get(record->manifest, "id"));
     return error->length == 0;
 }
 
@@ -169,11 +169,11 @@ static bool read_manifest(Record *record, Text *error) {
 static void settle_watched(Record *record) {
     bool through = false;
     for (int64_t i = 0; i < record->rank_count; i++)
-        through |= record->ranks[i].head->ending.state == RANK_FINISHED;
+        through |= record->ranks[i].head->exit.state == RANK_FINISHED;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
-        Ending *ending = &rank->head->ending;
+        ExitState *ending = &rank->head->exit;
         if (through && ending->state == RANK_RUNNING && rank->head->call != LOG_NONE &&
-            same(rank->calls[rank->head->call].name, "MPI_Finalize"))
+            streq(rank->calls[rank->head->call].name, "MPI_Finalize"))
             ending->state = RANK_FINISHED;
     }
     char *path = text_format("%s/%s", record->folder, RECORD_FAILURE);
@@ -185,7 +185,7 @@ static void settle_watched(Record *record) {
 
 static bool all_finished(const Record *record) {
     for (int64_t i = 0; i < record->rank_count; i++)
-        if (record->ranks[i].head->ending.state != RANK_FINISHED)
+        if (record->ranks[i].head->exit.state != RANK_FINISHED)
             return false;
     return true;
 }
@@ -206,12 +206,12 @@ static bool read_gathered(Record *record, Text *error) {
     if (!append_file(record, RECORD_LOGS, error))
         return false;
     record_index(record);
-    if ((double)record->rank_count != get_number(record->manifest, "ranks")) {
+    if ((double)record->rank_count != json_number_at(record->manifest, "ranks")) {
         text_add(error, "%s/%s is damaged: it holds %lld of %.0f ranks", record->folder, RECORD_LOGS,
-                 (long long)record->rank_count, get_number(record->manifest, "ranks"));
+                 (long long)record->rank_count, json_number_at(record->manifest, "ranks"));
         return false;
     }
-    if (!json_is_true(get(record->manifest, RECORD_JOURNALS_KEPT)))
+    if (!json_is_true(json_object_get(record->manifest, RECORD_JOURNALS_KEPT)))
         return true;
     /* A journal takes the place of the rank's gathered log if some rank is not through MPI_Finalize. */
     const size_t gathered = record->length;
@@ -244,12 +244,12 @@ bool record_read(const char *folder, Record *record, Text *error) {
     }
     if (record_watch(record))
         settle_watched(record);
-    else if (!get(record->manifest, "result"))
+    else if (!json_object_get(record->manifest, "result"))
         recover_outcome(record);
     if (!all_finished(record))
         json_object_del(record->manifest, "finished");
     for (Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        rank->alive = rank->head->ending.state == RANK_RUNNING && journal_alive(rank->head);
+        rank->alive = rank->head->exit.state == RANK_RUNNING && journal_alive(rank->head);
     return true;
 }
 

@@ -3,8 +3,8 @@
 #ifndef MINISCF_RECORD_H
 #define MINISCF_RECORD_H
 
+#include "diag/base/json.h"
 #include "diag/probe/journal.h"
-#include "diag/record/text.h"
 
 #define RECORD_LOGS "ranks.bin"
 #define RECORD_FAILURE "failure.json"
@@ -87,23 +87,23 @@ bool record_write_file(const char *folder, const char *name, const void *bytes, 
 bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error);
 
 static inline bool record_finished(const Record *record) {
-    return json_is_true(get(record->manifest, "finished"));
+    return json_is_true(json_object_get(record->manifest, "finished"));
 }
 
 /* What `watch` saw of someone's program, or NULL for a run of miniscf's own. */
 static inline json_t *record_watch(const Record *record) {
-    return get(record->manifest, "watch");
+    return json_object_get(record->manifest, "watch");
 }
 
 /* Whether the logs are in one file. `watch` sends no message, so its logs stay in the journals, as they do
  * after a full disk. */
 static inline bool record_gathered(const Record *record) {
-    return record_finished(record) && !record_watch(record) && !get(record->manifest, "unsaved");
+    return record_finished(record) && !record_watch(record) && !json_object_get(record->manifest, "unsaved");
 }
 
 /* A deck value as a number. */
 static inline double record_key(const Record *record, const char *key) {
-    return get_number(get(record->manifest, "deck"), key);
+    return json_number_at(json_object_get(record->manifest, "deck"), key);
 }
 
 #endif

@@ -36,17 +36,17 @@ const char *rank_phase_name(const Rank *rank, int64_t phase) {
 
 bool phase_is_routine(const char *phase) {
     return starts_with(phase, WATCH_ROOT "/") &&
-           !listed(WATCH_APPLICATION " verify save other", basename(phase));
+           !in_word_list(WATCH_APPLICATION " verify save other", basename(phase));
 }
 
 /* A new phase goes behind the last one inside its parent. */
 static PhaseSummary *phase_summary(Summary *summary, const char *name, const char *parent, int64_t guess) {
-    if (guess < summary->phase_count && same(summary->phases[guess].name, name))
+    if (guess < summary->phase_count && streq(summary->phases[guess].name, name))
         return &summary->phases[guess];
     int64_t at = summary->phase_count;
     for (int64_t i = 0; i < summary->phase_count; i++) {
         const char *other = summary->phases[i].name;
-        if (same(other, name))
+        if (streq(other, name))
             return &summary->phases[i];
         if (parent[0] && starts_with(other, parent) && strchr("/", other[strlen(parent)]))
             at = i + 1;
@@ -97,7 +97,7 @@ static void add_calls(Summary *summary, const Rank *rank) {
         const char *phase = rank_phase_name(rank, entry->phase);
         int64_t tried = 0;
         for (; tried < summary->call_count; tried++, at = (at + 1) % summary->call_count)
-            if (same(summary->calls[at].name, entry->name) && same(summary->calls[at].phase, phase))
+            if (streq(summary->calls[at].name, entry->name) && streq(summary->calls[at].phase, phase))
                 break;
         if (tried == MOST_CALLS)
             continue;
@@ -116,7 +116,7 @@ static void add_calls(Summary *summary, const Rank *rank) {
 
 static int by_host_then_rank(const void *left, const void *right) {
     const RankHead *a = (*(const Rank *const *)left)->head, *b = (*(const Rank *const *)right)->head;
-    const int order = strcmp(a->place.host, b->place.host);
+    const int order = strcmp(a->node.host, b->node.host);
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
@@ -134,9 +134,9 @@ static void group_hosts(Summary *summary) {
         summary->by_host[i] = &summary->record->ranks[i];
     qsort(summary->by_host, count, sizeof(const Rank *), by_host_then_rank);
     for (size_t i = 0; i < count; i++) {
-        const Place *place = &summary->by_host[i]->head->place;
-        if (i == 0 || !same(place->host, summary->by_host[i - 1]->head->place.host))
-            summary->hosts[summary->host_count++] = (Host){place, &summary->by_host[i], 0};
+        const NodeInfo *node = &summary->by_host[i]->head->node;
+        if (i == 0 || !streq(node->host, summary->by_host[i - 1]->head->node.host))
+            summary->hosts[summary->host_count++] = (Host){node, &summary->by_host[i], 0};
         summary->hosts[summary->host_count - 1].rank_count++;
     }
     qsort(summary->hosts, (size_t)summary->host_count, sizeof(Host), by_lowest_rank);
@@ -170,7 +170,7 @@ json_t *host_ranks(const Host *host) {
 
 const PhaseSummary *summary_phase(const Summary *summary, const char *name) {
     for (int64_t i = 0; i < summary->phase_count; i++)
-        if (same(summary->phases[i].name, name))
+        if (streq(summary->phases[i].name, name))
             return &summary->phases[i];
     return NULL;
 }
@@ -181,15 +181,15 @@ const char *rank_call_name(const Rank *rank) {
 
 Phrase rank_position(const Rank *rank) {
     const char *phase = rank_phase_name(rank, rank->head->phase), *call = rank_call_name(rank);
-    const bool after = starts_with(phase, "survey") || same(phase, "mpi_finalize");
+    const bool after = starts_with(phase, "survey") || streq(phase, "mpi_finalize");
     Phrase phrase;
     const int length =
         starts_with(phase, WATCH_ROOT) && rank->head->share == 0
             ? snprintf(phrase.s, sizeof phrase.s, "at %.20s", text_seconds(rank->head->work_seconds).s)
             : snprintf(phrase.s, sizeof phrase.s, "%s step %lld",
-                       after                                       ? "after"
-                       : listed("mpi_init input handshake", phase) ? "before"
-                                                                   : "in",
+                       after                                             ? "after"
+                       : in_word_list("mpi_init input handshake", phase) ? "before"
+                                                                         : "in",
                        (long long)rank->head->step + !after);
     snprintf(phrase.s + length, sizeof phrase.s - (size_t)length, "%s%.60s%s%.23s", phase[0] ? ", " : "", phase,
              call[0] ? ", " : "", call);
@@ -200,7 +200,7 @@ double rank_wait_seconds(const Rank *rank) {
     double seconds = 0;
     for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
         const char *phase = rank_phase_name(rank, call->phase);
-        if (!starts_with(phase, "survey") && !same(phase, "handshake"))
+        if (!starts_with(phase, "survey") && !streq(phase, "handshake"))
             seconds += call->seconds;
     }
     return seconds;

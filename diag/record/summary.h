@@ -29,7 +29,7 @@ typedef struct {
 } CallSummary;
 
 typedef struct {
-    const Place *place; /* of its lowest rank */
+    const NodeInfo *node; /* of its lowest rank */
     const Rank **ranks;
     int64_t rank_count;
 } Host;

@@ -137,7 +137,8 @@ bool record_create(const char *folder, json_t *manifest, Record *record, Text *e
     char started[32];
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &universal));
     *record =
-        (Record){.run_id = get(manifest, "id") ? json_integer_value(get(manifest, "id")) : (int64_t)(now * 1e6),
+        (Record){.run_id = json_object_get(manifest, "id") ? json_integer_value(json_object_get(manifest, "id"))
+                                                           : (int64_t)(now * 1e6),
                  .made_folder = !folder || access(folder, F_OK) != 0};
     record->folder = folder ? text_format("%s", folder) : pick_folder(localtime_r(&seconds, &local));
     record->manifest = json_pack("{s:i, s:I, s:s}", "format", RECORD_FORMAT, "id", (json_int_t)record->run_id,

@@ -21,7 +21,7 @@ static json_t *calls_json(const Summary *summary) {
     json_t *calls = json_array();
     for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++)
         for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-            if (same(c->phase, p->name))
+            if (streq(c->phase, p->name))
                 json_array_append_new(calls,
                                       json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "phase", c->phase, "call",
                                                 c->name, "calls", number_json(spread_mean(&c->calls)), "bytes",
@@ -34,7 +34,7 @@ static json_t *calls_json(const Summary *summary) {
 static json_t *nodes_json(const Summary *summary) {
     json_t *nodes = json_array();
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
-        const Place *p = host->place;
+        const NodeInfo *p = host->node;
         json_t *node =
             json_pack("{s:s, s:o, s:s, s:s, s:s, s:s, s:o}", "host", p->host, "ranks", host_ranks(host), "os",
                       p->os, "kernel", p->kernel, "cpu", p->cpu, "blas_kernel", p->blas_kernel, "footprint",
@@ -62,7 +62,7 @@ static const char *state_of(const Rank *rank) {
         [RANK_FINISHED] = "finished",  [RANK_CRASHED] = "crashed", [RANK_EXITED] = "exited",
         [RANK_HUNG] = "hung",          [RANK_FATAL] = "failed",    [RANK_LOOPING] = "hung",
         [RANK_ABANDONED] = "abandoned"};
-    const Ending *ending = &rank->head->ending;
+    const ExitState *ending = &rank->head->exit;
     if (ending->state >= RANK_FINISHED && ending->state <= RANK_ABANDONED)
         return states[ending->state];
     return rank->alive ? "running" : ending->stop_signal ? "signalled" : "killed";
@@ -72,9 +72,9 @@ static json_t *rank_json(const Rank *rank) {
     const RankHead *h = rank->head;
     json_t *object = json_pack(
         "{s:I, s:s, s:s, s:s, s:I, s:o, s:o, s:o, s:o, s:I, s:o}", "rank", (json_int_t)h->rank, "host",
-        h->place.host, "binding", h->place.binding, "state", state_of(rank), "step", (json_int_t)h->step,
+        h->node.host, "binding", h->node.binding, "state", state_of(rank), "step", (json_int_t)h->step,
         "seconds", number_json(h->work_seconds), "cpu_seconds", number_json(h->cpu_seconds), "mpi_seconds",
-        number_json(rank_wait_seconds(rank)), "gflops", number_json(h->place.gflops), "peak_bytes",
+        number_json(rank_wait_seconds(rank)), "gflops", number_json(h->node.gflops), "peak_bytes",
         (json_int_t)h->peak_bytes, "footprint", report_footprint(&rank, 1));
     if (h->sample_count > 0) {
         const int64_t *live = rank->samples[h->sample_count - 1].handles;
@@ -84,11 +84,11 @@ static json_t *rank_json(const Rank *rank) {
                                       (json_int_t)live[HANDLE_TYPE], "requests",
                                       (json_int_t)live[HANDLE_REQUEST]));
     }
-    if (h->ending.state != RANK_FINISHED)
+    if (h->exit.state != RANK_FINISHED)
         json_object_update_new(object,
                                json_pack("{s:s, s:s, s:s, s:s}", "phase", rank_phase_name(rank, h->phase),
                                          "call", rank_call_name(rank), "position", rank_position(rank).s,
-                                         "backtrace", h->ending.backtrace));
+                                         "backtrace", h->exit.backtrace));
     return object;
 }
 
@@ -116,15 +116,17 @@ static json_t *trend_json(const Record *record) {
 }
 
 static void add_survey(const Record *record, json_t *report) {
-    const json_t *survey = get(record->manifest, "survey"), *differ = get(record->manifest, "digests_differ");
-    json_object_update_new(report,
-                           json_pack("{s:O*, s:O*, s:o}", "transport", get(survey, "transport"), "fingerprint",
-                                     get(survey, "fingerprint"), "settings", findings_judge_settings(record)));
-    if (!get(get(report, "result"), "digest") || get(record->manifest, "failure"))
+    const json_t *survey = json_object_get(record->manifest, "survey"),
+                 *differ = json_object_get(record->manifest, "digests_differ");
+    json_object_update_new(
+        report, json_pack("{s:O*, s:O*, s:o}", "transport", json_object_get(survey, "transport"), "fingerprint",
+                          json_object_get(survey, "fingerprint"), "settings", findings_judge_settings(record)));
+    if (!json_object_get(json_object_get(report, "result"), "digest") ||
+        json_object_get(record->manifest, "failure"))
         return;
-    json_t *bits = json_pack("{s:b}", "across_ranks", get_number(differ, "across_ranks") == 0);
-    if (json_is_integer(get(differ, "across_steps")))
-        json_object_set_new(bits, "across_steps", json_boolean(get_number(differ, "across_steps") == 0));
+    json_t *bits = json_pack("{s:b}", "across_ranks", json_number_at(differ, "across_ranks") == 0);
+    if (json_is_integer(json_object_get(differ, "across_steps")))
+        json_object_set_new(bits, "across_steps", json_boolean(json_number_at(differ, "across_steps") == 0));
     json_object_set_new(report, "reproducible", bits);
 }
 
@@ -132,13 +134,13 @@ static const char *status_of(const Record *record, const json_t *findings) {
     bool alive = false, ended = false;
     for (int64_t i = 0; i < record->rank_count; i++) {
         alive |= record->ranks[i].alive;
-        ended |= !record->ranks[i].alive && record->ranks[i].head->ending.state != RANK_FINISHED;
+        ended |= !record->ranks[i].alive && record->ranks[i].head->exit.state != RANK_FINISHED;
     }
     if (alive && !ended)
         return "running";
     if (findings_have_fault(findings))
         return "failed";
-    return record_finished(record) && !get(record->manifest, "stopped_by") ? "ok" : "incomplete";
+    return record_finished(record) && !json_object_get(record->manifest, "stopped_by") ? "ok" : "incomplete";
 }
 
 /* What can be said of a run that has stored no result. */
@@ -163,9 +165,9 @@ json_t *report_build(const Record *record) {
     json_t *report = json_pack("{s:i, s:s, s:o}", "format", RECORD_FORMAT, "status",
                                status_of(record, findings), "findings", findings);
     for (size_t i = 0; i < sizeof carried / sizeof carried[0]; i++)
-        if (get(record->manifest, carried[i]))
-            json_object_set(report, carried[i], get(record->manifest, carried[i]));
-    if (record_watch(record) || !get(report, "result"))
+        if (json_object_get(record->manifest, carried[i]))
+            json_object_set(report, carried[i], json_object_get(record->manifest, carried[i]));
+    if (record_watch(record) || !json_object_get(report, "result"))
         add_progress(record, report);
     if (record_watch(record))
         report_add_watch(record, report);
@@ -173,8 +175,8 @@ json_t *report_build(const Record *record) {
     bool sampled = false;
     json_t *ranks = json_array();
     for (int64_t i = 0; i < record->rank_count; i++) {
-        if (record->ranks[i].head->ending.stop_signal && same(get_text(report, "status"), "incomplete") &&
-            !get(report, "stopped_by"))
+        if (record->ranks[i].head->exit.stop_signal && streq(json_text_at(report, "status"), "incomplete") &&
+            !json_object_get(report, "stopped_by"))
             json_object_set_new(report, "stopped_by", json_string("signal"));
         sampled |= record->ranks[i].head->peaks_sampled != 0;
         json_array_append_new(ranks, rank_json(&record->ranks[i]));
@@ -189,9 +191,9 @@ json_t *report_build(const Record *record) {
 }
 
 int report_exit_status(const json_t *report) {
-    if (findings_have_fault(get(report, "findings")))
+    if (findings_have_fault(json_object_get(report, "findings")))
         return 1;
-    return same(get_text(report, "status"), "ok") ? 0 : 3;
+    return streq(json_text_at(report, "status"), "ok") ? 0 : 3;
 }
 
 void report_print_json(const json_t *report, FILE *out) {

@@ -2,7 +2,7 @@
 #ifndef MINISCF_CHART_H
 #define MINISCF_CHART_H
 
-#include "diag/record/text.h"
+#include "diag/base/json.h"
 
 typedef struct {
     const char *title, *x_label, *y_label;

@@ -22,42 +22,44 @@ static void print_run_csv(const json_t *report, FILE *out) {
     fputs("phase,calls,seconds_min,seconds_mean,seconds_max,slowest_rank,self_seconds,mpi_seconds,peak_bytes,"
           "fullest_rank,own_bytes\n",
           out);
-    JSON_EACH (get(report, "phases"), phase) {
-        const json_t *seconds = get(phase, "seconds"), *peak = get(phase, "peak_bytes");
-        print_field(get_text(phase, "name"), out);
-        fprintf(out, "%.0f,%.9f,%.9f,%.9f,%.0f,%.9f,%.9f,%.0f,%.0f,%.0f\n", get_number(phase, "calls"),
-                get_number(seconds, "min"), get_number(seconds, "mean"), get_number(seconds, "max"),
-                get_number(seconds, "max_rank"), get_number(get(phase, "self_seconds"), "mean"),
-                get_number(get(phase, "mpi_seconds"), "mean"), get_number(peak, "max"),
-                get_number(peak, "max_rank"), get_number(get(phase, "own_bytes"), "max"));
+    JSON_EACH (json_object_get(report, "phases"), phase) {
+        const json_t *seconds = json_object_get(phase, "seconds"), *peak = json_object_get(phase, "peak_bytes");
+        print_field(json_text_at(phase, "name"), out);
+        fprintf(out, "%.0f,%.9f,%.9f,%.9f,%.0f,%.9f,%.9f,%.0f,%.0f,%.0f\n", json_number_at(phase, "calls"),
+                json_number_at(seconds, "min"), json_number_at(seconds, "mean"), json_number_at(seconds, "max"),
+                json_number_at(seconds, "max_rank"),
+                json_number_at(json_object_get(phase, "self_seconds"), "mean"),
+                json_number_at(json_object_get(phase, "mpi_seconds"), "mean"), json_number_at(peak, "max"),
+                json_number_at(peak, "max_rank"), json_number_at(json_object_get(phase, "own_bytes"), "max"));
     }
 }
 
 static void print_sweep_row(const json_t *point, const json_t *row, FILE *out) {
     const char *name;
     const json_t *value;
-    json_object_foreach (get(point, "at"), name, value)
+    json_object_foreach (json_object_get(point, "at"), name, value)
         print_field(json_string_value(value), out);
-    print_field(row == point ? "whole run" : get_text(row, "name"), out);
-    fprintf(out, "%.0f,%.0f,%.9f,%.4f,%.4f,%.0f\n", get_number(point, "nodes"), get_number(point, "completed"),
-            get_number(row, "seconds"), get_number(row, "speedup"), get_number(row, "efficiency"),
-            get_number(row, "peak_bytes"));
+    print_field(row == point ? "whole run" : json_text_at(row, "name"), out);
+    fprintf(out, "%.0f,%.0f,%.9f,%.4f,%.4f,%.0f\n", json_number_at(point, "nodes"),
+            json_number_at(point, "completed"), json_number_at(row, "seconds"), json_number_at(row, "speedup"),
+            json_number_at(row, "efficiency"), json_number_at(row, "peak_bytes"));
 }
 
 void report_print_csv(const json_t *report, FILE *out) {
-    if (!get(report, "kind")) {
+    if (!json_object_get(report, "kind")) {
         print_run_csv(report, out);
         return;
     }
     const json_t *point, *item;
     const char *name;
-    json_object_foreach (get(json_array_get(get(report, "points"), 0), "at"), name, item)
+    json_object_foreach (json_object_get(json_array_get(json_object_get(report, "points"), 0), "at"), name,
+                         item)
         print_field(name, out);
     fputs("phase,nodes,launches,seconds,speedup,efficiency,peak_bytes\n", out);
-    JSON_EACH (get(report, "points"), point) {
-        if (get(point, "seconds"))
+    JSON_EACH (json_object_get(report, "points"), point) {
+        if (json_object_get(point, "seconds"))
             print_sweep_row(point, point, out);
-        JSON_EACH (get(point, "phases"), item) {
+        JSON_EACH (json_object_get(point, "phases"), item) {
             print_sweep_row(point, item, out);
         }
     }
@@ -67,17 +69,18 @@ void report_print_csv(const json_t *report, FILE *out) {
 static int point_faults(const json_t *report, const json_t *point, FILE *out) {
     const json_t *finding;
     int count = 0;
-    JSON_EACH (get(report, "findings"), finding) {
-        if (!same(get_text(finding, "severity"), "fault") ||
-            !same(get_text(finding, get(finding, "case") ? "case" : "point"), get_text(point, "label")))
+    JSON_EACH (json_object_get(report, "findings"), finding) {
+        if (!streq(json_text_at(finding, "severity"), "fault") ||
+            !streq(json_text_at(finding, json_object_get(finding, "case") ? "case" : "point"),
+                   json_text_at(point, "label")))
             continue;
         count++;
         if (!out)
             continue;
         fputs("    <failure type=\"", out);
-        report_print_markup(get_text(finding, "id"), out);
+        report_print_markup(json_text_at(finding, "id"), out);
         fputs("\" message=\"", out);
-        report_print_markup(get_text(finding, "message"), out);
+        report_print_markup(json_text_at(finding, "message"), out);
         fputs("\"/>\n", out);
     }
     return count;
@@ -86,23 +89,25 @@ static int point_faults(const json_t *report, const json_t *point, FILE *out) {
 void report_print_junit(const json_t *report, FILE *out) {
     const json_t *point;
     int failures = 0;
-    JSON_EACH (get(report, "points"), point) {
+    JSON_EACH (json_object_get(report, "points"), point) {
         failures += point_faults(report, point, NULL) > 0;
     }
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"miniscf\" tests=\"%zu\" "
             "failures=\"%d\">\n",
-            json_array_size(get(report, "points")) + json_array_size(get(report, "missing")), failures);
-    JSON_EACH (get(report, "points"), point) {
+            json_array_size(json_object_get(report, "points")) +
+                json_array_size(json_object_get(report, "missing")),
+            failures);
+    JSON_EACH (json_object_get(report, "points"), point) {
         fputs("  <testcase classname=\"miniscf\" name=\"", out);
-        report_print_markup(get_text(point, "label"), out);
+        report_print_markup(json_text_at(point, "label"), out);
         fputs("\">\n", out);
-        if (!point_faults(report, point, out) &&
-            (same(get_text(point, "time"), "inconclusive") || starts_with(get_text(point, "status"), "inco")))
+        if (!point_faults(report, point, out) && (streq(json_text_at(point, "time"), "inconclusive") ||
+                                                  starts_with(json_text_at(point, "status"), "inco")))
             fputs("    <skipped message=\"inconclusive\"/>\n", out);
         fputs("  </testcase>\n", out);
     }
-    JSON_EACH (get(report, "missing"), point) {
+    JSON_EACH (json_object_get(report, "missing"), point) {
         fputs("  <testcase classname=\"miniscf\" name=\"", out);
         report_print_markup(json_string_value(point), out);
         fputs("\">\n    <skipped message=\"the new side lacks this point\"/>\n  </testcase>\n", out);

@@ -7,8 +7,8 @@
 
 static bool is_numeric_axis(const json_t *study, const char *name) {
     const json_t *point;
-    JSON_EACH (get(study, "points"), point) {
-        const char *value = get_text(get(point, "at"), name);
+    JSON_EACH (json_object_get(study, "points"), point) {
+        const char *value = json_text_at(json_object_get(point, "at"), name);
         char *end;
         if (!isfinite(strtod(value, &end)) || *end || end == value)
             return false;
@@ -20,15 +20,16 @@ static bool is_numeric_axis(const json_t *study, const char *name) {
 static json_t *measured_points(const json_t *study) {
     json_t *measured = json_array(), *numeric = json_object(), *point, *value;
     const char *name;
-    json_object_foreach (get(json_array_get(get(study, "points"), 0), "at"), name, value)
+    json_object_foreach (json_object_get(json_array_get(json_object_get(study, "points"), 0), "at"), name,
+                         value)
         json_object_set_new(numeric, name, json_boolean(is_numeric_axis(study, name)));
-    JSON_EACH (get(study, "points"), point) {
+    JSON_EACH (json_object_get(study, "points"), point) {
         if (!study_example(point))
             continue;
-        json_t *parameters = json_pack("{s:f}", "ranks", get_number(point, "ranks"));
+        json_t *parameters = json_pack("{s:f}", "ranks", json_number_at(point, "ranks"));
         Text root = {0};
-        json_object_foreach (get(point, "at"), name, value) {
-            if (json_is_true(get(numeric, name)))
+        json_object_foreach (json_object_get(point, "at"), name, value) {
+            if (json_is_true(json_object_get(numeric, name)))
                 json_object_set_new(parameters, name, number_json(strtod(json_string_value(value), NULL)));
             else
                 text_add(&root, "%s=%s->", name, json_string_value(value));
@@ -46,22 +47,22 @@ static json_t *measured_points(const json_t *study) {
 
 /* The object under `key`, made if it is missing. */
 static json_t *set_at(json_t *object, const char *key) {
-    if (!get(object, key))
+    if (!json_object_get(object, key))
         json_object_set_new(object, key, json_object());
-    return get(object, key);
+    return json_object_get(object, key);
 }
 
 /* A phase that this launch never entered took no time and no memory. */
 static void print_measurements(const json_t *measured, const char *path, const json_t *launch, FILE *out) {
-    const json_t *phase = get(get(launch, "phases"), path);
+    const json_t *phase = json_object_get(json_object_get(launch, "phases"), path);
     Text callpath = {0};
-    text_add(&callpath, "%s", get_text(measured, "root"));
+    text_add(&callpath, "%s", json_text_at(measured, "root"));
     for (; *path; path++)
         text_add(&callpath, *path == '/' ? "->" : "%c", *path);
     for (int metric = 0; metric < 2; metric++) {
-        json_t *line = json_pack("{s:O, s:s, s:s, s:f}", "params", get(measured, "parameters"), "callpath",
-                                 callpath.data, "metric", metric ? "peak_bytes" : "time", "value",
-                                 get_number(phase, metric ? "peak_bytes" : "seconds"));
+        json_t *line = json_pack("{s:O, s:s, s:s, s:f}", "params", json_object_get(measured, "parameters"),
+                                 "callpath", callpath.data, "metric", metric ? "peak_bytes" : "time", "value",
+                                 json_number_at(phase, metric ? "peak_bytes" : "seconds"));
         json_dumpf(line, out, JSON_REAL_PRECISION(12));
         fputc('\n', out);
         json_decref(line);
@@ -73,29 +74,32 @@ void report_print_extrap(const json_t *study, FILE *out, FILE *notes) {
     json_t *all = measured_points(study), *phases_of_root = json_object(), *roots_at = json_object();
     const json_t *measured, *launch, *unused;
     JSON_EACH (all, measured) {
-        json_object_set_new(set_at(roots_at, get_text(measured, "coordinate")), get_text(measured, "root"),
-                            json_true());
-        json_object_update(set_at(phases_of_root, get_text(measured, "root")),
-                           get(study_example(get(measured, "point")), "phases"));
+        json_object_set_new(set_at(roots_at, json_text_at(measured, "coordinate")),
+                            json_text_at(measured, "root"), json_true());
+        json_object_update(set_at(phases_of_root, json_text_at(measured, "root")),
+                           json_object_get(study_example(json_object_get(measured, "point")), "phases"));
     }
     size_t printed = 0;
     JSON_EACH (all, measured) {
-        if (json_object_size(get(roots_at, get_text(measured, "coordinate"))) <
+        if (json_object_size(json_object_get(roots_at, json_text_at(measured, "coordinate"))) <
             json_object_size(phases_of_root))
             continue;
         printed++;
-        JSON_EACH (get(get(measured, "point"), "launches"), launch) {
+        JSON_EACH (json_object_get(json_object_get(measured, "point"), "launches"), launch) {
             const char *path;
-            json_object_foreach (
-                study_completed(launch) ? get(phases_of_root, get_text(measured, "root")) : NULL, path, unused)
+            json_object_foreach (study_completed(launch)
+                                     ? json_object_get(phases_of_root, json_text_at(measured, "root"))
+                                     : NULL,
+                                 path, unused)
                 print_measurements(measured, path, launch, out);
         }
     }
-    if (printed < json_array_size(get(study, "points")))
+    if (printed < json_array_size(json_object_get(study, "points")))
         fprintf(notes,
                 "miniscf: %zu of %zu points are left out: Extra-P needs a completed launch of every variant at "
                 "a coordinate\n",
-                json_array_size(get(study, "points")) - printed, json_array_size(get(study, "points")));
+                json_array_size(json_object_get(study, "points")) - printed,
+                json_array_size(json_object_get(study, "points")));
     json_decref(roots_at);
     json_decref(phases_of_root);
     json_decref(all);

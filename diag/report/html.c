@@ -26,27 +26,28 @@ static void print_element(const char *tag, const char *text, FILE *out) {
 
 static void print_sweep_charts(const json_t *report, FILE *out) {
     json_t *speedup = json_object(), *memory = json_object(), *phases = json_object(),
-           *heaviest = report_heaviest_phases(get(report, "points"), 6);
-    const json_t *first = json_array_get(get(report, "points"), 0), *point, *phase, *name;
-    JSON_EACH (get(report, "points"), point) {
-        const char *series = get_text(point, "series")[0] ? get_text(point, "series") : "measured";
-        const double ranks = get_number(point, "ranks");
-        chart_add(speedup, series, ranks, get_number(point, "speedup"));
-        chart_add(memory, series, ranks, get_number(point, "peak_bytes") / MIB);
-        if (!same(get_text(point, "series"), get_text(first, "series")))
+           *heaviest = report_heaviest_phases(json_object_get(report, "points"), 6);
+    const json_t *first = json_array_get(json_object_get(report, "points"), 0), *point, *phase, *name;
+    JSON_EACH (json_object_get(report, "points"), point) {
+        const char *series = json_text_at(point, "series")[0] ? json_text_at(point, "series") : "measured";
+        const double ranks = json_number_at(point, "ranks");
+        chart_add(speedup, series, ranks, json_number_at(point, "speedup"));
+        chart_add(memory, series, ranks, json_number_at(point, "peak_bytes") / MIB);
+        if (!streq(json_text_at(point, "series"), json_text_at(first, "series")))
             continue;
-        chart_add(speedup, "~ideal", ranks, ranks / get_number(point, "base_ranks"));
+        chart_add(speedup, "~ideal", ranks, ranks / json_number_at(point, "base_ranks"));
         JSON_EACH (heaviest, name) {
-            JSON_EACH (get(point, "phases"), phase) {
-                if (json_equal(name, get(phase, "name")))
-                    chart_add(phases, json_string_value(name), ranks, get_number(phase, "seconds"));
+            JSON_EACH (json_object_get(point, "phases"), phase) {
+                if (json_equal(name, json_object_get(phase, "name")))
+                    chart_add(phases, json_string_value(name), ranks, json_number_at(phase, "seconds"));
             }
         }
     }
-    char *title = text_format("The heaviest phases%s%s", get_text(first, "series")[0] ? ", at " : "",
-                              get_text(first, "series"));
+    char *title = text_format("The heaviest phases%s%s", json_text_at(first, "series")[0] ? ", at " : "",
+                              json_text_at(first, "series"));
     chart_print_lines(&(Chart){"Scaling against the ideal", "ranks",
-                               json_is_true(get(report, "weak")) ? "scaled speed-up" : "speed-up", true},
+                               json_is_true(json_object_get(report, "weak")) ? "scaled speed-up" : "speed-up",
+                               true},
                       speedup, out);
     chart_print_lines(&(Chart){title, "ranks", "seconds", true}, phases, out);
     chart_print_lines(&(Chart){"Memory of the fullest rank", "ranks", "peak MiB", .from_zero = true}, memory,
@@ -58,19 +59,19 @@ static void print_sweep_charts(const json_t *report, FILE *out) {
 static void print_comparison_charts(const json_t *report, FILE *out) {
     static const char *const sides[2] = {"base", "new"};
     const json_t *point, *item;
-    JSON_EACH (get(report, "points"), point) {
+    JSON_EACH (json_object_get(report, "points"), point) {
         json_t *times = json_object(), *bytes = json_object();
-        const json_t *footprints = get(point, "footprint");
-        JSON_EACH (get(point, "phases"), item) {
-            json_object_set(times, get_text(item, "name"), get(item, "seconds"));
+        const json_t *footprints = json_object_get(point, "footprint");
+        JSON_EACH (json_object_get(point, "phases"), item) {
+            json_object_set(times, json_text_at(item, "name"), json_object_get(item, "seconds"));
         }
         const char *part;
         json_object_foreach (json_array_get(footprints, 0), part, item)
             json_object_set_new(bytes, part,
                                 json_pack("[f, f]", json_number_value(item) / MIB,
-                                          get_number(json_array_get(footprints, 1), part) / MIB));
-        char *time_title = text_format("Time by phase at %s", get_text(point, "label")),
-             *memory_title = text_format("Footprint at %s", get_text(point, "label"));
+                                          json_number_at(json_array_get(footprints, 1), part) / MIB));
+        char *time_title = text_format("Time by phase at %s", json_text_at(point, "label")),
+             *memory_title = text_format("Footprint at %s", json_text_at(point, "label"));
         chart_print_bars(&(Chart){time_title, "seconds, median over launches"}, sides, false, times, out);
         chart_print_bars(&(Chart){memory_title, "MiB on all ranks (PSS)"}, sides, false, bytes, out);
         free(memory_title);
@@ -79,48 +80,50 @@ static void print_comparison_charts(const json_t *report, FILE *out) {
 }
 
 static void print_trend(const json_t *report, const char *name, const char *key, FILE *out) {
-    const bool time = same(key, "seconds");
+    const bool time = streq(key, "seconds");
     json_t *lines = json_object();
     const json_t *trend, *value;
-    JSON_EACH (get(report, "trends"), trend) {
-        JSON_EACH (same(get_text(trend, "case"), name) ? get(trend, key) : NULL, value) {
-            chart_add(lines, get_text(trend, "label"), (double)value_index + 1,
+    JSON_EACH (json_object_get(report, "trends"), trend) {
+        JSON_EACH (streq(json_text_at(trend, "case"), name) ? json_object_get(trend, key) : NULL, value) {
+            chart_add(lines, json_text_at(trend, "label"), (double)value_index + 1,
                       json_is_number(value) ? json_number_value(value) / (time ? 1 : MIB) : NAN);
         }
     }
     char *title = text_format("%s: %s by night", name, time ? "time" : "memory");
-    char *nights = text_format("night (1 is %s)", json_string_value(json_array_get(get(report, "nights"), 0)));
+    char *nights =
+        text_format("night (1 is %s)", json_string_value(json_array_get(json_object_get(report, "nights"), 0)));
     chart_print_lines(&(Chart){title, nights, time ? "seconds" : "peak MiB", .from_zero = true}, lines, out);
     free(nights);
     free(title);
 }
 
 void report_print_html(const json_t *report, const Record *record, FILE *out) {
-    char *text = report_text(report, json_array_size(get(report, "by_rank")) <= 64);
+    char *text = report_text(report, json_array_size(json_object_get(report, "by_rank")) <= 64);
     char *verdict = text_format("%.*s", (int)strcspn(text, "\n"), text);
     fputs(page_start, out);
     print_element("title", verdict, out);
     fputs("</head><body>\n", out);
     print_element("h1", verdict, out);
-    print_element("p", get_text(report, "title"), out);
+    print_element("p", json_text_at(report, "title"), out);
     const json_t *item;
-    JSON_EACH (get(report, "findings"), item) {
-        fprintf(out, "<div class=\"%s\">", same(get_text(item, "severity"), "fault") ? "fault" : "warning");
-        print_element("strong", get_text(item, "id"), out);
-        print_element("div", get_text(item, "message"), out);
-        print_element("em", get_text(item, "next"), out);
+    JSON_EACH (json_object_get(report, "findings"), item) {
+        fprintf(out, "<div class=\"%s\">",
+                streq(json_text_at(item, "severity"), "fault") ? "fault" : "warning");
+        print_element("strong", json_text_at(item, "id"), out);
+        print_element("div", json_text_at(item, "message"), out);
+        print_element("em", json_text_at(item, "next"), out);
         fputs("</div>\n", out);
     }
-    const char *kind = get_text(report, "kind");
+    const char *kind = json_text_at(report, "kind");
     if (record)
         report_print_run_charts(record, out);
-    else if (same(kind, "sweep"))
+    else if (streq(kind, "sweep"))
         print_sweep_charts(report, out);
-    else if (same(kind, "comparison"))
+    else if (streq(kind, "comparison"))
         print_comparison_charts(report, out);
-    JSON_EACH (same(kind, "history") ? get(report, "points") : NULL, item) {
-        print_trend(report, get_text(item, "label"), "seconds", out);
-        print_trend(report, get_text(item, "label"), "peak_bytes", out);
+    JSON_EACH (streq(kind, "history") ? json_object_get(report, "points") : NULL, item) {
+        print_trend(report, json_text_at(item, "label"), "seconds", out);
+        print_trend(report, json_text_at(item, "label"), "peak_bytes", out);
     }
     print_element("pre", text, out);
     fputs("</body></html>\n", out);

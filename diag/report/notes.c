@@ -8,11 +8,11 @@ enum { MOST_GROUPS = 6, MOST_CALLS_SHOWN = 4 };
 static void print_positions(const json_t *report, FILE *out) {
     json_t *groups = json_object(), *ranks;
     const json_t *rank;
-    JSON_EACH (get(report, "by_rank"), rank) {
-        if (!get(rank, "position"))
+    JSON_EACH (json_object_get(report, "by_rank"), rank) {
+        if (!json_object_get(rank, "position"))
             continue;
-        char *place = text_format("%s, %s", get_text(rank, "state"), get_text(rank, "position"));
-        json_array_append(json_list_at(groups, place), get(rank, "rank"));
+        char *place = text_format("%s, %s", json_text_at(rank, "state"), json_text_at(rank, "position"));
+        json_array_append(json_list_at(groups, place), json_object_get(rank, "rank"));
         free(place);
     }
     const char *place;
@@ -26,7 +26,8 @@ static void print_positions(const json_t *report, FILE *out) {
         report_print_line(out, printed++ ? "" : "last", &text);
     }
     json_decref(groups);
-    const double missing = get_number(report, "ranks") - (double)json_array_size(get(report, "by_rank"));
+    const double missing =
+        json_number_at(report, "ranks") - (double)json_array_size(json_object_get(report, "by_rank"));
     if (missing > 0)
         text_add(&text,
                  "no journal of %s is here. If the folder is local to each node, copy their node-*.bin files "
@@ -36,23 +37,25 @@ static void print_positions(const json_t *report, FILE *out) {
 }
 
 static void print_memory(const json_t *report, FILE *out) {
-    const json_t *steady = get(get(report, "footprint"), "steady"), *trend = get(report, "memory_trend");
+    const json_t *steady = json_object_get(json_object_get(report, "footprint"), "steady"),
+                 *trend = json_object_get(report, "memory_trend");
     Text text = {0};
     if (steady)
-        text_add(&text, "%s on all ranks: ", text_bytes(get_number(steady, "total")).s);
-    if (steady && !get(report, "watch"))
-        text_add(&text, "our arrays %s, workspace %s, other ", text_bytes(get_number(steady, "arrays")).s,
-                 text_bytes(get_number(steady, "workspace")).s);
+        text_add(&text, "%s on all ranks: ", text_bytes(json_number_at(steady, "total")).s);
+    if (steady && !json_object_get(report, "watch"))
+        text_add(&text, "our arrays %s, workspace %s, other ", text_bytes(json_number_at(steady, "arrays")).s,
+                 text_bytes(json_number_at(steady, "workspace")).s);
     if (steady)
         text_add(&text, "heap %s, shared %s, code %s; %s pinned",
-                 text_bytes(get_number(steady, "other_heap")).s, text_bytes(get_number(steady, "shared")).s,
-                 text_bytes(get_number(steady, "code")).s, text_bytes(get_number(steady, "pinned")).s);
+                 text_bytes(json_number_at(steady, "other_heap")).s,
+                 text_bytes(json_number_at(steady, "shared")).s, text_bytes(json_number_at(steady, "code")).s,
+                 text_bytes(json_number_at(steady, "pinned")).s);
     report_print_line(out, "memory", &text);
-    const size_t count = json_array_size(get(trend, "steps"));
+    const size_t count = json_array_size(json_object_get(trend, "steps"));
     if (count == 0)
         return;
-    const json_t *steps = get(trend, "steps"), *resident = get(trend, "resident_bytes");
-    text_add(&text, "rank %.0f held %s after step %lld", get_number(trend, "rank"),
+    const json_t *steps = json_object_get(trend, "steps"), *resident = json_object_get(trend, "resident_bytes");
+    text_add(&text, "rank %.0f held %s after step %lld", json_number_at(trend, "rank"),
              text_bytes(json_number_value(json_array_get(resident, 0))).s,
              json_integer_value(json_array_get(steps, 0)));
     if (count > 1)
@@ -69,16 +72,18 @@ static void print_memory(const json_t *report, FILE *out) {
 static void print_calls(const json_t *report, FILE *out) {
     json_t *totals = json_object();
     const json_t *call;
-    JSON_EACH (get(report, "mpi"), call) {
-        const char *name = get_text(call, "call");
-        if (!starts_with(get_text(call, "phase"), "survey") && !same(get_text(call, "phase"), "handshake"))
-            json_object_set_new(
-                totals, name, number_json(get_number(totals, name) + get_number(get(call, "seconds"), "mean")));
+    JSON_EACH (json_object_get(report, "mpi"), call) {
+        const char *name = json_text_at(call, "call");
+        if (!starts_with(json_text_at(call, "phase"), "survey") &&
+            !streq(json_text_at(call, "phase"), "handshake"))
+            json_object_set_new(totals, name,
+                                number_json(json_number_at(totals, name) +
+                                            json_number_at(json_object_get(call, "seconds"), "mean")));
     }
     Text text = {0};
     for (int shown = 0; shown < MOST_CALLS_SHOWN && json_object_size(totals) > 0; shown++) {
         const char *dearest = json_largest(totals);
-        text_add(&text, "%s%s %s", shown ? ", " : "", dearest, text_seconds(get_number(totals, dearest)).s);
+        text_add(&text, "%s%s %s", shown ? ", " : "", dearest, text_seconds(json_number_at(totals, dearest)).s);
         json_object_del(totals, dearest);
     }
     report_print_line(out, "MPI", &text);
@@ -88,8 +93,9 @@ static void print_calls(const json_t *report, FILE *out) {
 static void print_settings(const json_t *report, FILE *out) {
     json_t *states = json_object(), *names;
     const json_t *setting;
-    JSON_EACH (get(report, "settings"), setting) {
-        json_array_append(json_list_at(states, get_text(setting, "state")), get(setting, "name"));
+    JSON_EACH (json_object_get(report, "settings"), setting) {
+        json_array_append(json_list_at(states, json_text_at(setting, "state")),
+                          json_object_get(setting, "name"));
     }
     Text text = {0};
     const char *state;
@@ -97,31 +103,32 @@ static void print_settings(const json_t *report, FILE *out) {
         text_add(&text, "%s%s: %s", text.length ? "; " : "", state, text_names(names).s);
     report_print_line(out, "settings", &text);
     json_decref(states);
-    const json_t *bits = get(report, "reproducible");
-    if (json_is_true(get(bits, "across_ranks")) && !json_is_false(get(bits, "across_steps")))
+    const json_t *bits = json_object_get(report, "reproducible");
+    if (json_is_true(json_object_get(bits, "across_ranks")) &&
+        !json_is_false(json_object_get(bits, "across_steps")))
         text_add(&text, "the same on every rank%s; digest %s",
-                 get(bits, "across_steps") ? " and in every repeat" : "",
-                 get_text(get(report, "result"), "digest"));
+                 json_object_get(bits, "across_steps") ? " and in every repeat" : "",
+                 json_text_at(json_object_get(report, "result"), "digest"));
     report_print_line(out, "bits", &text);
 }
 
 static void print_shrink(const json_t *shrink, FILE *out) {
     Text text = {0};
     if (shrink)
-        text_add(&text, "from %s, in %.0f trials%s, to %s (shown in %s runs)", get_text(shrink, "from"),
-                 get_number(shrink, "trials"),
-                 json_is_true(get(shrink, "out_of_time")) ? " until time ran out" : "",
-                 get_text(shrink, "case"), get_text(shrink, "confirmed"));
+        text_add(&text, "from %s, in %.0f trials%s, to %s (shown in %s runs)", json_text_at(shrink, "from"),
+                 json_number_at(shrink, "trials"),
+                 json_is_true(json_object_get(shrink, "out_of_time")) ? " until time ran out" : "",
+                 json_text_at(shrink, "case"), json_text_at(shrink, "confirmed"));
     report_print_line(out, "shrunk", &text);
     const json_t *passing;
-    JSON_EACH (get(shrink, "passing"), passing) {
+    JSON_EACH (json_object_get(shrink, "passing"), passing) {
         if (passing_index < 3 && json_is_string(passing))
             text_print_wrapped(out, passing_index ? "" : "passes", 9, json_string_value(passing));
     }
 }
 
 void report_print_notes(const json_t *report, FILE *out) {
-    print_shrink(get(report, "shrink"), out);
+    print_shrink(json_object_get(report, "shrink"), out);
     print_positions(report, out);
     print_memory(report, out);
     print_calls(report, out);

@@ -32,7 +32,7 @@ static void print_memory(const Record *record, FILE *out) {
                                                                                                          : best;
         named[best] = true;
         model = &record->ranks[best];
-        char *name = text_format("rank %lld on %s", (long long)model->head->rank, model->head->place.host);
+        char *name = text_format("rank %lld on %s", (long long)model->head->rank, model->head->node.host);
         for (const StepSample *s = model->samples; s < model->samples + model->head->sample_count; s++)
             chart_add(lines, name, (double)s->step, (double)s->resident / MIB);
         free(name);
@@ -71,7 +71,7 @@ static void print_breakdown(const Summary *summary, FILE *out) {
 static double own_seconds(const Rank *rank, const char *phase) {
     double seconds = 0;
     for (int64_t i = 0; i < rank->head->phase_count; i++)
-        if (same(rank->phases[i].name, phase)) {
+        if (streq(rank->phases[i].name, phase)) {
             seconds = rank->phases[i].seconds;
             for (int64_t k = 0; k < rank->head->call_count; k++)
                 seconds -= rank->calls[k].phase == i ? rank->calls[k].seconds : 0;
@@ -106,9 +106,9 @@ static void print_map(const Summary *summary, FILE *out) {
             print_map_row(summary->by_host, count, p->name, (y += MAP_ROW) - MAP_ROW, out);
     double free_from = 0;
     for (int64_t i = 0; i < count; i++) {
-        const char *host = summary->by_host[i]->head->place.host;
+        const char *host = summary->by_host[i]->head->node.host;
         const double x = MAP_LEFT + (double)i * MAP_WIDTH / (double)count;
-        if ((i > 0 && same(host, summary->by_host[i - 1]->head->place.host)) || x < free_from)
+        if ((i > 0 && streq(host, summary->by_host[i - 1]->head->node.host)) || x < free_from)
             continue;
         fprintf(out, "<path stroke=\"#000\" d=\"M%.1f 6V%d\"/>", x, y);
         chart_text(x + 3, 16, "start", host, out);

@@ -10,7 +10,7 @@ static int label_width(const json_t *points) {
     const json_t *point;
     size_t width = 8;
     JSON_EACH (points, point) {
-        width = strlen(get_text(point, "label")) > width ? strlen(get_text(point, "label")) : width;
+        width = strlen(json_text_at(point, "label")) > width ? strlen(json_text_at(point, "label")) : width;
     }
     return (int)width + 1;
 }
@@ -25,7 +25,7 @@ static json_t *with_short_labels(const json_t *points, FILE *out) {
         json_t *copy = json_copy(point);
         if (numbered) {
             json_object_set_new(copy, "label", json_sprintf("#%zu", point_index + 1));
-            text_print_wrapped(out, get_text(copy, "label"), 9, get_text(point, "label"));
+            text_print_wrapped(out, json_text_at(copy, "label"), 9, json_text_at(point, "label"));
         }
         json_array_append_new(copies, copy);
     }
@@ -34,8 +34,8 @@ static json_t *with_short_labels(const json_t *points, FILE *out) {
 
 static const json_t *phase_of(const json_t *point, const char *name) {
     const json_t *phase;
-    JSON_EACH (get(point, "phases"), phase) {
-        if (same(get_text(phase, "name"), name))
+    JSON_EACH (json_object_get(point, "phases"), phase) {
+        if (streq(json_text_at(phase, "name"), name))
             break;
     }
     return phase;
@@ -45,13 +45,13 @@ json_t *report_heaviest_phases(const json_t *points, size_t most) {
     json_t *shares = json_object(), *names = json_array();
     const json_t *point, *phase;
     JSON_EACH (points, point) {
-        JSON_EACH (get(point, "phases"), phase) {
-            const char *name = get_text(phase, "name");
-            if (json_is_true(get(phase, "leaf")) && (strchr(name, '/') || same(name, "grid")))
+        JSON_EACH (json_object_get(point, "phases"), phase) {
+            const char *name = json_text_at(phase, "name");
+            if (json_is_true(json_object_get(phase, "leaf")) && (strchr(name, '/') || streq(name, "grid")))
                 json_object_set_new(
                     shares, name,
-                    number_json(fmax(get_number(shares, name),
-                                     get_number(phase, "seconds") / get_number(point, "seconds"))));
+                    number_json(fmax(json_number_at(shares, name),
+                                     json_number_at(phase, "seconds") / json_number_at(point, "seconds"))));
         }
     }
     while (json_array_size(names) < most && json_object_size(shares) > 0) {
@@ -73,12 +73,12 @@ static void print_phase_scaling(const json_t *points, FILE *out) {
         fprintf(out, "%16.15s", basename(path));
     }
     JSON_EACH (json_array_size(names) ? points : NULL, point) {
-        fprintf(out, "\n%-*s", width, get_text(point, "label"));
+        fprintf(out, "\n%-*s", width, json_text_at(point, "label"));
         JSON_EACH (names, name) {
             const json_t *phase = phase_of(point, json_string_value(name));
             if (phase)
-                fprintf(out, "%10.4f %4.0f%%", get_number(phase, "seconds"),
-                        100 * get_number(phase, "efficiency"));
+                fprintf(out, "%10.4f %4.0f%%", json_number_at(phase, "seconds"),
+                        100 * json_number_at(phase, "efficiency"));
             else
                 fprintf(out, "%16s", "-");
         }
@@ -89,53 +89,54 @@ static void print_phase_scaling(const json_t *points, FILE *out) {
 
 static void print_effect(const json_t *effect, bool first, FILE *out) {
     Text changed = {0}, text = {0};
-    if (json_is_true(get(effect, "time")))
-        text_add(&changed, ", time (%+.0f%%)", 100 * get_number(effect, "time_change"));
-    if (json_is_true(get(effect, "memory")))
-        text_add(&changed, ", memory (%+.0f%%)", 100 * get_number(effect, "memory_change"));
-    if (json_is_true(get(effect, "fingerprint")))
+    if (json_is_true(json_object_get(effect, "time")))
+        text_add(&changed, ", time (%+.0f%%)", 100 * json_number_at(effect, "time_change"));
+    if (json_is_true(json_object_get(effect, "memory")))
+        text_add(&changed, ", memory (%+.0f%%)", 100 * json_number_at(effect, "memory_change"));
+    if (json_is_true(json_object_get(effect, "fingerprint")))
         text_add(&changed, ", the reduction fingerprint");
-    text_add(&text, "%s=%s against %s, with %s: %s%s", get_text(effect, "setting"), get_text(effect, "value"),
-             get_text(effect, "against"), get_text(effect, "with"),
+    text_add(&text, "%s=%s against %s, with %s: %s%s", json_text_at(effect, "setting"),
+             json_text_at(effect, "value"), json_text_at(effect, "against"), json_text_at(effect, "with"),
              changed.length ? "changes" : "does nothing that was measured",
              changed.length ? changed.data + 1 : "");
-    if (json_is_null(get(effect, "time")))
+    if (json_is_null(json_object_get(effect, "time")))
         text_add(&text, " (time needs --repeat 5)");
     report_print_line(out, first ? "effects" : "", &text);
     text_free(&changed);
 }
 
 static void print_sweep(const json_t *report, FILE *out) {
-    json_t *points = with_short_labels(get(report, "points"), out);
+    json_t *points = with_short_labels(json_object_get(report, "points"), out);
     const json_t *point, *effect;
     const int width = label_width(points);
     fprintf(out, "\n%-*s%6s%9s%7s%11s%8s%10s%11s%10s\n", width,
-            json_is_true(get(report, "weak")) ? "(weak)" : "", "nodes", "n", "done", "seconds", "spread",
-            "speed-up", "efficiency", "peak MiB");
+            json_is_true(json_object_get(report, "weak")) ? "(weak)" : "", "nodes", "n", "done", "seconds",
+            "spread", "speed-up", "efficiency", "peak MiB");
     JSON_EACH (points, point) {
-        const json_t *times = get(point, "times");
+        const json_t *times = json_object_get(point, "times");
         const double range = json_number_value(json_array_get(times, json_array_size(times) - 1)) -
                              json_number_value(json_array_get(times, 0));
-        fprintf(out, "%-*s%6.0f%9.0f%4.0f/%-2.0f", width, get_text(point, "label"), get_number(point, "nodes"),
-                get_number(point, "n"), get_number(point, "completed"), get_number(point, "launches"));
-        if (get(point, "seconds"))
-            fprintf(out, "%11.4f%7.0f%%%10.2f%10.0f%%%10.1f", get_number(point, "seconds"),
-                    100 * range / get_number(point, "seconds"), get_number(point, "speedup"),
-                    100 * get_number(point, "efficiency"), get_number(point, "peak_bytes") / MIB);
+        fprintf(out, "%-*s%6.0f%9.0f%4.0f/%-2.0f", width, json_text_at(point, "label"),
+                json_number_at(point, "nodes"), json_number_at(point, "n"), json_number_at(point, "completed"),
+                json_number_at(point, "launches"));
+        if (json_object_get(point, "seconds"))
+            fprintf(out, "%11.4f%7.0f%%%10.2f%10.0f%%%10.1f", json_number_at(point, "seconds"),
+                    100 * range / json_number_at(point, "seconds"), json_number_at(point, "speedup"),
+                    100 * json_number_at(point, "efficiency"), json_number_at(point, "peak_bytes") / MIB);
         else
             fputs("    no launch completed", out);
         fputc('\n', out);
     }
     print_phase_scaling(points, out);
     json_decref(points);
-    JSON_EACH (get(report, "effects"), effect) {
+    JSON_EACH (json_object_get(report, "effects"), effect) {
         fputs(effect_index ? "" : "\n", out);
         print_effect(effect, effect_index == 0, out);
     }
 }
 
 static double side(const json_t *object, const char *key, size_t which) {
-    return json_number_value(json_array_get(get(object, key), which));
+    return json_number_value(json_array_get(json_object_get(object, key), which));
 }
 
 static void print_pair(double base, double new, int digits, FILE *out) {
@@ -149,14 +150,15 @@ static void print_pair(double base, double new, int digits, FILE *out) {
 static void print_compared_point(const json_t *point, FILE *out) {
     static const char *const parts[] = {"arrays", "workspace", "other_heap", "shared",
                                         "code",   "total",     "pinned"};
-    const json_t *phase, *footprints = get(point, "footprint"), *results = get(point, "result");
+    const json_t *phase, *footprints = json_object_get(point, "footprint"),
+                         *results = json_object_get(point, "result");
     fprintf(out, "\n%s: launches %.0f against %.0f; time: %s; dgemm %.1f against %.1f GFLOP/s\n",
-            get_text(point, "label"), side(point, "launches", 1), side(point, "launches", 0),
-            get_text(point, "time"), side(point, "gflops", 1), side(point, "gflops", 0));
-    JSON_EACH (get(point, "phases"), phase) {
+            json_text_at(point, "label"), side(point, "launches", 1), side(point, "launches", 0),
+            json_text_at(point, "time"), side(point, "gflops", 1), side(point, "gflops", 0));
+    JSON_EACH (json_object_get(point, "phases"), phase) {
         if (phase_index == 0)
             fprintf(out, "%-30s%11s%11s%9s%11s%11s\n", "", "base s", "new s", "", "base MiB", "new MiB");
-        fprintf(out, "%-30s", get_text(phase, "name"));
+        fprintf(out, "%-30s", json_text_at(phase, "name"));
         print_pair(side(phase, "seconds", 0), side(phase, "seconds", 1), 4, out);
         print_pair(side(phase, "peak_bytes", 0) / MIB, side(phase, "peak_bytes", 1) / MIB, 1, out);
         fputc('\n', out);
@@ -164,46 +166,48 @@ static void print_compared_point(const json_t *point, FILE *out) {
     const json_t *old = json_array_get(footprints, 0), *new = json_array_get(footprints, 1);
     for (size_t i = 0; json_is_object(old) && json_is_object(new) && i < sizeof parts / sizeof parts[0]; i++)
         fprintf(out, "%-18s%-12s%11.1f%11.1f%+9.1f\n", i ? "" : "MiB on all ranks", parts[i],
-                get_number(old, parts[i]) / MIB, get_number(new, parts[i]) / MIB,
-                (get_number(new, parts[i]) - get_number(old, parts[i])) / MIB);
+                json_number_at(old, parts[i]) / MIB, json_number_at(new, parts[i]) / MIB,
+                (json_number_at(new, parts[i]) - json_number_at(old, parts[i])) / MIB);
     old = json_array_get(results, 0);
     new = json_array_get(results, 1);
-    if (get(old, "energy"))
-        fprintf(out, "energy %.9f in %.0f steps, against %.9f in %.0f\n", get_number(new, "energy"),
-                get_number(new, "steps"), get_number(old, "energy"), get_number(old, "steps"));
-    if (get(old, "digest"))
+    if (json_object_get(old, "energy"))
+        fprintf(out, "energy %.9f in %.0f steps, against %.9f in %.0f\n", json_number_at(new, "energy"),
+                json_number_at(new, "steps"), json_number_at(old, "energy"), json_number_at(old, "steps"));
+    if (json_object_get(old, "digest"))
         fprintf(out, "the answers' bits %s\n",
-                json_equal(get(old, "digest"), get(new, "digest")) ? "are the same" : "differ");
+                json_equal(json_object_get(old, "digest"), json_object_get(new, "digest")) ? "are the same"
+                                                                                           : "differ");
 }
 
 static void print_comparison(const json_t *report, FILE *out) {
     const json_t *item;
     Text text = {0};
-    if (json_array_size(get(report, "stack_changes")) == 0)
+    if (json_array_size(json_object_get(report, "stack_changes")) == 0)
         text_print_wrapped(out, "stack", 9, "no difference");
-    JSON_EACH (get(report, "stack_changes"), item) {
-        text_add(&text, "%s: %s -> %s", get_text(item, "name"),
-                 json_is_null(get(item, "base")) ? "(unset)" : get_text(item, "base"),
-                 json_is_null(get(item, "new")) ? "(unset)" : get_text(item, "new"));
+    JSON_EACH (json_object_get(report, "stack_changes"), item) {
+        text_add(&text, "%s: %s -> %s", json_text_at(item, "name"),
+                 json_is_null(json_object_get(item, "base")) ? "(unset)" : json_text_at(item, "base"),
+                 json_is_null(json_object_get(item, "new")) ? "(unset)" : json_text_at(item, "new"));
         report_print_line(out, item_index ? "" : "stack", &text);
     }
-    if (json_array_size(get(report, "unmatched")))
-        text_add(&text, "the base lacks %s", text_names(get(report, "unmatched")).s);
+    if (json_array_size(json_object_get(report, "unmatched")))
+        text_add(&text, "the base lacks %s", text_names(json_object_get(report, "unmatched")).s);
     report_print_line(out, "left out", &text);
-    if (json_array_size(get(report, "missing")))
-        text_add(&text, "the new side lacks %s", text_names(get(report, "missing")).s);
+    if (json_array_size(json_object_get(report, "missing")))
+        text_add(&text, "the new side lacks %s", text_names(json_object_get(report, "missing")).s);
     report_print_line(out, "missing", &text);
-    JSON_EACH (get(report, "points"), item) {
+    JSON_EACH (json_object_get(report, "points"), item) {
         print_compared_point(item, out);
     }
 }
 
 static void print_history(const json_t *report, FILE *out) {
     const json_t *point;
-    fprintf(out, "baseline %s\n\n", get_text(report, "baseline")[0] ? get_text(report, "baseline") : "none");
-    JSON_EACH (get(report, "points"), point) {
-        fprintf(out, "%-*s %s\n", label_width(get(report, "points")), get_text(point, "label"),
-                get_text(point, "verdict"));
+    fprintf(out, "baseline %s\n\n",
+            json_text_at(report, "baseline")[0] ? json_text_at(report, "baseline") : "none");
+    JSON_EACH (json_object_get(report, "points"), point) {
+        fprintf(out, "%-*s %s\n", label_width(json_object_get(report, "points")), json_text_at(point, "label"),
+                json_text_at(point, "verdict"));
     }
 }
 
@@ -212,25 +216,25 @@ static void print_lost(const json_t *lost, FILE *out) {
     Text text = {0};
     if (!first)
         return;
-    text_add(&text, "A launch at %s", get_text(first, "point"));
+    text_add(&text, "A launch at %s", json_text_at(first, "point"));
     if (json_array_size(lost) > 1)
         text_add(&text, ", and at %s,", text_count((double)json_array_size(lost) - 1, "other point").s);
     text_add(&text,
              " did not start, or could not write its record. That says nothing about the stack, and the same "
              "command "
              "tries again. %s.log begins: %s",
-             get_text(first, "run"), get_text(first, "output"));
+             json_text_at(first, "run"), json_text_at(first, "output"));
     report_print_line(out, "lost", &text);
 }
 
 void report_print_study(const json_t *report, FILE *out) {
-    const char *kind = get_text(report, "kind");
-    fprintf(out, "%s\n", get_text(report, "verdict"));
-    report_print_findings(get(report, "findings"), out);
-    print_lost(get(report, "lost"), out);
+    const char *kind = json_text_at(report, "kind");
+    fprintf(out, "%s\n", json_text_at(report, "verdict"));
+    report_print_findings(json_object_get(report, "findings"), out);
+    print_lost(json_object_get(report, "lost"), out);
     fputc('\n', out);
-    text_print_wrapped(out, same(kind, "sweep") ? "sweep" : "case", 9, get_text(report, "title"));
-    (same(kind, "sweep")        ? print_sweep
-     : same(kind, "comparison") ? print_comparison
-                                : print_history)(report, out);
+    text_print_wrapped(out, streq(kind, "sweep") ? "sweep" : "case", 9, json_text_at(report, "title"));
+    (streq(kind, "sweep")        ? print_sweep
+     : streq(kind, "comparison") ? print_comparison
+                                 : print_history)(report, out);
 }

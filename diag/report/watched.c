@@ -17,15 +17,16 @@ static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flag
     json_t *unseen = json_array();
     if (!saw_routines)
         json_array_append_new(
-            unseen, json_string(json_is_true(get(watch, "shared_scalapack"))
+            unseen, json_string(json_is_true(json_object_get(watch, "shared_scalapack"))
                                     ? "no call of the shared ScaLAPACK or of ELPA was seen, so all time and "
                                       "memory outside MPI count as the application's"
                                     : "the program has no shared ScaLAPACK. If one is linked statically, its "
                                       "calls count as the application's; link the shared library to see them"));
-    if (!get(watch, "replay"))
+    if (!json_object_get(watch, "replay"))
         json_array_append_new(
             unseen, json_string("rank 0 made no solve that watch could see, so there is no " WATCH_REPLAY));
-    else if (get_number(get(watch, "replay"), "ranks") < get_number(record->manifest, "ranks"))
+    else if (json_number_at(json_object_get(watch, "replay"), "ranks") <
+             json_number_at(record->manifest, "ranks"))
         json_array_append_new(
             unseen,
             json_string(
@@ -33,12 +34,12 @@ static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flag
     if (flags & HEAP_NOT_WALKED)
         json_array_append_new(unseen, json_string("the heap was too fragmented to measure cheaply, so only a "
                                                   "leak of a megabyte or so in all would show"));
-    if (get_number(watch, "eigensolves") > 0 && !json_is_true(get(watch, "verify")))
+    if (json_number_at(watch, "eigensolves") > 0 && !json_is_true(json_object_get(watch, "verify")))
         json_array_append_new(unseen, json_string("the solver's answers were not checked: --verify does that"));
-    if (get_number(watch, "unproven_subsets") > 0)
-        json_array_append_new(unseen,
-                              json_sprintf("in %s, it could not be shown that the subset skips no eigenvalue",
-                                           text_count(get_number(watch, "unproven_subsets"), "eigensolve").s));
+    if (json_number_at(watch, "unproven_subsets") > 0)
+        json_array_append_new(
+            unseen, json_sprintf("in %s, it could not be shown that the subset skips no eigenvalue",
+                                 text_count(json_number_at(watch, "unproven_subsets"), "eigensolve").s));
     json_array_append_new(
         unseen, json_string("slow ranks and ignored settings need active tests, which only miniscf run makes"));
     return unseen;
@@ -49,17 +50,17 @@ void report_add_watch(const Record *record, json_t *report) {
     int64_t status = 0, solves = 0, flags = 0;
     bool all_exited = true;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
-        status = status ? status : rank->head->ending.signal & 0xff;
-        all_exited &= (rank->head->ending.signal & ENDING_EXITED) != 0;
+        status = status ? status : rank->head->exit.signal & 0xff;
+        all_exited &= (rank->head->exit.signal & ENDING_EXITED) != 0;
         flags |= rank->head->peaks_sampled;
         solves = rank->head->share > solves ? rank->head->share : solves;
     }
-    const double inside = routine_seconds(record), whole = get_number(report, "seconds");
+    const double inside = routine_seconds(record), whole = json_number_at(report, "seconds");
     json_object_update_new(watch,
                            json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
                                      inside, "unseen", unseen_json(record, inside > 0, flags)));
     if (solves) /* ranks that make no solve count by the clock */
-        json_object_set_new(get(report, "result"), "steps", json_integer(solves));
+        json_object_set_new(json_object_get(report, "result"), "steps", json_integer(solves));
     json_object_set_new(report, "watch", watch);
     if (!record_finished(record))
         return;
@@ -80,60 +81,61 @@ static void print_replay(const json_t *replay, const json_t *deck, bool finished
     Text text = {0};
     if (replay)
         text_add(&text, WATCH_REPLAY " repeats %s (%s%s, %s): n = %.0f, %s, block %.0f, grid %s",
-                 get_text(replay, "routine"), finished ? "" : "at least ",
-                 text_count(get_number(replay, "calls"), "call").s,
-                 text_seconds(get_number(replay, "seconds")).s, get_number(deck, "n"), get_text(deck, "scalar"),
-                 get_number(deck, "block"), get_text(deck, "grid"));
-    if (replay && same(get_text(deck, "workload"), "eigen"))
-        text_add(&text, ", %s, %s triangle, %s", get_text(deck, "problem"), get_text(deck, "triangle"),
-                 text_count(get_number(deck, "vectors"), "vector").s);
-    if (same(get_text(deck, "workspace"), "queried"))
-        text_add(&text, ", lwork %.0f%s", get_number(replay, "lwork"),
-                 get_number(deck, "lwork") > 0 ? "" : " as queried");
+                 json_text_at(replay, "routine"), finished ? "" : "at least ",
+                 text_count(json_number_at(replay, "calls"), "call").s,
+                 text_seconds(json_number_at(replay, "seconds")).s, json_number_at(deck, "n"),
+                 json_text_at(deck, "scalar"), json_number_at(deck, "block"), json_text_at(deck, "grid"));
+    if (replay && streq(json_text_at(deck, "workload"), "eigen"))
+        text_add(&text, ", %s, %s triangle, %s", json_text_at(deck, "problem"), json_text_at(deck, "triangle"),
+                 text_count(json_number_at(deck, "vectors"), "vector").s);
+    if (streq(json_text_at(deck, "workspace"), "queried"))
+        text_add(&text, ", lwork %.0f%s", json_number_at(replay, "lwork"),
+                 json_number_at(deck, "lwork") > 0 ? "" : " as queried");
     const json_t *difference;
-    JSON_EACH (get(replay, "differences"), difference) {
+    JSON_EACH (json_object_get(replay, "differences"), difference) {
         text_add(&text, "; %s", json_is_string(difference) ? json_string_value(difference) : "");
     }
     report_print_line(out, "replay", &text);
 }
 
 static void print_requests(const json_t *watch, FILE *out) {
-    const json_t *saved = get(watch, "saved");
-    const double solves = get_number(watch, "eigensolves"), verified = get_number(watch, "verified");
+    const json_t *saved = json_object_get(watch, "saved");
+    const double solves = json_number_at(watch, "eigensolves"), verified = json_number_at(watch, "verified");
     Text text = {0};
-    if (json_is_true(get(watch, "verify")))
+    if (json_is_true(json_object_get(watch, "verify")))
         text_add(&text, "on every grid; on rank 0's, %.0f of %s%s", verified,
                  text_count(solves, "eigensolve").s,
                  verified < solves ? "; watch.md in the manual says which cannot be checked" : "");
     report_print_line(out, "checked", &text);
-    if (get(saved, "error"))
-        text_add(&text, "nothing: %s", get_text(saved, "error"));
+    if (json_object_get(saved, "error"))
+        text_add(&text, "nothing: %s", json_text_at(saved, "error"));
     else if (saved)
         text_add(&text, "eigensolve %.0f, as " WATCH_MATRIX "%s; " WATCH_SAVED " solves it",
-                 get_number(saved, "solve"),
-                 get(get(saved, "keys"), "overlap")    ? " and " WATCH_OVERLAP
-                 : json_is_true(get(saved, "reduced")) ? ", already reduced to a standard problem"
-                                                       : "");
-    else if (get_number(watch, "save") != 0)
+                 json_number_at(saved, "solve"),
+                 json_object_get(json_object_get(saved, "keys"), "overlap") ? " and " WATCH_OVERLAP
+                 : json_is_true(json_object_get(saved, "reduced")) ? ", already reduced to a standard problem"
+                                                                   : "");
+    else if (json_number_at(watch, "save") != 0)
         text_add(&text, "nothing: %s",
-                 solves == 0 || solves < get_number(watch, "save")
+                 solves == 0 || solves < json_number_at(watch, "save")
                      ? "rank 0 did not reach that eigensolve"
                      : "that eigensolve is of a kind that cannot be read (see watch.md in the manual)");
     report_print_line(out, "saved", &text);
 }
 
 void report_print_watch(const json_t *report, FILE *out) {
-    const json_t *watch = get(report, "watch"), *item;
+    const json_t *watch = json_object_get(report, "watch"), *item;
     if (!watch)
         return;
     Text text = {0};
-    if (same(get_text(watch, "steps"), "clock"))
+    if (streq(json_text_at(watch, "steps"), "clock"))
         text_add(&text, "solves do not mark its steps, so a step is %g s",
-                 get_number(watch, "clock_step_seconds"));
+                 json_number_at(watch, "clock_step_seconds"));
     report_print_line(out, "steps", &text);
-    print_replay(get(watch, "replay"), get(report, "deck"), get(watch, "exit_status") != NULL, out);
+    print_replay(json_object_get(watch, "replay"), json_object_get(report, "deck"),
+                 json_object_get(watch, "exit_status") != NULL, out);
     print_requests(watch, out);
-    JSON_EACH (get(watch, "unseen"), item) {
+    JSON_EACH (json_object_get(watch, "unseen"), item) {
         text_add(&text, "%s", json_string_value(item));
         report_print_line(out, item_index ? "" : "unseen", &text);
     }

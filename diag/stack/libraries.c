@@ -42,8 +42,8 @@ json_t *stack_describe_mpi(void) {
         version[0] = '\0';
     Text name = {0};
     char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line;
-    for (const char *word; (word = strsep(&rest, " \t")) && !same(word, "for");)
-        if (isalnum((unsigned char)word[0]) && !starts_with(word, "Version") && !same(word, "Library"))
+    for (const char *word; (word = strsep(&rest, " \t")) && !streq(word, "for");)
+        if (isalnum((unsigned char)word[0]) && !starts_with(word, "Version") && !streq(word, "Library"))
             text_add(&name, "%s%s", name.length ? " " : "",
                      word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
     json_t *mpi = json_pack("{s:o, s:o, s:o}", "name", text_json(name.data ? name.data : "unknown MPI"),
@@ -119,19 +119,19 @@ bool stack_mixes_mpi(Text *which) {
     LoadedMpi loaded = {.blacs = NULL};
     dl_iterate_phdr(note_mpi, &loaded);
     const char *first = loaded.mpi[0], *other = loaded.mpi[1];
-    if (first && !other && loaded.blacs && !same(family_of(first), family_of(loaded.blacs)))
+    if (first && !other && loaded.blacs && !streq(family_of(first), family_of(loaded.blacs)))
         other = loaded.blacs;
     if (other)
         text_add(which, "%s, of %s, and %s, of %s", first, family_of(first), other, family_of(other));
     return other != NULL;
 }
 
-void stack_read_blas(Place *place) {
+void stack_read_blas(NodeInfo *node) {
     const char *(*kernel)(void);
     int (*threads)(void);
     if (LOOK_UP(kernel, "openblas_get_corename"))
-        snprintf(place->blas_kernel, sizeof place->blas_kernel, "%s", kernel());
-    place->blas_threads =
+        snprintf(node->blas_kernel, sizeof node->blas_kernel, "%s", kernel());
+    node->blas_threads =
         LOOK_UP(threads, "openblas_get_num_threads") || LOOK_UP(threads, "MKL_Get_Max_Threads") ? threads() : 1;
 }
 

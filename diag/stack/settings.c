@@ -38,7 +38,7 @@ bool stack_steers_launcher(const char *parameter) {
 
 static void add_setting(json_t *settings, const char *name, const char *value, const char *source,
                         const char *variable) {
-    if (get(settings, name) || stack_is_secret(name, value) || same(value, WITHHELD) ||
+    if (json_object_get(settings, name) || stack_is_secret(name, value) || streq(value, WITHHELD) ||
         stack_steers_launcher(name))
         return;
     json_object_set_new(settings, name,
@@ -139,7 +139,7 @@ static bool is_of_closed_component(const char *name) {
 }
 
 static void read_back(const char *name, json_t *setting, bool open_mpi) {
-    const bool mca = json_is_true(get(setting, "mca"));
+    const bool mca = json_is_true(json_object_get(setting, "mca"));
     json_object_del(setting, "mca");
     if (open_mpi ? starts_with(name, "I_MPI_") || starts_with(name, "MPIR_CVAR_") : mca)
         json_object_set_new(setting, "foreign", json_true());
@@ -157,7 +157,7 @@ static void read_back(const char *name, json_t *setting, bool open_mpi) {
         json_object_set_new(setting, "dynamic_rules", value);
 }
 
-json_t *survey_settings(const Place *place) {
+json_t *survey_settings(const NodeInfo *node) {
     json_t *settings = json_object(), *environment = stack_environment(), *value;
     const char *name;
     json_object_foreach (environment, name, value) {
@@ -181,10 +181,11 @@ json_t *survey_settings(const Place *place) {
         add_parameter_files(settings);
     json_object_foreach (settings, name, value)
         read_back(name, value, open_mpi);
-    if (place->blas_kernel[0]) {
-        json_object_set_new(get(settings, "OPENBLAS_CORETYPE"), "read", json_string(place->blas_kernel));
-        json_object_set_new(get(settings, "OPENBLAS_NUM_THREADS"), "read",
-                            json_sprintf("%d", (int)place->blas_threads));
+    if (node->blas_kernel[0]) {
+        json_object_set_new(json_object_get(settings, "OPENBLAS_CORETYPE"), "read",
+                            json_string(node->blas_kernel));
+        json_object_set_new(json_object_get(settings, "OPENBLAS_NUM_THREADS"), "read",
+                            json_sprintf("%d", (int)node->blas_threads));
     }
     return settings;
 }

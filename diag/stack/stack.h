@@ -3,8 +3,8 @@
 #ifndef MINISCF_STACK_H
 #define MINISCF_STACK_H
 
+#include "diag/base/json.h"
 #include "diag/probe/log.h"
-#include "diag/record/text.h"
 
 extern const char stack_version[];
 
@@ -45,18 +45,18 @@ void stack_read_schedule(double *running, double *queued);
 
 /* Fills in the node's name, OS, CPU and free memory, from /proc, /sys and /etc under `root` ("" for the real
  * ones), and this process's BLAS kernel and threads. */
-void stack_locate(const char *root, Place *place);
+void stack_locate(const char *root, NodeInfo *node);
 
 /* Call it after MPI_Init, which may bind the process. */
-void stack_read_binding(Place *place);
+void stack_read_binding(NodeInfo *node);
 
 /* Packages, cores and caches, from hwloc; dear enough to leave to one rank of each node. */
-void stack_read_topology(Place *place);
+void stack_read_topology(NodeInfo *node);
 
 /* Names of the transports that this process has mapped or connected. */
 json_t *stack_transport(void);
 
-void stack_read_blas(Place *place);
+void stack_read_blas(NodeInfo *node);
 
 /* Limits the BLAS and OpenMP to one thread, unless the environment asks for a number. */
 void stack_default_to_one_thread(void);

@@ -35,10 +35,10 @@ static double best_gflops(double seconds) {
 }
 
 /* A rank that seems slow gets more tries, since a passing disturbance can only ever lower a rate. */
-static void calibrate(Place *place) {
+static void calibrate(NodeInfo *node) {
     for (int round = 0; round < 6; round++) {
-        place->gflops = fmax(place->gflops, best_gflops(round ? 0.04 : 0.01));
-        double extremes[2] = {place->gflops, -place->gflops};
+        node->gflops = fmax(node->gflops, best_gflops(round ? 0.04 : 0.01));
+        double extremes[2] = {node->gflops, -node->gflops};
         survey_must(MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
         if (-extremes[1] > 0.85 * extremes[0])
             break;
@@ -66,15 +66,15 @@ static void count_missing(json_t *settings, int rank) {
     json_t *copy = json_loadb(text, (size_t)length, 0, NULL), *setting;
     const char *name;
     json_object_foreach (copy, name, setting) {
-        const char *variable = get_text(setting, "variable"), *value = getenv(variable);
+        const char *variable = json_text_at(setting, "variable"), *value = getenv(variable);
         json_t *mine = text_json(value ? value : "");
-        int counts[2] = {variable[0] && !value, value && !json_equal(mine, get(setting, "asked"))};
+        int counts[2] = {variable[0] && !value, value && !json_equal(mine, json_object_get(setting, "asked"))};
         json_decref(mine);
         survey_must(MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
         if (rank == 0 && counts[0])
-            json_object_set_new(get(settings, name), "missing_on_ranks", json_integer(counts[0]));
+            json_object_set_new(json_object_get(settings, name), "missing_on_ranks", json_integer(counts[0]));
         if (rank == 0 && counts[1])
-            json_object_set_new(get(settings, name), "differs_on_ranks", json_integer(counts[1]));
+            json_object_set_new(json_object_get(settings, name), "differs_on_ranks", json_integer(counts[1]));
     }
     json_decref(copy);
     free(text);
@@ -90,15 +90,15 @@ static json_t *fingerprints(int ranks) {
     return prints;
 }
 
-json_t *survey_run(Place *place) {
+json_t *survey_run(NodeInfo *node) {
     int rank, ranks;
     survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     survey_must(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
     json_t *transport = rank == 0 ? stack_transport() : NULL;
     if (leads_node(rank))
-        stack_read_topology(place);
-    calibrate(place);
-    json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(place) : NULL;
+        stack_read_topology(node);
+    calibrate(node);
+    json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(node) : NULL;
     count_missing(settings, rank);
     if (rank == 0)
         return json_pack("{s:o, s:o, s:o}", "transport", transport, "fingerprint", fingerprint, "settings",

@@ -6,13 +6,13 @@
 #include "diag/stack/stack.h"
 
 /* Collective. Completes every rank's `place`, and on rank 0 returns the settings, fingerprint and transport. */
-json_t *survey_run(Place *place);
+json_t *survey_run(NodeInfo *node);
 
 /* Ends the job unless `code` is MPI_SUCCESS. */
 void survey_must(int code);
 
 /* The tuning settings that the user made, by name, each with "asked", "source" and, where the library tells,
  * "read" or "known": false. Costs 0.2 s where MPI_T is needed, so one rank calls it. */
-json_t *survey_settings(const Place *place);
+json_t *survey_settings(const NodeInfo *node);
 
 #endif

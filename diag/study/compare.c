@@ -8,9 +8,10 @@ json_t *compare_members(const json_t *base, const json_t *new) {
     const char *name;
     const json_t *unused;
     json_object_foreach (names, name, unused) {
-        if (!json_equal(get(base, name), get(new, name)))
-            json_array_append_new(changes, json_pack("{s:s, s:O?, s:O?}", "name", name, "base", get(base, name),
-                                                     "new", get(new, name)));
+        if (!json_equal(json_object_get(base, name), json_object_get(new, name)))
+            json_array_append_new(changes,
+                                  json_pack("{s:s, s:O?, s:O?}", "name", name, "base",
+                                            json_object_get(base, name), "new", json_object_get(new, name)));
     }
     json_decref(names);
     return changes;
@@ -25,15 +26,15 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
     static const char *const follows_stack = "steps workspace lwork lrwork liwork share_work";
     const char *name;
     const json_t *value;
-    json_object_foreach (get(a, "deck"), name, value) {
-        const json_t *other = get(get(b, "deck"), name);
+    json_object_foreach (json_object_get(a, "deck"), name, value) {
+        const json_t *other = json_object_get(json_object_get(b, "deck"), name);
         const bool same_number = json_is_number(value) && json_number_value(value) == json_number_value(other);
-        if (!other || json_equal(value, other) || same_number || listed(no_work, name) ||
-            (get(a, "program") && listed(follows_stack, name)))
+        if (!other || json_equal(value, other) || same_number || in_word_list(no_work, name) ||
+            (json_object_get(a, "program") && in_word_list(follows_stack, name)))
             continue;
         /* An input file may have moved. */
         if (!json_is_string(value) || !json_is_string(other) ||
-            !same(basename(json_string_value(value)), basename(json_string_value(other))))
+            !streq(basename(json_string_value(value)), basename(json_string_value(other))))
             return name;
     }
     return NULL;
@@ -41,9 +42,10 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
 
 static bool refuse_unlike(const json_t *a, const json_t *b, Text *error) {
     const char *key = unlike_in(a, b);
-    const json_t *sides[] = {key ? get(get(a, "deck"), key) : get(a, "ranks"),
-                             key ? get(get(b, "deck"), key) : get(b, "ranks")};
-    const bool one_watched = !get(a, "program") != !get(b, "program");
+    const json_t *sides[] = {
+        key ? json_object_get(json_object_get(a, "deck"), key) : json_object_get(a, "ranks"),
+        key ? json_object_get(json_object_get(b, "deck"), key) : json_object_get(b, "ranks")};
+    const bool one_watched = !json_object_get(a, "program") != !json_object_get(b, "program");
     if (!one_watched && json_equal(sides[0], sides[1]))
         return false;
     text_add(error, "the two sides are unlike cases, which cannot be judged against each other: ");
@@ -61,13 +63,14 @@ static bool refuse_unlike(const json_t *a, const json_t *b, Text *error) {
 }
 
 static const json_t *partner_of(const json_t *base, const json_t *new, size_t index) {
-    const json_t *points = get(base, "points"), *point = json_array_get(get(new, "points"), index), *other;
-    if (json_array_size(points) == 1 && json_array_size(get(new, "points")) == 1)
+    const json_t *points = json_object_get(base, "points"),
+                 *point = json_array_get(json_object_get(new, "points"), index), *other;
+    if (json_array_size(points) == 1 && json_array_size(json_object_get(new, "points")) == 1)
         return json_array_get(points, 0);
-    if (json_equal(get(json_array_get(points, index), "at"), get(point, "at")))
+    if (json_equal(json_object_get(json_array_get(points, index), "at"), json_object_get(point, "at")))
         return json_array_get(points, index);
     JSON_EACH (points, other) {
-        if (json_equal(get(other, "at"), get(point, "at")))
+        if (json_equal(json_object_get(other, "at"), json_object_get(point, "at")))
             return other;
     }
     return NULL;
@@ -77,9 +80,9 @@ static const json_t *partner_of(const json_t *base, const json_t *new, size_t in
 static json_t *missing_points(const json_t *base, const json_t *new) {
     json_t *labels = json_array();
     const json_t *point;
-    JSON_EACH (get(base, "points"), point) {
-        if (json_array_size(get(partner_of(new, base, point_index), "launches")) == 0)
-            json_array_append(labels, get(point, "label"));
+    JSON_EACH (json_object_get(base, "points"), point) {
+        if (json_array_size(json_object_get(partner_of(new, base, point_index), "launches")) == 0)
+            json_array_append(labels, json_object_get(point, "label"));
     }
     return labels;
 }
@@ -101,30 +104,32 @@ static json_t *judge_point(const json_t *base, const json_t *point, double alpha
     rule_launches(base, point, findings);
     const TimeVerdict time = rule_time(base, point, alpha, findings);
     *worst = time > *worst ? time : *worst;
-    json_t *row = json_pack("{s:s, s:s, s:[I, I], s:[]}", "label", get_text(point, "label"), "time",
-                            words[time], "launches", (json_int_t)json_array_size(get(base, "launches")),
-                            (json_int_t)json_array_size(get(point, "launches")), "phases");
+    json_t *row =
+        json_pack("{s:s, s:s, s:[I, I], s:[]}", "label", json_text_at(point, "label"), "time", words[time],
+                  "launches", (json_int_t)json_array_size(json_object_get(base, "launches")),
+                  (json_int_t)json_array_size(json_object_get(point, "launches")), "phases");
     if (!old || !new)
         return row;
     rule_memory(base, point, findings);
     rule_result(base, point, findings);
     json_object_update_new(
-        row, json_pack("{s:[O?, O?], s:[O?, O?], s:[f, f]}", "footprint", get(old, "footprint"),
-                       get(new, "footprint"), "result", get(old, "result"), get(new, "result"), "gflops",
-                       study_median(base, NULL, "gflops"), study_median(point, NULL, "gflops")));
-    json_array_append_new(get(row, "phases"), pair_json(base, point, NULL));
+        row, json_pack("{s:[O?, O?], s:[O?, O?], s:[f, f]}", "footprint", json_object_get(old, "footprint"),
+                       json_object_get(new, "footprint"), "result", json_object_get(old, "result"),
+                       json_object_get(new, "result"), "gflops", study_median(base, NULL, "gflops"),
+                       study_median(point, NULL, "gflops")));
+    json_array_append_new(json_object_get(row, "phases"), pair_json(base, point, NULL));
     const char *name;
-    json_object_foreach (get(new, "phases"), name, unused)
-        json_array_append_new(get(row, "phases"), pair_json(base, point, name));
+    json_object_foreach (json_object_get(new, "phases"), name, unused)
+        json_array_append_new(json_object_get(row, "phases"), pair_json(base, point, name));
     return row;
 }
 
 static void note_stack_changes(const json_t *base, const json_t *point, json_t *report) {
     const json_t *old = study_example(base), *new = study_example(point);
-    if (!old || !new || get(report, "stack_changes"))
+    if (!old || !new || json_object_get(report, "stack_changes"))
         return;
-    json_t *changes = compare_members(get(old, "software"), get(new, "software")),
-           *machine = compare_members(get(old, "machine"), get(new, "machine"));
+    json_t *changes = compare_members(json_object_get(old, "software"), json_object_get(new, "software")),
+           *machine = compare_members(json_object_get(old, "machine"), json_object_get(new, "machine"));
     json_array_extend(changes, machine);
     json_decref(machine);
     json_object_set_new(report, "stack_changes", changes);
@@ -140,24 +145,24 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         [TIME_REGRESSION] = ""};
     json_t *report =
         json_pack("{s:i, s:s, s:s, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "comparison", "title",
-                  get_text(new, "title"), "findings", "points", "unmatched");
+                  json_text_at(new, "title"), "findings", "points", "unmatched");
     const json_t *point;
     TimeVerdict worst = TIME_SAME;
-    JSON_EACH (get(new, "points"), point) {
+    JSON_EACH (json_object_get(new, "points"), point) {
         const json_t *partner = partner_of(base, new, point_index);
         if (partner && refuse_unlike(partner, point, error))
             break;
         if (!partner) {
-            json_array_append(get(report, "unmatched"), get(point, "label"));
+            json_array_append(json_object_get(report, "unmatched"), json_object_get(point, "label"));
             continue;
         }
-        json_array_append_new(get(report, "points"),
+        json_array_append_new(json_object_get(report, "points"),
                               judge_point(partner, point,
-                                          TIME_ALPHA / (double)json_array_size(get(new, "points")),
-                                          get(report, "findings"), &worst));
+                                          TIME_ALPHA / (double)json_array_size(json_object_get(new, "points")),
+                                          json_object_get(report, "findings"), &worst));
         note_stack_changes(partner, point, report);
     }
-    if (!error->length && json_array_size(get(report, "points")) == 0)
+    if (!error->length && json_array_size(json_object_get(report, "points")) == 0)
         text_add(error, "the two sides are unlike cases: they have no point in common");
     if (error->length) {
         json_decref(report);
@@ -168,9 +173,11 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
     char *lacking =
         text_format("INCONCLUSIVE: the new side lacks %s of the base, and nothing is known to have regressed",
                     text_count((double)json_array_size(missing), "point").s);
-    study_conclude(report, get_text(get(json_array_get(get(new, "points"), 0), "deck"), "fail_on"),
-                   worst == TIME_UNKNOWN || json_array_size(missing) ? "inconclusive" : "ok",
-                   json_array_size(missing) ? lacking : verdicts[worst]);
+    study_conclude(
+        report,
+        json_text_at(json_object_get(json_array_get(json_object_get(new, "points"), 0), "deck"), "fail_on"),
+        worst == TIME_UNKNOWN || json_array_size(missing) ? "inconclusive" : "ok",
+        json_array_size(missing) ? lacking : verdicts[worst]);
     free(lacking);
     return report;
 }

@@ -1,7 +1,7 @@
 /* A nightly history: nights/NIGHT/CASE is a sweep, and the file `baseline` names the accepted night. Only the
  * newest night and the baseline are read whole; the others give their summaries. */
+#include "diag/base/statistics.h"
 #include "diag/findings/study_rules.h"
-#include "diag/record/statistics.h"
 #include "diag/stack/stack.h"
 #include "diag/study/studies.h"
 
@@ -42,9 +42,10 @@ static json_t *read_case(const History *history, size_t night, const char *name,
     Text ignored = {0};
     json_t *json = whole ? study_read_sweep(path, &ignored) : record_read_json(path, SWEEP_SUMMARY, &ignored);
     json_t *point, *launch;
-    JSON_EACH (get(json, "points"), point) {
-        JSON_EACH (get(point, "launches"), launch) {
-            char *run = text_format("%s/%s", path, get_text(launch, "run")); /* ready for shrink or bundle */
+    JSON_EACH (json_object_get(json, "points"), point) {
+        JSON_EACH (json_object_get(point, "launches"), launch) {
+            char *run =
+                text_format("%s/%s", path, json_text_at(launch, "run")); /* ready for shrink or bundle */
             json_object_set_new(launch, "run", text_json(run));
             free(run);
         }
@@ -56,17 +57,18 @@ static json_t *read_case(const History *history, size_t night, const char *name,
 
 /* NAN where the night has none. */
 static double value_at(const json_t *summaries, size_t night, const char *label, const char *key) {
-    const json_t *value = get(get(get(json_array_get(summaries, night), "points"), label), key);
+    const json_t *value = json_object_get(
+        json_object_get(json_object_get(json_array_get(summaries, night), "points"), label), key);
     return value ? json_number_value(value) : NAN;
 }
 
 /* The start of the unbroken run of nights that are nearer to the newest than to the baseline. */
 static void date_finding(const History *history, const json_t *summaries, json_t *finding) {
-    const char *id = get_text(finding, "id"), *label = get_text(finding, "point");
-    const char *key = same(id, "time-regression")     ? "seconds"
-                      : same(id, "memory-regression") ? "peak_bytes"
-                      : same(id, "result-changed")    ? "energy"
-                                                      : NULL;
+    const char *id = json_text_at(finding, "id"), *label = json_text_at(finding, "point");
+    const char *key = streq(id, "time-regression")     ? "seconds"
+                      : streq(id, "memory-regression") ? "peak_bytes"
+                      : streq(id, "result-changed")    ? "energy"
+                                                       : NULL;
     if (!key)
         return;
     size_t first = json_array_size(summaries) - 1;
@@ -76,16 +78,16 @@ static void date_finding(const History *history, const json_t *summaries, json_t
     while (--before > history->baseline && !(fabs(value_at(summaries, before, label, key) - good) <=
                                              fabs(value_at(summaries, before, label, key) - bad)))
         first = isnan(value_at(summaries, before, label, key)) ? first : before;
-    json_t *changes = compare_members(get(json_array_get(summaries, before), "software"),
-                                      get(json_array_get(summaries, first), "software"));
+    json_t *changes = compare_members(json_object_get(json_array_get(summaries, before), "software"),
+                                      json_object_get(json_array_get(summaries, first), "software"));
     Text text = {0};
-    text_add(&text, "%s The first bad night was %s; %s", get_text(finding, "message"),
+    text_add(&text, "%s The first bad night was %s; %s", json_text_at(finding, "message"),
              night_name(history, first),
              json_array_size(changes) ? "what changed then:" : "nothing in the stack changed then");
     const json_t *change;
     JSON_EACH (changes, change) {
-        text_add(&text, "%s %s from '%s' to '%s'", change_index ? "," : "", get_text(change, "name"),
-                 get_text(change, "base"), get_text(change, "new"));
+        text_add(&text, "%s %s from '%s' to '%s'", change_index ? "," : "", json_text_at(change, "name"),
+                 json_text_at(change, "base"), json_text_at(change, "new"));
     }
     json_object_update_new(finding, json_pack("{s:s+, s:s, s:o}", "message", text.data, ".", "first_bad_night",
                                               night_name(history, first), "stack_changes", changes));
@@ -112,7 +114,8 @@ static void look_for_drift(const History *history, const json_t *summaries, cons
     const size_t nights = json_array_size(summaries);
     const json_t *finding;
     JSON_EACH (findings, finding) {
-        if (same(get_text(finding, "id"), "time-regression") && same(get_text(finding, "point"), label))
+        if (streq(json_text_at(finding, "id"), "time-regression") &&
+            streq(json_text_at(finding, "point"), label))
             return;
     }
     if (nights < history->baseline + 2 * DRIFT_NIGHTS)
@@ -140,16 +143,16 @@ static void add_trends(const History *history, const json_t *summaries, const ch
     const size_t nights = json_array_size(summaries);
     const char *label;
     const json_t *unused;
-    json_object_foreach (get(json_array_get(summaries, nights - 1), "points"), label, unused) {
+    json_object_foreach (json_object_get(json_array_get(summaries, nights - 1), "points"), label, unused) {
         json_t *trend =
             json_pack("{s:s, s:s, s:[], s:[]}", "case", name, "label", label, "seconds", "peak_bytes");
         for (size_t night = 0; night < nights; night++) {
-            json_array_append_new(get(trend, "seconds"),
+            json_array_append_new(json_object_get(trend, "seconds"),
                                   number_json(value_at(summaries, night, label, "seconds")));
-            json_array_append_new(get(trend, "peak_bytes"),
+            json_array_append_new(json_object_get(trend, "peak_bytes"),
                                   number_json(value_at(summaries, night, label, "peak_bytes")));
         }
-        json_array_append_new(get(history->report, "trends"), trend);
+        json_array_append_new(json_object_get(history->report, "trends"), trend);
         look_for_drift(history, summaries, label, findings);
     }
 }
@@ -162,7 +165,7 @@ static bool judge_case(const History *history, const char *name) {
     Text error = {0};
     json_t *outcome = base && new ? compare_report(base, new, &error) : NULL, *own = sweep_report(new),
            *summaries = json_array(), *finding;
-    json_t *findings = json_deep_copy(get(outcome ? outcome : own, "findings"));
+    json_t *findings = json_deep_copy(json_object_get(outcome ? outcome : own, "findings"));
     for (size_t night = 0; night <= last; night++) {
         json_t *summary = read_case(history, night, name, false);
         json_array_append_new(summaries, summary ? summary : json_null());
@@ -170,18 +173,19 @@ static bool judge_case(const History *history, const char *name) {
     add_trends(history, summaries, name, findings);
     JSON_EACH (findings, finding) {
         date_finding(history, summaries, finding);
-        json_object_update_new(finding, json_pack("{s:s, s:o}", "case", name, "message",
-                                                  json_sprintf("%s: %s", name, get_text(finding, "message"))));
+        json_object_update_new(finding,
+                               json_pack("{s:s, s:o}", "case", name, "message",
+                                         json_sprintf("%s: %s", name, json_text_at(finding, "message"))));
     }
-    json_array_extend(get(history->report, "findings"), findings);
+    json_array_extend(json_object_get(history->report, "findings"), findings);
     const bool compared = outcome || (history->baseline == last && history->accepted);
-    const char *status = !compared || !new ? "inconclusive" : get_text(outcome ? outcome : own, "status");
-    json_array_append_new(get(history->report, "points"),
+    const char *status = !compared || !new ? "inconclusive" : json_text_at(outcome ? outcome : own, "status");
+    json_array_append_new(json_object_get(history->report, "points"),
                           json_pack("{s:s, s:s, s:s}", "label", name, "status", status, "verdict",
                                     !compared && history->accepted
                                         ? error.length ? error.data : "the baseline lacks this case"
-                                        : get_text(outcome ? outcome : own, "verdict")));
-    const bool conclusive = same(status, "ok") || same(status, "failed");
+                                        : json_text_at(outcome ? outcome : own, "verdict")));
+    const bool conclusive = streq(status, "ok") || streq(status, "failed");
     json_t *const made[] = {new, base, outcome, own, summaries, findings};
     for (size_t i = 0; i < sizeof made / sizeof(json_t *); i++)
         json_decref(made[i]);
@@ -197,7 +201,7 @@ static bool note_dropped_cases(const History *history, const char *nights, const
     JSON_EACH (cases, name) {
         if (folder_has(newest, json_string_value(name)))
             continue;
-        json_array_append_new(get(history->report, "points"),
+        json_array_append_new(json_object_get(history->report, "points"),
                               json_pack("{s:O, s:s, s:s}", "label", name, "status", "inconclusive", "verdict",
                                         "the baseline has this case, and the night did not run it"));
         all = false;
@@ -213,7 +217,7 @@ json_t *history_report(const char *folder, Text *error) {
     accepted[strcspn(accepted, "\r\n")] = '\0';
     History history = {folder, folders_in(path), 0, NULL};
     const size_t nights = json_array_size(history.nights);
-    while (history.baseline < nights && !same(night_name(&history, history.baseline), accepted))
+    while (history.baseline < nights && !streq(night_name(&history, history.baseline), accepted))
         history.baseline++;
     if (nights == 0 || (accepted[0] && history.baseline == nights)) {
         text_add(error, nights ? "%s lacks the baseline night %s" : "%s holds no night%s", path,

@@ -1,5 +1,5 @@
+#include "diag/base/statistics.h"
 #include "diag/findings/study_rules.h"
-#include "diag/record/statistics.h"
 #include "diag/report/report.h"
 #include "diag/study/studies.h"
 
@@ -14,21 +14,22 @@ json_t *study_read(const char *folder, Text *error) {
     json_t *report = report_build(&record), *launch = study_launch(report);
     json_object_set_new(launch, "run", text_json(folder));
     json_t *study =
-        json_pack("{s:s, s:i, s:[{s:o, s:{}, s:O, s:O*, s:O*, s:[o]}]}", "title", get_text(report, "title"),
-                  "repeat", 1, "points", "label", json_sprintf("ranks=%.0f", get_number(report, "ranks")), "at",
-                  "ranks", get(report, "ranks"), "deck", get(report, "deck"), "program",
-                  get(get(report, "watch"), "program"), "launches", launch);
+        json_pack("{s:s, s:i, s:[{s:o, s:{}, s:O, s:O*, s:O*, s:[o]}]}", "title", json_text_at(report, "title"),
+                  "repeat", 1, "points", "label", json_sprintf("ranks=%.0f", json_number_at(report, "ranks")),
+                  "at", "ranks", json_object_get(report, "ranks"), "deck", json_object_get(report, "deck"),
+                  "program", json_object_get(json_object_get(report, "watch"), "program"), "launches", launch);
     json_decref(report);
     record_free(&record);
     return study;
 }
 
 void study_conclude(json_t *report, const char *fail_on, const char *status, const char *verdict) {
-    json_t *findings = get(report, "findings"), *ids = json_object(), *names = json_array(), *finding;
+    json_t *findings = json_object_get(report, "findings"), *ids = json_object(), *names = json_array(),
+           *finding;
     findings_grade(findings, fail_on);
     JSON_EACH (findings, finding) {
-        const char *id = get_text(finding, "id");
-        if (same(get_text(finding, "severity"), "fault") && !get(ids, id) &&
+        const char *id = json_text_at(finding, "id");
+        if (streq(json_text_at(finding, "severity"), "fault") && !json_object_get(ids, id) &&
             !json_object_set_new(ids, id, json_true()))
             json_array_append_new(names, json_string(id));
     }
@@ -43,9 +44,10 @@ void study_conclude(json_t *report, const char *fail_on, const char *status, con
 /* Of the points that differ from this one in ranks alone: the one with the fewest, or the next below it. */
 static const json_t *with_fewer_ranks(const json_t *study, const json_t *point, bool fewest) {
     const json_t *other, *best = NULL;
-    JSON_EACH (get(study, "points"), other) {
-        const double ranks = get_number(other, "ranks");
-        if (ranks < get_number(point, "ranks") && (!best || (ranks < get_number(best, "ranks")) == fewest) &&
+    JSON_EACH (json_object_get(study, "points"), other) {
+        const double ranks = json_number_at(other, "ranks");
+        if (ranks < json_number_at(point, "ranks") &&
+            (!best || (ranks < json_number_at(best, "ranks")) == fewest) &&
             study_alike_but(other, point, "ranks") && study_example(other))
             best = other;
     }
@@ -54,8 +56,9 @@ static const json_t *with_fewer_ranks(const json_t *study, const json_t *point, 
 
 /* How much more work `point` does than `base`: 1, but for weak scaling. */
 static double work_ratio(const json_t *study, const json_t *base, const json_t *point) {
-    return pow(get_number(get(point, "deck"), "n") / get_number(get(base, "deck"), "n"),
-               get_number(study, "work_exponent"));
+    return pow(json_number_at(json_object_get(point, "deck"), "n") /
+                   json_number_at(json_object_get(base, "deck"), "n"),
+               json_number_at(study, "work_exponent"));
 }
 
 static json_t *scaling_json(const json_t *study, const json_t *base, const json_t *point, const char *phase) {
@@ -63,7 +66,7 @@ static json_t *scaling_json(const json_t *study, const json_t *base, const json_
     const double speedup = work_ratio(study, base, point) * study_median(base, phase, "seconds") / seconds;
     return json_pack("{s:s*, s:f, s:f, s:o, s:o}", "name", phase, "seconds", seconds, "peak_bytes",
                      study_median(point, phase, "peak_bytes"), "speedup", number_json(speedup), "efficiency",
-                     number_json(speedup * get_number(base, "ranks") / get_number(point, "ranks")));
+                     number_json(speedup * json_number_at(base, "ranks") / json_number_at(point, "ranks")));
 }
 
 /* The coordinates but for one, in words. */
@@ -71,8 +74,8 @@ static json_t *context_of(const json_t *point, const char *axis) {
     Text text = {0};
     const char *name;
     const json_t *value;
-    json_object_foreach (get(point, "at"), name, value) {
-        if (!same(name, axis))
+    json_object_foreach (json_object_get(point, "at"), name, value) {
+        if (!streq(name, axis))
             text_add(&text, "%s%s=%s", text.length ? " " : "", name, json_string_value(value));
     }
     json_t *words = json_string(text.length ? text.data : "");
@@ -85,24 +88,25 @@ static json_t *point_json(const json_t *study, const json_t *point) {
     base = base ? base : point;
     const Sample times = study_sample(point, NULL, "seconds");
     json_t *row = json_pack(
-        "{s:s, s:O*, s:o, s:f, s:f, s:f, s:f, s:I, s:I, s:[], s:[], s:O*}", "label", get_text(point, "label"),
-        "at", get(point, "at"), "series", context_of(point, "ranks"), "ranks", get_number(point, "ranks"),
-        "base_ranks", get_number(base, "ranks"), "n", get_number(get(point, "deck"), "n"), "nodes",
-        study_median(point, NULL, "nodes"), "launches", (json_int_t)json_array_size(get(point, "launches")),
-        "completed", (json_int_t)times.count, "phases", "times", "result", get(example, "result"));
+        "{s:s, s:O*, s:o, s:f, s:f, s:f, s:f, s:I, s:I, s:[], s:[], s:O*}", "label",
+        json_text_at(point, "label"), "at", json_object_get(point, "at"), "series", context_of(point, "ranks"),
+        "ranks", json_number_at(point, "ranks"), "base_ranks", json_number_at(base, "ranks"), "n",
+        json_number_at(json_object_get(point, "deck"), "n"), "nodes", study_median(point, NULL, "nodes"),
+        "launches", (json_int_t)json_array_size(json_object_get(point, "launches")), "completed",
+        (json_int_t)times.count, "phases", "times", "result", json_object_get(example, "result"));
     json_object_set_new(
         row, "status",
-        json_string((double)times.count < get_number(study, "repeat") ? "incomplete" : "complete"));
+        json_string((double)times.count < json_number_at(study, "repeat") ? "incomplete" : "complete"));
     for (size_t i = 0; i < times.count; i++)
-        json_array_append_new(get(row, "times"), json_real(times.values[i]));
+        json_array_append_new(json_object_get(row, "times"), json_real(times.values[i]));
     free(times.values);
     if (example)
         json_object_update_new(row, scaling_json(study, base, point, NULL));
     const char *name;
-    json_object_foreach (get(example, "phases"), name, unused) {
+    json_object_foreach (json_object_get(example, "phases"), name, unused) {
         json_t *phase = scaling_json(study, base, point, name);
         json_object_set_new(phase, "leaf", json_boolean(study_is_leaf(example, name)));
-        json_array_append_new(get(row, "phases"), phase);
+        json_array_append_new(json_object_get(row, "phases"), phase);
     }
     return row;
 }
@@ -117,32 +121,34 @@ static json_t *effect_json(const json_t *base, const json_t *point, const char *
     free(before.values);
     free(after.values);
     const double old = study_median(base, NULL, "peak_bytes"), new = study_median(point, NULL, "peak_bytes");
-    const json_t *print = get(study_example(point), "fingerprint");
+    const json_t *print = json_object_get(study_example(point), "fingerprint");
     return json_pack(
-        "{s:s, s:O, s:O, s:o, s:o, s:o, s:b, s:o, s:o}", "setting", axis, "value", get(get(point, "at"), axis),
-        "against", get(get(base, "at"), axis), "with", context_of(point, axis), "time",
+        "{s:s, s:O, s:O, s:o, s:o, s:o, s:b, s:o, s:o}", "setting", axis, "value",
+        json_object_get(json_object_get(point, "at"), axis), "against",
+        json_object_get(json_object_get(base, "at"), axis), "with", context_of(point, axis), "time",
         timed ? json_boolean(p <= TIME_ALPHA / 2 && fabs(change) >= LEAST_TIME_EFFECT) : json_null(),
         "time_change", number_json(change), "memory", memory_rose(old, new) || memory_rose(new, old),
         "memory_change", number_json(new / old - 1), "fingerprint",
-        json_array_size(print) ? json_boolean(!json_equal(print, get(study_example(base), "fingerprint")))
-                               : json_null());
+        json_array_size(print)
+            ? json_boolean(!json_equal(print, json_object_get(study_example(base), "fingerprint")))
+            : json_null());
 }
 
 /* Each value of a setting against its first, in every combination of the others. Points are in the order of a
  * product whose last axis runs fastest. */
 static json_t *effects_json(const json_t *study) {
-    const json_t *points = get(study, "points"), *axis, *point;
+    const json_t *points = json_object_get(study, "points"), *axis, *point;
     json_t *effects = json_array();
     size_t stride = json_array_size(points);
-    JSON_EACH (get(study, "axes"), axis) {
-        const size_t values = json_array_size(get(axis, "values"));
-        if (values < 2 || stride < values || same(get_text(axis, "name"), "ranks"))
+    JSON_EACH (json_object_get(study, "axes"), axis) {
+        const size_t values = json_array_size(json_object_get(axis, "values"));
+        if (values < 2 || stride < values || streq(json_text_at(axis, "name"), "ranks"))
             continue;
         stride /= values;
         JSON_EACH (stride > 0 ? points : NULL, point) {
             const json_t *base = json_array_get(points, point_index - point_index / stride % values * stride);
             if (base != point && study_example(base) && study_example(point))
-                json_array_append_new(effects, effect_json(base, point, get_text(axis, "name")));
+                json_array_append_new(effects, effect_json(base, point, json_text_at(axis, "name")));
         }
     }
     return effects;
@@ -152,11 +158,14 @@ static json_t *effects_json(const json_t *study) {
 static json_t *lost_json(const json_t *study) {
     json_t *rows = json_array();
     const json_t *point;
-    JSON_EACH (get(study, "points"), point) {
-        const json_t *lost = get(point, "lost"), *last = json_array_get(lost, json_array_size(lost) - 1);
-        if (last && (double)json_array_size(get(point, "launches")) < get_number(study, "repeat"))
-            json_array_append_new(rows, json_pack("{s:s, s:s, s:s}", "point", get_text(point, "label"), "run",
-                                                  get_text(last, "run"), "output", get_text(last, "output")));
+    JSON_EACH (json_object_get(study, "points"), point) {
+        const json_t *lost = json_object_get(point, "lost"),
+                     *last = json_array_get(lost, json_array_size(lost) - 1);
+        if (last &&
+            (double)json_array_size(json_object_get(point, "launches")) < json_number_at(study, "repeat"))
+            json_array_append_new(rows,
+                                  json_pack("{s:s, s:s, s:s}", "point", json_text_at(point, "label"), "run",
+                                            json_text_at(last, "run"), "output", json_text_at(last, "output")));
     }
     return rows;
 }
@@ -165,30 +174,32 @@ json_t *sweep_report(const json_t *study) {
     json_t *findings = json_array(), *rows = json_array();
     const json_t *point;
     double completed = 0;
-    JSON_EACH (get(study, "points"), point) {
+    JSON_EACH (json_object_get(study, "points"), point) {
         const json_t *fewer = with_fewer_ranks(study, point, false);
         if (fewer && study_example(point))
             rule_cliff(fewer, point,
-                       work_ratio(study, fewer, point) * get_number(fewer, "ranks") /
-                           get_number(point, "ranks"),
+                       work_ratio(study, fewer, point) * json_number_at(fewer, "ranks") /
+                           json_number_at(point, "ranks"),
                        findings);
         json_array_append_new(rows, point_json(study, point));
-        completed += get_number(json_array_get(rows, point_index), "completed");
+        completed += json_number_at(json_array_get(rows, point_index), "completed");
     }
-    JSON_EACH (get(study, "points"), point) {
+    JSON_EACH (json_object_get(study, "points"), point) {
         rule_launches(NULL, point, findings);
     }
-    const double planned = get_number(study, "repeat") * (double)json_array_size(rows);
+    const double planned = json_number_at(study, "repeat") * (double)json_array_size(rows);
     json_t *report =
         json_pack("{s:i, s:s, s:s, s:b, s:o, s:o, s:o}", "format", RECORD_FORMAT, "kind", "sweep", "title",
-                  get_text(study, "title"), "weak", get_number(study, "work_exponent") > 0, "findings",
+                  json_text_at(study, "title"), "weak", json_number_at(study, "work_exponent") > 0, "findings",
                   findings, "points", rows, "effects", effects_json(study));
     json_object_set_new(report, "lost", lost_json(study));
     char *verdict =
         text_format("%s: %.0f of %.0f launches completed, at %s", completed < planned ? "INCOMPLETE" : "OK",
                     completed, planned, text_count((double)json_array_size(rows), "point").s);
-    study_conclude(report, get_text(get(json_array_get(get(study, "points"), 0), "deck"), "fail_on"),
-                   completed < planned ? "incomplete" : "ok", verdict);
+    study_conclude(
+        report,
+        json_text_at(json_object_get(json_array_get(json_object_get(study, "points"), 0), "deck"), "fail_on"),
+        completed < planned ? "incomplete" : "ok", verdict);
     free(verdict);
     return report;
 }
@@ -196,16 +207,16 @@ json_t *sweep_report(const json_t *study) {
 json_t *sweep_summary(const json_t *study) {
     json_t *points = json_object();
     const json_t *point, *example = NULL;
-    JSON_EACH (get(study, "points"), point) {
+    JSON_EACH (json_object_get(study, "points"), point) {
         if (!study_example(point))
             continue;
         example = example ? example : study_example(point);
-        json_object_set_new(points, get_text(point, "label"),
-                            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, NULL, "seconds"),
-                                      "peak_bytes", study_median(point, NULL, "peak_bytes"), "gflops",
-                                      study_median(point, NULL, "gflops"), "energy",
-                                      get(get(study_example(point), "result"), "energy")));
+        json_object_set_new(
+            points, json_text_at(point, "label"),
+            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, NULL, "seconds"), "peak_bytes",
+                      study_median(point, NULL, "peak_bytes"), "gflops", study_median(point, NULL, "gflops"),
+                      "energy", json_object_get(json_object_get(study_example(point), "result"), "energy")));
     }
     return json_pack("{s:i, s:o, s:O*}", "format", RECORD_FORMAT, "points", points, "software",
-                     get(example, "software"));
+                     json_object_get(example, "software"));
 }

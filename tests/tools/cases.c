@@ -1,9 +1,9 @@
 /* Runs many cases in one launch, each a line of key=value words in the file named by the argument, and prints a
  * line of JSON for each. Property tests use it, since a launch costs more than a small case. A word NAME=VALUE
  * in capitals sets that variable. */
-#include "app/catalogue.h"
-#include "app/resolve.h"
+#include "app/deck/resolve.h"
 #include "app/run/outcome.h"
+#include "app/workloads/catalogue.h"
 #include "diag/probe/probe.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
@@ -17,13 +17,13 @@ static jmp_buf case_end;
 
 /* On one rank, a failure that would end the job need only end the case. */
 static void end_case(void) {
-    const Ending *ending = &probe.log->head.ending;
+    const ExitState *ending = &probe.log->head.exit;
     failure_set(ending->id, NULL, "%s", ending->message);
     longjmp(case_end, 1);
 }
 
 static void run_job(Job *job) {
-    job_start(job, is(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
+    job_start(job, streq(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
     if (!setjmp(case_end))
         catalogue_workload(job->c->workload)->run(job);
     grid_destroy(&job->layout.grid);

@@ -1,7 +1,7 @@
 /* valid SEED COUNT SOLVER...: solves COUNT hard but valid problems with each solver, under miniscf's checks.
  * Where a check accuses a solver, its whole answer is held against serial LAPACK's. Exits 1 if one that is
  * about as good as LAPACK's was accused, or if the eigenvalues that passed are not LAPACK's. */
-#include "app/catalogue.h"
+#include "app/workloads/catalogue.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
@@ -144,19 +144,21 @@ static double departure(int n, int count, const Dense *z, const Dense *a, const 
 }
 
 /* The route's calls again, with no check. Returns the number of pairs. */
-static int solve_unchecked(const Diagonaliser *route, const Problem *p, Dense *whole, double *values) {
-    const Scalar *scalar = route->layout.scalar;
-    const int count = route->solver->all_vectors ? p->n : route->wanted;
-    const bool reduces = p->generalized && !route->solver->generalized;
-    Matrix h = distribute(&p->h, p->n, &route->layout), s = distribute(&p->s, p->n, &route->layout),
-           z = matrix_new(&route->layout, p->n, p->n);
-    const Eigenproblem problem = {&h, &s, &z, values, route->wanted, route->uplo, route->tuning};
-    if (reduces && !matrix_cholesky(&s, route->uplo))
-        diagonalise_reduce(route, problem);
-    route->solver->solve(&problem);
+static int solve_unchecked(const Diagonaliser *diagonaliser, const Problem *p, Dense *whole, double *values) {
+    const Scalar *scalar = diagonaliser->layout.scalar;
+    const int count = diagonaliser->solver->all_vectors ? p->n : diagonaliser->wanted;
+    const bool reduces = p->generalized && !diagonaliser->solver->generalized;
+    Matrix h = distribute(&p->h, p->n, &diagonaliser->layout),
+           s = distribute(&p->s, p->n, &diagonaliser->layout),
+           z = matrix_new(&diagonaliser->layout, p->n, p->n);
+    const Eigenproblem problem = {
+        &h, &s, &z, values, diagonaliser->wanted, diagonaliser->uplo, diagonaliser->tuning};
+    if (reduces && !matrix_cholesky(&s, diagonaliser->uplo))
+        diagonalise_reduce(diagonaliser, problem);
+    diagonaliser->solver->solve(&problem);
     if (reduces)
-        scalar->trsm("L", route->uplo, route->uplo[0] == 'L' ? "C" : "N", "N", &p->n, &count, ONE, WHOLE(&s),
-                     WHOLE(&z));
+        scalar->trsm("L", diagonaliser->uplo, diagonaliser->uplo[0] == 'L' ? "C" : "N", "N", &p->n, &count, ONE,
+                     WHOLE(&s), WHOLE(&z));
     *whole = (Dense){{{0}}};
     for (int64_t j = 0; j < z.cols; j++)
         for (int64_t i = 0; i < z.rows; i++)
@@ -170,7 +172,7 @@ static int solve_unchecked(const Diagonaliser *route, const Problem *p, Dense *w
 
 typedef enum { PASSED, REFUSED, RIGHTLY_ACCUSED, FALSELY_ACCUSED, WRONGLY_PASSED, UNPROVEN, OUTCOMES } Outcome;
 
-static Outcome judge(Diagonaliser *route, const Problem *p) {
+static Outcome judge(Diagonaliser *diagonaliser, const Problem *p) {
     static Dense reference, factor, vectors;
     double complex work[2 * MOST];
     double known[MOST], values[MOST], rwork[3 * MOST];
@@ -183,22 +185,23 @@ static Outcome judge(Diagonaliser *route, const Problem *p) {
         abort();
     const double largest = fmax(-known[0], known[p->n - 1]), unit = p->n * DBL_EPSILON;
 
-    Matrix h = distribute(&p->h, p->n, &route->layout), s = distribute(&p->s, p->n, &route->layout);
+    Matrix h = distribute(&p->h, p->n, &diagonaliser->layout),
+           s = distribute(&p->s, p->n, &diagonaliser->layout);
     Eigenpairs pairs = {.values = values};
-    const int failed = diagonalise(route, &h, p->generalized ? &s : NULL, &pairs);
+    const int failed = diagonalise(diagonaliser, &h, p->generalized ? &s : NULL, &pairs);
     matrix_free(&pairs.vectors);
     matrix_free(&s);
     if (failed && failure_is(LIBRARY_ERROR)) /* by the library's own word */
         return REFUSED;
     const Failure accusation = failure;
     failure_clear();
-    const int count = failed ? solve_unchecked(route, p, &vectors, values) : route->wanted;
+    const int count = failed ? solve_unchecked(diagonaliser, p, &vectors, values) : diagonaliser->wanted;
     bool agrees = !failure.id[0];
     failure = accusation;
     for (int k = 0; k < count; k++)
         agrees &= fabs(values[k] - known[k]) <= 1000 * unit * p->condition * largest + 1e-290;
     if (!failed)
-        return !agrees ? WRONGLY_PASSED : route->unproven ? UNPROVEN : PASSED;
+        return !agrees ? WRONGLY_PASSED : diagonaliser->unproven ? UNPROVEN : PASSED;
     agrees &= departure(p->n, count, &vectors, &p->h, values) <=
               100 * fmax(departure(p->n, p->n, &reference, &p->h, known), unit * largest);
     agrees &= departure(p->n, count, &vectors, &p->s, NULL) <=
@@ -221,25 +224,25 @@ int main(int argc, char **argv) {
     for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
         generate(&problem);
         for (int i = 3; i < argc; i++) {
-            Diagonaliser route = {
+            Diagonaliser diagonaliser = {
                 .solver = catalogue_solver(argv[i]),
                 .layout = {grid, 2 + roll(12), problem.is_complex ? &scalar_complex : &scalar_real},
                 .tuning = {.abstol = 4.5e-308, .orfac = 1e-6}};
-            route.uplo = roll(2) ? "L" : "U";
-            route.wanted = roll(2) ? problem.n : 1 + roll(problem.n);
-            route.plain_reduction = roll(2);
+            diagonaliser.uplo = roll(2) ? "L" : "U";
+            diagonaliser.wanted = roll(2) ? problem.n : 1 + roll(problem.n);
+            diagonaliser.plain_reduction = roll(2);
             /* ELPA does lose digits on a tiny matrix, so there is no line between right and wrong to test. */
-            if ((route.solver->generalized && !problem.generalized) ||
-                (route.solver->unscaled && problem.size < 1e-4) ||
-                (route.solver->needs_every_rank && problem.n < route.layout.block * grid.cols))
+            if ((diagonaliser.solver->generalized && !problem.generalized) ||
+                (diagonaliser.solver->unscaled && problem.size < 1e-4) ||
+                (diagonaliser.solver->needs_every_rank && problem.n < diagonaliser.layout.block * grid.cols))
                 continue;
-            const Outcome outcome = judge(&route, &problem);
+            const Outcome outcome = judge(&diagonaliser, &problem);
             counts[outcome]++;
             if (outcome != PASSED && grid.rank == 0)
-                fprintf(stderr, "%s: %s, %d vectors; %s. %s\n", names[outcome], argv[i], route.wanted,
+                fprintf(stderr, "%s: %s, %d vectors; %s. %s\n", names[outcome], argv[i], diagonaliser.wanted,
                         problem.words, failure.message);
             failure_clear();
-            diagonalise_end(&route);
+            diagonalise_end(&diagonaliser);
         }
     }
     for (int i = 0; grid.rank == 0 && i < OUTCOMES; i++)

@@ -15,8 +15,8 @@ int main(int argc, char **argv) {
         const RankHead *model = small.ranks[rank % small.rank_count].head;
         RankHead *head = memcpy(wide.bytes + wide.length, model, (size_t)model->bytes);
         head->rank = rank;
-        head->place.cpus = head->place.bound_cpus = 100;
-        snprintf(head->place.host, sizeof head->place.host, "node%04ld", rank / 100);
+        head->node.cpus = head->node.bound_cpus = 100;
+        snprintf(head->node.host, sizeof head->node.host, "node%04ld", rank / 100);
         wide.length += (size_t)model->bytes;
     }
     const bool saved = record_save(&wide, &error);

@@ -1,4 +1,4 @@
-#include "app/deck.h"
+#include "app/deck/deck.h"
 #include "diag/probe/phase.h"
 #include "kernels/input/lines.h"
 #include "kernels/input/xyz.h"

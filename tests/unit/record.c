@@ -33,7 +33,7 @@ TEST(a_damaged_log_is_reported_on_or_passed_over) {
             record.bytes[dice % record.length] = (char)(dice >> 32);
         record_index(&record);
         json_t *report = report_build(&record);
-        assert_int_equal(json_array_size(get(report, "by_rank")), record.rank_count);
+        assert_int_equal(json_array_size(json_object_get(report, "by_rank")), record.rank_count);
         report_print_text(report, true, sink);
         reported += (int)record.rank_count;
         json_decref(report);
@@ -60,16 +60,16 @@ TEST(a_node_is_read_under_a_replaceable_root) {
     put(root, "sys/fs/cgroup/job/step", "memory.max", "max\n");
     put(root, "sys/fs/cgroup/job", "memory.max", "5000000\n");
     put(root, "sys/fs/cgroup/job", "memory.stat", "anon 1000000\nfile 3000000\n");
-    Place place = {.cpus = 0};
-    stack_locate(root, &place);
+    NodeInfo node = {.cpus = 0};
+    stack_locate(root, &node);
     char *command = text_format("rm -r %s", root);
     assert_int_equal(system(command), 0);
     free(command);
-    assert_string_equal(place.os, "Rocky Linux 9");
-    assert_string_equal(place.cpu, "Xeon Gold 6148");
-    assert_string_equal(place.vector_unit, "avx512");
-    assert_int_equal(place.memory_room, 4000000);
-    assert_true(place.room_is_cgroup);
+    assert_string_equal(node.os, "Rocky Linux 9");
+    assert_string_equal(node.cpu, "Xeon Gold 6148");
+    assert_string_equal(node.vector_unit, "avx512");
+    assert_int_equal(node.memory_room, 4000000);
+    assert_true(node.room_is_cgroup);
 }
 
 int main(void) {

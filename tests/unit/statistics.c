@@ -1,4 +1,4 @@
-#include "diag/record/statistics.h"
+#include "diag/base/statistics.h"
 #include "diag/findings/study_rules.h"
 #include "kernels/random.h"
 #include "tests/unit/unit.h"
@@ -49,7 +49,7 @@ static TimeVerdict judge(int seed, int launches, double solver, double machine, 
     const TimeVerdict verdict = rule_time(base, point, TIME_ALPHA, findings);
     assert_int_equal(json_array_size(findings), verdict == TIME_REGRESSION);
     if (verdict == TIME_REGRESSION)
-        assert_string_equal(get_text(json_array_get(findings, 0), "phase"), "w/solve");
+        assert_string_equal(json_text_at(json_array_get(findings, 0), "phase"), "w/solve");
     json_decref(findings);
     json_decref(point);
     json_decref(base);

@@ -1,0 +1,182 @@
+#include "app/bundle/export.h"
+#include "app/bundle/inputs.h"
+#include "app/bundle/ompi_info.h"
+#include "app/bundle/repro/repro.h"
+#include "app/bundle/ticket.h"
+#include "app/commands/command.h"
+#include "app/deck/case_words.h"
+#include "app/search/launch.h"
+#include "diag/report/report.h"
+#include "diag/stack/stack.h"
+#include "kernels/failure.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *archive, *finding, *keep;
+    bool keep_hosts, with_inputs;
+    char *stage, *folder; /* a private temporary folder, and the archive's top folder in it */
+    Censor censor;
+    Text error;
+} Bundle;
+
+static void put(Bundle *bundle, const char *name, char *contents) {
+    if (!bundle->error.length)
+        record_write_file(bundle->folder, name, contents, strlen(contents), &bundle->error);
+    free(contents);
+}
+
+/* Replaces the record by what may leave the site, and returns its report. */
+static json_t *put_record(Bundle *bundle, Record *record, const char *name) {
+    const Record public = export_record(&bundle->censor, record);
+    record_free(record);
+    *record = public;
+    char *folder = text_format("%s/%s", bundle->folder, name);
+    if (!bundle->error.length && record_claim(folder, RECORD_MANIFEST, &bundle->error))
+        record_copy(record, folder, &bundle->error);
+    free(folder);
+    return report_build(record);
+}
+
+/* run.sh cannot set what the archive does not hold. */
+static void print_withheld(const json_t *report) {
+    json_t *names = json_array();
+    const char *name;
+    const json_t *value;
+    json_object_foreach (json_object_get(json_object_get(report, "stack"), "environment"), name, value) {
+        if (json_is_string(value) && starts_with(json_string_value(value), WITHHELD_START " "))
+            json_array_append_new(names, json_string(name));
+    }
+    if (json_array_size(names))
+        printf("Values left out, also from run.sh: %s (--keep WORDS lets their words through)\n",
+               text_names(names).s);
+    json_decref(names);
+}
+
+static void fill(Bundle *bundle, Record records[2], int count) {
+    for (int i = 0; i < count; i++)
+        export_learn(&bundle->censor, &records[i]);
+    for (int64_t i = 0; i < records[0].rank_count; i++)
+        if (records[0].ranks[i].alive && !bundle->error.length)
+            text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
+                     record_watch(&records[0]) ? "" : ", with SIGUSR1");
+    bundle->censor.keep_program = bundle->with_inputs && record_watch(&records[0]);
+    const bool left_out =
+        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : NULL, &bundle->error);
+    if (count > 1)
+        inputs_settle(&records[1], NULL, &bundle->error);
+    json_t *report = put_record(bundle, &records[0], "record"),
+           *good = count > 1 ? put_record(bundle, &records[1], "good") : NULL;
+    const json_t *finding = case_finding(report, bundle->finding);
+    const char *caveat =
+        left_out
+            ? "The run's input files are not included: a generated case of the same size takes their place."
+            : NULL;
+    if (bundle->finding && !finding)
+        text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
+                 case_other_findings(report, NULL).s);
+    json_t *given = case_keys(report);
+    char *ompi_info = ompi_info_text(
+        &bundle->censor, json_text_at(json_object_get(json_object_get(report, "stack"), "mpi"), "name"));
+    put(bundle, "report.md",
+        ticket_text(&(Ticket){report, finding, good, caveat, ompi_info, bundle->censor.disclosed}));
+    if (ompi_info)
+        put(bundle, "ompi_info.txt", ompi_info);
+    if (json_object_get(json_object_get(report, "deck"), "workload")) {
+        put(bundle, json_object_get(report, "watch") ? WATCH_REPLAY : "case.deck", case_deck(given));
+        put(bundle, "repro.c", repro_source(report, finding));
+        put(bundle, "run.sh", repro_script(report));
+    }
+    char *page = NULL;
+    size_t length = 0;
+    FILE *memory = text_stream(&page, &length);
+    report_print_html(report, &records[0], memory);
+    fclose(memory);
+    put(bundle, "report.html", page);
+    if (!bundle->error.length) {
+        printf("%s%s%s\n", finding ? "finding: " : "no finding", json_text_at(finding, "id"),
+               case_other_findings(report, finding).s);
+        if (streq(json_text_at(finding, "source"), WATCH_APPLICATION))
+            puts("That growth is the application's own, so a library's vendor can do nothing about it.");
+        print_withheld(report);
+        if (caveat)
+            printf("%s (--with-inputs adds them)\n", caveat);
+    }
+    json_decref(given);
+    json_decref(good);
+    json_decref(report);
+}
+
+/* The archive's own headers carry no owner, and gzip's no name. */
+static void pack(Bundle *bundle) {
+    static const char *const script =
+        "(cd \"$1/miniscf-report\" && find . -name run.sh -exec chmod +x {} + && sums=$(find . -type f | sort "
+        "| xargs sha256sum) && "
+        "echo \"$sums\" >SHA256SUMS)\n"
+        "tar -C \"$1\" --owner=0 --group=0 --numeric-owner --sort=name -cf \"$1/all.tar\" miniscf-report\n"
+        "gzip -9n \"$1/all.tar\"\n"
+        "(set -C && cat \"$1/all.tar.gz\" >\"$2\") 2>/dev/null\n"
+        "echo '    bytes  file'\n"
+        "cd \"$1/miniscf-report\" && find . -type f -printf '%9s  %P\\n' | sort -k2\n"
+        "printf '%9s  in %s\\n' \"$(wc -c <../all.tar.gz)\" \"$2\"";
+    if (!launch_script(script, bundle->stage, bundle->archive))
+        text_add(&bundle->error, "cannot write %s: check its folder and the free space", bundle->archive);
+    else
+        puts("Whatever is not known to be public is replaced. report.md shows all that the archive says about "
+             "your "
+             "site: read it before you send it.");
+}
+
+static int bundle_main(int count, char **words) {
+    Bundle bundle = {.archive = NULL};
+    const Option options[] = {{"-o", &bundle.archive, NULL},
+                              {"--finding", &bundle.finding, NULL},
+                              {"--keep", &bundle.keep, NULL},
+                              {"--keep-hosts", NULL, &bundle.keep_hosts},
+                              {"--with-inputs", NULL, &bundle.with_inputs},
+                              {0}};
+    if (command_options(&count, words, options))
+        return command_refuse();
+    if (count < 1 || count > 2 || !bundle.archive)
+        text_add(&bundle.error, "bundle takes a run's folder, perhaps a good run's, and -o FILE.tar.gz");
+    else if (access(bundle.archive, F_OK) == 0)
+        text_add(&bundle.error, "%s exists, and is not overwritten", bundle.archive);
+    Record records[2] = {{.folder = NULL}, {.folder = NULL}};
+    for (int i = 0; i < count && !bundle.error.length; i++)
+        record_read(words[i], &records[i], &bundle.error);
+    bundle.stage = text_format("%s/miniscf-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (!bundle.error.length && !mkdtemp(bundle.stage))
+        text_add(&bundle.error, "cannot make a temporary folder: %s", strerror(errno));
+    if (!bundle.error.length) {
+        bundle.folder = text_format("%s/miniscf-report", bundle.stage);
+        record_make_folder(bundle.folder); /* a failure shows in the first write */
+        bundle.censor = censor_create(bundle.keep);
+        bundle.censor.keep_hosts = bundle.keep_hosts;
+        fill(&bundle, records, count);
+        if (!bundle.error.length)
+            pack(&bundle);
+        censor_free(&bundle.censor);
+        record_remove_tree(bundle.stage);
+    }
+    free(bundle.folder);
+    free(bundle.stage);
+    record_free(&records[0]);
+    record_free(&records[1]);
+    return command_fail_with(&bundle.error) ? command_refuse() : 0;
+}
+
+const Command command_bundle = {
+    .name = "bundle",
+    .run = bundle_main,
+    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep WORDS] [--keep-hosts] [--with-inputs] -o "
+             "FILE.tar.gz",
+    .summary = "the vendor attachment: a ticket's text, the record and a one-file reproducer",
+    .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists\n"
+            "what went in.\n\n"
+            "  --finding ID    the finding to reproduce; by default the first\n"
+            "  --keep WORDS    more words that may leave the site, such as a library's name, with commas\n"
+            "  --keep-hosts    leave host names as they are\n"
+            "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its\n"
+            "                  name, arguments and saved matrices",
+};

@@ -1,0 +1,27 @@
+#include "app/commands/command.h"
+#include "diag/study/studies.h"
+#include "kernels/failure.h"
+
+static int compare_main(int count, char **words) {
+    const char *format = "text";
+    if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {0}}) ||
+        command_format(&format, "text json html junit") ||
+        (count != 2 && failure_set(BAD_INPUT, NULL, "compare takes two folders, BASE and NEW")))
+        return command_refuse();
+    Text error = {0};
+    json_t *base = study_read(words[0], &error), *new = base ? study_read(words[1], &error) : NULL;
+    json_t *report = new ? compare_report(base, new, &error) : NULL;
+    json_decref(new);
+    json_decref(base);
+    return command_fail_with(&error) ? command_refuse() : command_print(report, NULL, format, false);
+}
+
+const Command command_compare = {
+    .name = "compare",
+    .run = compare_main,
+    .usage = "miniscf compare BASE NEW [--format text|json|html|junit]",
+    .summary = "judge a run or sweep against another of the same case",
+    .help = "Says whether time, memory or results regressed from BASE to NEW, and what differs in the\n"
+            "stack. A verdict on time needs sweeps with repeats; two runs give memory, footprint and\n"
+            "results. Exits 1 for a regression, 3 if time is inconclusive, and 2 for unlike cases.",
+};

@@ -1,0 +1,62 @@
+#include "diag/report/report.h"
+#include "app/commands/command.h"
+#include "diag/study/studies.h"
+#include "kernels/failure.h"
+
+static int report_on_run(const char *folder, const char *format, bool full) {
+    Record record;
+    Text error = {0};
+    if (command_format(&format, "text json csv html jsonl") ||
+        (!record_read(folder, &record, &error) && command_fail_with(&error)))
+        return command_refuse();
+    const int status = command_print(report_build(&record), &record, format, full);
+    record_free(&record);
+    return status;
+}
+
+static int report_on_study(const char *folder, const char *format) {
+    Text error = {0};
+    json_t *study =
+        command_format(&format, "text json csv html jsonl junit") ? NULL : study_read(folder, &error);
+    if (!study) {
+        command_fail_with(&error);
+        return command_refuse();
+    }
+    if (streq(format, "jsonl"))
+        report_print_extrap(study, stdout, stderr);
+    const int status = command_print(sweep_report(study), NULL, format, false);
+    json_decref(study);
+    return status;
+}
+
+static int report_on_history(const char *folder, const char *format) {
+    Text error = {0};
+    json_t *report = command_format(&format, "text json html junit") ? NULL : history_report(folder, &error);
+    command_fail_with(&error);
+    return report ? command_print(report, NULL, format, false) : command_refuse();
+}
+
+static int report_main(int count, char **words) {
+    const char *format = "text";
+    bool full = false;
+    if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {"--full", NULL, &full}, {0}}) ||
+        (count != 1 && failure_set(BAD_INPUT, NULL, "report takes one folder, and got %d words", count)))
+        return command_refuse();
+    if (folder_has(words[0], HISTORY_NIGHTS))
+        return report_on_history(words[0], format);
+    if (folder_has(words[0], SWEEP_MANIFEST) || in_word_list("jsonl", format))
+        return report_on_study(words[0], format);
+    return report_on_run(words[0], format, full);
+}
+
+const Command command_report = {
+    .name = "report",
+    .run = report_main,
+    .usage = "miniscf report DIR [--format text|json|csv|html|jsonl|junit] [--full]",
+    .summary = "report on a run, finished or not, on a sweep or on a nightly history",
+    .help = "Prints the report of the record in DIR, and exits as its run did. Needs no MPI launcher.\n\n"
+            "  --format F   text (the default), json, csv, html, jsonl for Extra-P, or junit for a sweep or\n"
+            "               history\n"
+            "  --full       in a run's text, add every MPI call by phase, the footprint by node, and the\n"
+            "               libraries",
+};

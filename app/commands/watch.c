@@ -1,0 +1,201 @@
+/* Checks what it can, and becomes the program: the process, its signals and its exit status are the program's
+ * own. The rest happens in the library that it preloads (app/preload). No library's constructor has run yet
+ * (see main.c), so nothing here may call MPI or the BLAS. */
+#include "app/commands/command.h"
+#include "app/preload/config.h"
+#include "app/run/outcome.h"
+#include "app/search/launch.h"
+#include "kernels/failure.h"
+#include "kernels/input/lines.h"
+#include "kernels/random.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+
+#define WATCH_KEYS "hang_timeout memory_limit growth_threshold setup_threshold fail_on"
+
+/* The order must fit in one variable, which Linux limits to 128 KiB. */
+enum { MOST_WORDS = 64, LONGEST_WORD = 256 };
+
+/* The loader splits LD_PRELOAD at spaces and colons, so such a path goes by an open descriptor. */
+static char *find_library(void) {
+    static const char *const places[] = {"", "../lib/miniscf/"};
+    char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+    for (size_t i = 0; program && !found && i < sizeof places / sizeof places[0]; i++) {
+        char *path =
+            text_format("%.*s%s" ORDER_LIBRARY, (int)(basename(program) - program), program, places[i]);
+        found = realpath(path, NULL);
+        free(path);
+    }
+    free(program);
+    if (!found || !strpbrk(found, " :$"))
+        return found;
+    const int file = open(found, O_RDONLY);
+    free(found);
+    return file < 0 ? NULL : text_format("/proc/%d/fd/%d", (int)getpid(), file);
+}
+
+static bool is_static(const char *path) {
+    FILE *file = fopen(path, "rbe");
+    ElfW(Ehdr) head;
+    ElfW(Phdr) part;
+    bool alone = file && fread(&head, sizeof head, 1, file) == 1 &&
+                 memcmp(head.e_ident, ELFMAG, SELFMAG) == 0 && head.e_phentsize == sizeof part &&
+                 fseeko(file, (off_t)head.e_phoff, SEEK_SET) == 0;
+    for (int i = 0; alone && i < head.e_phnum; i++)
+        alone = fread(&part, sizeof part, 1, file) == 1 && part.p_type != PT_INTERP;
+    if (file)
+        fclose(file);
+    return alone;
+}
+
+static int check_program(const char *name) {
+    char *path = launch_find(name);
+    if (!path)
+        failure_set(BAD_INPUT, NULL, "the program %.200s was not found, or is not executable", name);
+    else if (is_static(path))
+        failure_set(
+            BAD_INPUT, NULL,
+            "%.200s is linked statically, so nothing can be preloaded into it: link it with shared libraries",
+            name);
+    free(path);
+    return failure.id[0] != '\0';
+}
+
+static int read_keys(int count, char **words, Deck *deck) {
+    deck_init(deck);
+    for (int i = 0; i < count; i++) {
+        if (!command_is_assignment(words[i]))
+            return failure_set(BAD_INPUT, NULL,
+                               "expected key=value, and got '%.80s'; the program goes behind --", words[i]);
+        TRY(deck_assign(deck, words[i]));
+    }
+    for (int i = 0; i < key_count; i++)
+        if (deck->lines[i] && !in_word_list(WATCH_KEYS, keys[i].name))
+            return failure_set(BAD_INPUT, NULL, "%s does nothing under watch, which takes: " WATCH_KEYS,
+                               keys[i].name);
+    return 0;
+}
+
+/* Every rank of one launch arrives at the same id without a message, and other launches mostly at another. */
+static int64_t launch_id(void) {
+    static const char *const names[] = {"PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID",
+                                        "I_MPI_HYDRA_UUID"};
+    uint64_t id = 0;
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+        for (const char *c = getenv(names[i]); c && *c; c++)
+            id = random_mix(id + (uint64_t)*c);
+    return (int64_t)(id >> 12) + 1;
+}
+
+/* An argument may be a secret, or the name of an option whose value is one. */
+static json_t *command_json(int count, char **words) {
+    json_t *command = outcome_command("watch", 0, NULL);
+    for (int i = 0; i < count && i < MOST_WORDS; i++) {
+        const bool secret = stack_is_secret(i > 0 && words[i - 1][0] == '-' ? words[i - 1] : "", words[i]);
+        json_array_append_new(command,
+                              text_json(secret || strlen(words[i]) > LONGEST_WORD ? WITHHELD : words[i]));
+    }
+    return command;
+}
+
+/* hwloc's plug-ins know only devices, and loading them would run the constructors. */
+static json_t *topology_json(void) {
+    NodeInfo node = {.cores = 0};
+    char **const variables = environ;
+    environ = (char *[]){"HWLOC_PLUGINS_PATH=", NULL};
+    stack_read_topology(&node);
+    environ = variables;
+    return json_pack("[IIIII]", (json_int_t)node.packages, (json_int_t)node.cores, (json_int_t)node.numa_nodes,
+                     (json_int_t)node.cache_bytes, (json_int_t)node.memory_bytes);
+}
+
+static json_t *order_json(const Deck *deck, json_t *command) {
+    json_t *defaults = deck_json(deck), *judging = json_object();
+    for (int i = 0; i < key_count; i++)
+        if (in_word_list(WATCH_KEYS, keys[i].name))
+            json_object_set(judging, keys[i].name, json_object_get(defaults, keys[i].name));
+    json_t *manifest = json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "id", (json_int_t)launch_id(), "command",
+                                 command, "deck", judging, "given", deck_given_json(deck), "build",
+                                 stack_build(), "private", outcome_private());
+    return json_pack("{s:o, s:o, s:o, s:o*, s:i}", "manifest", manifest, "defaults", defaults, "mpi",
+                     stack_mpi_file(), "topology", stack_rank_on_node() == 0 ? topology_json() : NULL, "pid",
+                     (int)getpid());
+}
+
+/* Our library comes first, so that it sees each call as the program made it and passes it on to the others. */
+static int become(char **program, json_t *order, const char *library) {
+    const char *others = getenv("LD_PRELOAD");
+    json_object_update_new(order, json_pack("{s:s, s:b}", "library", library, "had_preload", others != NULL));
+    char *preload = text_format("%s%s%s", library, others ? ":" : "", others ? others : ""),
+         *text = json_dumps(order, JSON_COMPACT);
+    if (text && setenv("LD_PRELOAD", preload, 1) == 0 && setenv(ORDER_VARIABLE, text, 1) == 0)
+        execvp(program[0], program);
+    failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
+    free(text);
+    free(preload);
+    return 1;
+}
+
+static int watch(int count, char **words) {
+    json_t *command = command_json(count, words);
+    int ours = 0;
+    while (ours < count && !streq(words[ours], "--"))
+        ours++;
+    char **program = ours + 1 < count ? words + ours + 1 : NULL;
+    const char *folder = NULL, *which = NULL;
+    bool verify = false;
+    int64_t save = SAVE_NONE;
+    Deck deck;
+    if (!program)
+        return failure_set(BAD_INPUT, NULL, "watch takes -o DIR, then -- and the program with its arguments");
+    TRY(command_options(
+            &ours, words,
+            (Option[]){{"-o", &folder, NULL}, {"--save", &which, NULL}, {"--verify", NULL, &verify}, {0}}) ||
+        read_keys(ours, words, &deck));
+    if (!folder)
+        return failure_set(BAD_INPUT, NULL, "watch needs -o DIR, the record's folder");
+    if (which && in_word_list("last", which))
+        save = SAVE_LAST;
+    else if (which && (!lines_integer(which, &save) || save < 1))
+        return failure_set(BAD_INPUT, NULL,
+                           "--save is '%.80s', and must be last or an eigensolve's number, from 1", which);
+    TRY(check_program(program[0]));
+    char *library = find_library();
+    if (!library)
+        return failure_set(
+            BAD_INPUT, NULL,
+            ORDER_LIBRARY " is neither beside miniscf nor in ../lib/miniscf: copy it too, or use make install");
+    Text error = {0};
+    char *absolute = record_vacant(folder, &error) ? realpath(folder, NULL) : NULL;
+    json_t *order = order_json(&deck, command);
+    if (!command_fail_with(&error) &&
+        json_object_update_new(order, json_pack("{s:s, s:b, s:I}", "folder", absolute, "verify", verify, "save",
+                                                (json_int_t)save)) != 0)
+        failure_set(BAD_INPUT, NULL, "the path of %.200s must be UTF-8", folder);
+    if (!failure.id[0])
+        become(program, order, library);
+    free(absolute);
+    free(library);
+    return 1;
+}
+
+static int watch_main(int count, char **words) {
+    watch(count, words); /* returns only if it fails */
+    order_refuse(failure.message);
+}
+
+const Command command_watch = {
+    .name = "watch",
+    .run = watch_main,
+    .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save N] [key=value ...] -- PROGRAM [ARG ...]",
+    .summary = "the same record from your own program, and a deck that replays its solve",
+    .help = "Runs a dynamically linked C or Fortran MPI program as it is, with the probe preloaded.\n"
+            "It prints nothing, and exits as the program does. Then: miniscf report DIR, and\n"
+            "miniscf run DIR/replay.deck.\n\n"
+            "  -o DIR     the record's folder, which must be new or empty\n"
+            "  --verify   check each of the program's eigensolves\n"
+            "  --save N   save H and S of eigensolve number N; `last` saves each over the one before\n\n"
+            "Keys, which steer the findings and never stop the program:\n  " WATCH_KEYS,
+};

@@ -1,0 +1,147 @@
+/* Each matrix must be caught before the call that destroys it: S before p?potrf, and H before the reduction.
+ * Where it is not certain which S belongs to H, the reduced matrix is saved, which has the same eigenvalues.
+ * Rank 0 decides, since the ranks of one grid may have counted different solves. */
+#include "app/preload/save.h"
+
+#include "app/preload/config.h"
+#include "app/preload/replay.h"
+#include "app/preload/session.h"
+#include "app/preload/steps.h"
+#include "diag/probe/phase.h"
+
+#include <errno.h>
+
+enum { PANEL_ENTRIES = 1 << 17 };
+
+/* The drafts that are in the folder. S's may serve many solves. */
+static bool have_h, have_s;
+static const void *factor; /* the array that held that S */
+static Text problem;
+
+static char *path_of(const char *name, bool draft) {
+    return text_format(draft ? "%s/.%s.new" : "%s/%s", session.folder, name);
+}
+
+/* This rank's share of columns first to end - 1 of the lower triangle; the rest of the panel is zero. */
+static void fill_panel(const Matrix *a, char triangle, int first, int end, double complex *panel) {
+    memset(panel, 0, (size_t)(end - first) * (size_t)a->n * sizeof *panel);
+    if (triangle == 'L') {
+        for (int64_t j = matrix_cols_before(a, first); j < matrix_cols_before(a, end); j++)
+            for (int64_t i = matrix_rows_before(a, matrix_col(a, j)); i < a->rows; i++)
+                panel[(matrix_col(a, j) - first) * a->n + matrix_row(a, i)] = matrix_get(a, i, j);
+    } else {
+        for (int64_t i = matrix_rows_before(a, first); i < matrix_rows_before(a, end); i++)
+            for (int64_t j = matrix_cols_before(a, matrix_row(a, i)); j < a->cols; j++)
+                panel[(matrix_row(a, i) - first) * a->n + matrix_col(a, j)] = conj(matrix_get(a, i, j));
+    }
+}
+
+static void print_header(const Matrix *a, int64_t entries, FILE *file) {
+    fprintf(file, "%%%%MatrixMarket matrix coordinate %s\n%d %d %-20lld\n",
+            a->layout.scalar->width == 1 ? "real symmetric" : "complex hermitian", a->n, a->n,
+            (long long)entries);
+}
+
+static int64_t print_panel(const Matrix *a, int first, int end, const double complex *panel, FILE *file) {
+    int64_t entries = 0;
+    for (int col = first; col < end; col++, panel += a->n)
+        for (int row = col; row < a->n; row++)
+            if (panel[row] != 0) {
+                fprintf(file, a->layout.scalar->width == 1 ? "%d %d %.17g\n" : "%d %d %.17g %.17g\n", row + 1,
+                        col + 1, creal(panel[row]), row == col ? 0 : cimag(panel[row]));
+                entries++;
+            }
+    return entries;
+}
+
+/* Collective. Streams a Matrix Market draft through rank 0, where it returns whether that is whole. */
+static bool write_draft(const char *name, const Matrix *a, char triangle) {
+    char *path = path_of(name, true);
+    FILE *file = session.watch ? fopen(path, "we") : NULL;
+    const int width = PANEL_ENTRIES / a->n + 1;
+    double complex *panel = own_array((int64_t)width * a->n, sizeof *panel);
+    int64_t entries = 0;
+    if (file)
+        print_header(a, 0, file);
+    for (int first = 0; first < a->n; first += width) {
+        const int end = a->n - first > width ? first + width : a->n;
+        fill_panel(a, triangle, first, end, panel);
+        a->layout.grid.sum((double *)panel, 2 * (int64_t)(end - first) * a->n);
+        entries += file ? print_panel(a, first, end, panel, file) : 0;
+    }
+    own_free(panel);
+    bool whole = file && fseek(file, 0, SEEK_SET) == 0;
+    if (whole)
+        print_header(a, entries, file);
+    whole = whole && !ferror(file);
+    whole = file && fclose(file) == 0 && whole;
+    if (!whole && session.watch && !problem.length)
+        text_add(&problem, "cannot write %s: %s", name, strerror(errno));
+    free(path);
+    /* The others wait for the disk here, and not in the next routine. */
+    a->layout.grid.sum(&(double){0}, 1);
+    return whole;
+}
+
+static void settle_draft(const char *name, bool keep) {
+    char *draft = path_of(name, true), *path = path_of(name, false);
+    if (!keep || (rename(draft, path) != 0 && errno != ENOENT))
+        unlink(draft);
+    free(path);
+    free(draft);
+}
+
+static void conclude(const Solve *solve, bool generalized) {
+    json_t *keys = replay_keys(solve);
+    json_object_del(keys, "steps");
+    json_object_update_new(keys,
+                           json_pack("{s:s, s:s, s:s*}", "problem", generalized ? "generalized" : "standard",
+                                     "matrix", WATCH_MATRIX, "overlap", generalized ? WATCH_OVERLAP : NULL));
+    settle_draft(WATCH_MATRIX, !problem.length);
+    if (generalized)
+        settle_draft(WATCH_OVERLAP, !problem.length);
+    if (!problem.length)
+        replay_write(WATCH_SAVED, solve, keys, &problem);
+    json_object_set_new(session.watch, "saved",
+                        problem.length
+                            ? json_pack("{s:o}", "error", text_json(problem.data))
+                            : json_pack("{s:I, s:b, s:O}", "solve", (json_int_t)route.eigensolves + 1,
+                                        "reduced", solve->generalized && !generalized, "keys", keys));
+    json_decref(keys);
+    session_publish(true);
+}
+
+void save_before(const Call *call, const Solve *solve) {
+    const RoutineKind kind = call->routine->kind;
+    if (session.save == SAVE_NONE ||
+        (kind != ROUTINE_FACTOR && kind != ROUTINE_REDUCE && kind != ROUTINE_EIGEN))
+        return;
+    const bool lead = session.watch != NULL,
+               due = lead && (session.save == SAVE_LAST || session.save == route.eigensolves + 1);
+    const bool paired = have_h && route.reduced_order == call->a.n && call->b.n == 0;
+    have_h = false;
+    have_s &= kind != ROUTINE_FACTOR;
+    factor = kind == ROUTINE_FACTOR ? call->a.data : factor;
+    if (!call->readable)
+        return;
+    steps_switch("save");
+    if (kind == ROUTINE_FACTOR && call_any(call, due || (lead && route.all_factors == 1)))
+        have_s = write_draft(WATCH_OVERLAP, &call->a, call->triangle);
+    if (kind == ROUTINE_REDUCE &&
+        call_any(call, due && have_s && call->b.data == factor && route.factor_order == call->a.n &&
+                           (route.factors == 1 || route.all_factors == 1)))
+        have_h = write_draft(WATCH_MATRIX, &call->a, call->triangle);
+    if (kind == ROUTINE_EIGEN && call_any(call, due && !paired)) {
+        write_draft(WATCH_MATRIX, &call->a, call->triangle);
+        if (call->b.n)
+            write_draft(WATCH_OVERLAP, &call->b, call->triangle);
+        have_s &= call->b.n == 0;
+    }
+    if (kind == ROUTINE_EIGEN && due)
+        conclude(solve, paired || call->b.n);
+}
+
+void save_tidy(void) {
+    settle_draft(WATCH_MATRIX, false);
+    settle_draft(WATCH_OVERLAP, false);
+}

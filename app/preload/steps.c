@@ -1,0 +1,112 @@
+#include "app/preload/steps.h"
+
+#include "diag/probe/growth.h"
+#include "diag/probe/ledger.h"
+#include "diag/probe/probe.h"
+#include "diag/probe/watchdog.h"
+#include "diag/stack/stack.h"
+
+/* The clock waits this long for a solve to end, so that a first one is not traced for the growth of start-up.
+ */
+static const double SOLVE_PATIENCE = 5;
+
+/* Recursive, for a program whose signal handler calls MPI_Finalize. */
+static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static Marker marker;
+static int64_t least_growth;
+static bool in_library, finished;
+static double began, solving_since, solved_at, ran_before, queued_before;
+
+static void note_time(void) {
+    probe.log->head.work_seconds = phase_clock() - began;
+}
+
+/* A program may solve only while it sets up. The steps of solves stay if they show growth, or if it has hung.
+ */
+static bool solves_are_over(const RankHead *head) {
+    return marker != MARK_CLOCK && solving_since == 0 && head->work_seconds > 1 + 3 * solved_at &&
+           head->last_progress == head->heartbeat &&
+           !growth_estimate(probe.log->samples, head->sample_count, least_growth).steady;
+}
+
+static bool tick(void) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    if (!finished) {
+        note_time();
+        phase_sample();
+        if (solves_are_over(head)) {
+            marker = MARK_CLOCK;
+            head->share = 0;
+            phase_restart_steps((int64_t)(head->work_seconds / STEPS_TICK));
+        }
+        const bool counts =
+            marker == MARK_CLOCK && (solving_since == 0 || phase_clock() - solving_since > SOLVE_PATIENCE);
+        while (counts && (double)(head->step + 1) * STEPS_TICK <= head->work_seconds)
+            phase_step(head->step + 1);
+    }
+    pthread_mutex_unlock(&turn);
+    return __atomic_load_n(&head->exit.state, __ATOMIC_RELAXED) != RANK_FINISHED;
+}
+
+int steps_start(const json_t *deck) {
+    least_growth = (int64_t)json_number_at(deck, "growth_threshold");
+    stack_read_schedule(&ran_before, &queued_before);
+    began = phase_clock();
+    phase_begin(WATCH_ROOT);
+    phase_begin(WATCH_APPLICATION);
+    return watchdog_observe(json_number_at(deck, "hang_timeout"), STEPS_TICK, tick);
+}
+
+void steps_finish(void) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    finished = true;
+    phase_unwind(0);
+    note_time();
+    probe.tracing = false;
+    pthread_mutex_unlock(&turn);
+    stack_read_schedule(&head->cpu_seconds, &head->queue_seconds);
+    head->cpu_seconds -= ran_before;
+    head->queue_seconds -= queued_before;
+    stack_read_blas(&head->node); /* the program may have chosen its threads since */
+    if (head->ledger[LEDGER_STEADY].resident == 0)
+        ledger_take(LEDGER_STEADY);
+}
+
+void steps_switch(const char *phase) {
+    pthread_mutex_lock(&turn);
+    if (!finished) {
+        phase_end();
+        phase_begin(phase ? phase : WATCH_APPLICATION);
+    }
+    in_library = phase != NULL;
+    pthread_mutex_unlock(&turn);
+}
+
+bool steps_in_library(void) {
+    return in_library;
+}
+
+void steps_solving(void) {
+    pthread_mutex_lock(&turn);
+    solving_since = phase_clock();
+    probe.tracing &= marker != MARK_CLOCK;
+    pthread_mutex_unlock(&turn);
+}
+
+void steps_solved(Marker kind, int64_t count) {
+    RankHead *head = &probe.log->head;
+    pthread_mutex_lock(&turn);
+    solving_since = 0;
+    solved_at = phase_clock() - began;
+    if (kind > marker && count >= 2) {
+        marker = kind;
+        phase_restart_steps(0);
+        if (head->ledger[LEDGER_STEADY].resident == 0)
+            ledger_take(LEDGER_STEADY);
+    }
+    if (kind == marker && count > head->step && !finished)
+        phase_step(head->share = count);
+    pthread_mutex_unlock(&turn);
+}

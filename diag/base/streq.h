@@ -1,0 +1,11 @@
+#ifndef MINISCF_STREQ_H
+#define MINISCF_STREQ_H
+
+#include <stdbool.h>
+#include <string.h>
+
+static inline bool streq(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "diag/probe/exit.h"
+
+#include "diag/probe/journal.h"
+#include "diag/probe/probe.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define BACKTRACE_SIGNAL (SIGRTMAX - 3)
+enum { MOST_FRAMES = 40, REPORT_SECONDS = 20 };
+
+static const char *record_folder;
+static char claim_path[PATH_MAX], manifest_path[PATH_MAX];
+static pthread_t main_thread;
+static int final_status = 1;
+static bool reported;
+static void (*open_late_journal)(void);
+
+/* dladdr and snprintf are not promised to work in a signal handler, but they take no lock of malloc's, and the
+ * cause is in the journal before they run. */
+void exit_keep_backtrace(bool in_handler) {
+    void *frames[MOST_FRAMES];
+    const int count = backtrace(frames, MOST_FRAMES);
+    char *text = probe.log->head.exit.backtrace;
+    size_t room = sizeof probe.log->head.exit.backtrace;
+    Dl_info self = {0}, frame;
+    dladdr(&probe, &self);
+    for (int i = 0, kept = 0; i < count; i++) {
+        /* A return address may lie just past the end of its function. */
+        if (!dladdr((char *)frames[i] - 1, &frame) || (!kept && frame.dli_fbase == self.dli_fbase))
+            continue;
+        if (in_handler) { /* the first frame that is not ours is the signal's return path */
+            in_handler = false;
+            continue;
+        }
+        const char *slash = strrchr(frame.dli_fname, '/');
+        const char *base = frame.dli_sname ? frame.dli_saddr : frame.dli_fbase;
+        const size_t length =
+            (size_t)snprintf(text, room, "%s+0x%tx (%s)\n", frame.dli_sname ? frame.dli_sname : "",
+                             (const char *)frames[i] - base,
+                             frame.dli_fbase == self.dli_fbase ? "miniscf"
+                             : slash                           ? slash + 1
+                                                               : frame.dli_fname);
+        if (length >= room) {
+            *text = '\0';
+            break;
+        }
+        text += length;
+        room -= length;
+        kept++;
+    }
+}
+
+/* A fresh process makes the report, since this one cannot be trusted any more. One rank does it; the others
+ * that fail wait, as the launcher ends everything when the first of them leaves. */
+void exit_print_report(void) {
+    const int claim = open(claim_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    struct stat done = {0};
+    if (claim < 0) {
+        while (stat(claim_path, &done) == 0 && done.st_size == 0)
+            usleep(20000);
+        return;
+    }
+    char *const words[] = {"miniscf", "report", (char *)record_folder, NULL};
+    pid_t child;
+    if (write(STDOUT_FILENO, "\n", 1) == 1 &&
+        posix_spawn(&child, "/proc/self/exe", NULL, NULL, words, environ) == 0)
+        waitpid(child, NULL, 0);
+    if (write(claim, "\n", 1) != 1)
+        unlink(claim_path);
+}
+
+static void on_alarm(int number) {
+    (void)number;
+    _exit(final_status);
+}
+
+static void set_ending(int64_t state) {
+    if (reported)
+        _exit(final_status);
+    probe.log->head.exit.state = state;
+    probe.log->head.exit.time = journal_time();
+    signal(SIGALRM, on_alarm);
+    alarm(REPORT_SECONDS);
+}
+
+static _Noreturn void leave(void) {
+    const RankHead *head = &probe.log->head;
+    journal_flush();
+    if (head->bytes == JOURNAL_SLOT && access(manifest_path, R_OK) == 0)
+        exit_print_report();
+    else /* a full disk, or a folder that is local to this node */
+        dprintf(STDERR_FILENO, "miniscf: rank %d on %s, in step %lld, %s: %s\n%s", (int)head->rank,
+                head->node.host, (long long)head->step + 1, phase_current(), head->exit.message,
+                head->exit.backtrace);
+    _exit(1);
+}
+
+static void on_crash(int number, siginfo_t *info, void *context) {
+    (void)context;
+    ExitState *ending = &probe.log->head.exit;
+    set_ending(RANK_CRASHED);
+    ending->signal = number;
+    const int length =
+        snprintf(ending->message, sizeof ending->message, "signal %d (%s)", number, strsignal(number));
+    if (info->si_code > 0)
+        snprintf(ending->message + length, sizeof ending->message - (size_t)length, " at address %p",
+                 info->si_addr);
+    exit_keep_backtrace(true);
+    leave();
+}
+
+static void on_early_exit(int status, void *unused) {
+    (void)unused;
+    ExitState *ending = &probe.log->head.exit;
+    if (reported || getpid() != probe.log->head.pid)
+        return;
+    set_ending(RANK_EXITED);
+    snprintf(ending->message, sizeof ending->message, "a library's call of exit(%d)", status);
+    exit_keep_backtrace(false);
+    fflush(NULL);
+    leave();
+}
+
+static void on_fatal(void) {
+    set_ending(RANK_FATAL);
+    exit_keep_backtrace(false);
+    leave();
+}
+
+static void on_backtrace_request(int number) {
+    (void)number;
+    exit_keep_backtrace(true);
+    for (;;)
+        pause(); /* the rank must stay where the report says it is */
+}
+
+_Noreturn void exit_hang(int state, const char *message, double patience) {
+    set_ending(state);
+    snprintf(probe.log->head.exit.message, sizeof probe.log->head.exit.message, "%s", message);
+    pthread_kill(main_thread, BACKTRACE_SIGNAL);
+    usleep(100000);
+    if (open_late_journal && probe.log->head.bytes != JOURNAL_SLOT)
+        open_late_journal();
+    journal_flush();
+    usleep((useconds_t)(1e6 * patience));
+    leave();
+}
+
+static void on_stop_signal(int number) {
+    ExitState *ending = &probe.log->head.exit;
+    if (number == SIGINT && ending->stop_signal == SIGINT)
+        _exit(3);
+    if (ending->stop_signal == 0 || ending->stop_signal == SIGUSR1) {
+        ending->stop_signal = number;
+        ending->stop_time = journal_time();
+    }
+}
+
+void exit_catch_stop_signals(void) {
+    static const int signals[] = {SIGUSR1, SIGTERM, SIGINT};
+    const struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
+        sigaction(signals[i], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, like a full disk */
+}
+
+void exit_on_early_hang(void (*open_journal)(void)) {
+    open_late_journal = open_journal;
+    main_thread = pthread_self();
+    void *frame;
+    backtrace(&frame, 1); /* the first call loads the unwinder, which a handler must not do */
+    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
+}
+
+void exit_catch_failures(const char *folder) {
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    static char spare_stack[1 << 17]; /* a stack overflow leaves none for the handler */
+    record_folder = folder;
+    snprintf(claim_path, sizeof claim_path, "%s/.reported", folder);
+    snprintf(manifest_path, sizeof manifest_path, "%s/%s", folder, RECORD_MANIFEST);
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
+        sigaction(signals[i], &action, NULL);
+    on_exit(on_early_exit, NULL);
+    probe.at_fatal = on_fatal;
+}
+
+void exit_finish(int status) {
+    final_status = status;
+    reported = true;
+    probe.log->head.exit.state = RANK_FINISHED;
+}
