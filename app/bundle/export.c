@@ -94,9 +94,9 @@ static json_t *export_value(Censor *censor, json_t *value, const char *place) {
                                        : json_dumps(value, JSON_ENCODE_ANY);
     if (field->label && text && (json_is_string(value) || !field->label[0]))
         censor_disclose(censor, field->label[0] ? field->label : basename(place), text);
-    json_t *public = json_is_string(value) ? json_string(text) : json_incref(value);
+    json_t *cleared = json_is_string(value) ? json_string(text) : json_incref(value);
     free(text);
-    return public;
+    return cleared;
 }
 
 /* Settings have the user's names, and all other members miniscf's. NULL if the member must stay behind. */
@@ -104,9 +104,9 @@ static char *export_name(Censor *censor, const char *name, const char *place) {
     if (streq(place, "stack/environment"))
         return public_name(censor, name);
     if (streq(place, "survey/settings")) {
-        char *public = public_name(censor, name);
-        censor_disclose(censor, "setting", public);
-        return public;
+        char *cleared = public_name(censor, name);
+        censor_disclose(censor, "setting", cleared);
+        return cleared;
     }
     return vocabulary_allows(&censor->vocabulary, name, strlen(name), ALLOW_OWN_WORDS)
                ? public_as_is(censor, name)
@@ -114,38 +114,39 @@ static char *export_name(Censor *censor, const char *name, const char *place) {
 }
 
 /* A new reference, or NULL if nothing of it may leave. */
+// NOLINTNEXTLINE(misc-no-recursion): jansson limits the depth
 static json_t *export_json(Censor *censor, json_t *json, const char *place) {
     if (!json_is_object(json) && !json_is_array(json))
         return export_value(censor, json, place);
-    json_t *public = json_is_object(json) ? json_object() : json_array(), *item;
+    json_t *cleared = json_is_object(json) ? json_object() : json_array(), *item;
     const char *name;
     char *inner = text_format("%s/item", place);
     JSON_EACH (json, item) {
-        json_array_append_new(public, export_json(censor, item, inner));
+        json_array_append_new(cleared, export_json(censor, item, inner));
     }
     free(inner);
     json_object_foreach (json, name, item) {
         char *public_key = export_name(censor, name, place);
         inner = text_format("%s%s%s", place, place[0] ? "/" : "", public_key ? public_key : "");
         if (public_key)
-            json_object_set_new(public, public_key, export_json(censor, item, inner));
+            json_object_set_new(cleared, public_key, export_json(censor, item, inner));
         free(inner);
         free(public_key);
     }
-    if (json_object_size(public) + json_array_size(public) > 0 || json_equal(public, json))
-        return public;
-    json_decref(public);
+    if (json_object_size(cleared) + json_array_size(cleared) > 0 || json_equal(cleared, json))
+        return cleared;
+    json_decref(cleared);
     return NULL;
 }
 
 /* The padding is cleared too, since it may hold the end of an earlier text. */
 static void export_text(Censor *censor, char *field, size_t size, PublicForm *form, const char *label) {
-    char *public = form(censor, field);
+    char *cleared = form(censor, field);
     memset(field, 0, size);
-    snprintf(field, size, "%s", public);
+    snprintf(field, size, "%s", cleared);
     if (label)
         censor_disclose(censor, label, field);
-    free(public);
+    free(cleared);
 }
 #define EXPORT_TEXT(field, form, label) export_text(censor, field, sizeof(field), form, label)
 
@@ -190,15 +191,15 @@ void export_learn(Censor *censor, const Record *record) {
 }
 
 Record export_record(Censor *censor, const Record *record) {
-    Record public = {.folder = text_format("%s", record->folder),
-                     .run_id = record->run_id,
-                     .manifest = export_json(censor, record->manifest, ""),
-                     .bytes = text_malloc(record->length)};
+    Record cleared = {.folder = text_format("%s", record->folder),
+                      .run_id = record->run_id,
+                      .manifest = export_json(censor, record->manifest, ""),
+                      .bytes = text_malloc(record->length)};
     const double epoch = record->rank_count ? record->ranks[0].head->last_progress - 1e6 : 0;
     RankLog *scratch = text_malloc(sizeof *scratch);
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-    public.length += export_log(censor, rank, epoch, scratch, public.bytes + public.length);
+        cleared.length += export_log(censor, rank, epoch, scratch, cleared.bytes + cleared.length);
     free(scratch);
-    record_index(&public);
-    return public;
+    record_index(&cleared);
+    return cleared;
 }

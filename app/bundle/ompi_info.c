@@ -51,9 +51,9 @@ char *ompi_info_text(Censor *censor, const char *mpi) {
         if (starts_with(line, "mca:")) {
             read_mca_line(censor, line + strlen("mca:"), &listing);
         } else if (stack_starts_with_any(line, build_lines)) {
-            char *public = public_versions(censor, line);
-            text_add(&listing.build, "%s\n", public);
-            free(public);
+            char *cleared = public_versions(censor, line);
+            text_add(&listing.build, "%s\n", cleared);
+            free(cleared);
         }
     }
     free(line);

@@ -41,10 +41,10 @@ static char *by_parts(Censor *censor, const char *text, const char *separators, 
     text_add(&result, "%s", "");
     while (*text) {
         const size_t length = strcspn(text, separators), gap = strspn(text + length, separators);
-        char *part = text_format("%.*s", (int)length, text), *public = length ? form(censor, part) : NULL;
-        text_add(&result, "%s%.*s", public ? public : "", (int)gap, text + length);
+        char *part = text_format("%.*s", (int)length, text), *cleared = length ? form(censor, part) : NULL;
+        text_add(&result, "%s%.*s", cleared ? cleared : "", (int)gap, text + length);
         text += length + gap;
-        free(public);
+        free(cleared);
         free(part);
     }
     return result.data;
@@ -138,9 +138,9 @@ static char *public_word(Censor *censor, const char *word, int allowances) {
     if (!word[option] || !starts_path ||
         !((word[0] == '-' && option == 2) || vocabulary_allows(&censor->vocabulary, word, option, allowances)))
         return text_format("[...]");
-    char *path = text_format("%.*s", (int)(end - option), word + option), *public = public_path(censor, path);
-    char *whole = text_format("%.*s%s%s", (int)option, word, public, word + end);
-    free(public);
+    char *path = text_format("%.*s", (int)(end - option), word + option), *cleared = public_path(censor, path);
+    char *whole = text_format("%.*s%s%s", (int)option, word, cleared, word + end);
+    free(cleared);
     free(path);
     return whole;
 }
@@ -171,12 +171,12 @@ static char *public_frame(Censor *censor, const char *frame) {
     if (!file)
         return text_format("[...]");
     char *name = text_format("%.*s", (int)strlen(file + 2) - 1, file + 2),
-         *public = public_library(censor, name);
-    const bool named = streq(name, public) ||
+         *cleared = public_library(censor, name);
+    const bool named = streq(name, cleared) ||
                        vocabulary_allows(&censor->vocabulary, frame, (size_t)(offset - frame), ALLOW_OWN_WORDS);
     const char *start = named ? frame : offset;
-    char *result = text_format("%.*s (%s)", (int)(file - start), start, public);
-    free(public);
+    char *result = text_format("%.*s (%s)", (int)(file - start), start, cleared);
+    free(cleared);
     free(name);
     return result;
 }

@@ -29,9 +29,9 @@ static void put(Bundle *bundle, const char *name, char *contents) {
 
 /* Replaces the record by what may leave the site, and returns its report. */
 static json_t *put_record(Bundle *bundle, Record *record, const char *name) {
-    const Record public = export_record(&bundle->censor, record);
+    const Record cleared = export_record(&bundle->censor, record);
     record_free(record);
-    *record = public;
+    *record = cleared;
     char *folder = text_format("%s/%s", bundle->folder, name);
     if (!bundle->error.length && record_claim(folder, RECORD_MANIFEST, &bundle->error))
         record_copy(record, folder, &bundle->error);

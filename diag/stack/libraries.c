@@ -121,7 +121,7 @@ bool stack_mixes_mpi(Text *which) {
     const char *first = loaded.mpi[0], *other = loaded.mpi[1];
     if (first && !other && loaded.blacs && !streq(family_of(first), family_of(loaded.blacs)))
         other = loaded.blacs;
-    if (other)
+    if (first && other)
         text_add(which, "%s, of %s, and %s, of %s", first, family_of(first), other, family_of(other));
     return other != NULL;
 }
