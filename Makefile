@@ -51,16 +51,20 @@ $(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS ELPA_LI
 ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
     -fno-math-errno -pthread $(if $(ELPA_LIBS),-DMINISCF_ELPA $(ELPA_CFLAGS)) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
-ALL_LIBS := $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
+# The program defines its own wrapper of every routine, so the linker would take the libraries for unused.
+ALL_LIBS := -Wl,--no-as-needed $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
-SOURCES := $(filter-out app/bundle/repro/parts/% app/preload/% $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),$(sort $(shell find app kernels diag -name '*.c')))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+GENERATOR := $(BUILD)/diag/calls/table/generate
+TABLE := $(patsubst %,diag/calls/table/%.c,library mpi seen)
+SOURCES := $(filter-out app/bundle/repro/parts/% app/preload/% %/generate.c $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),\
+    $(sort $(shell find app kernels diag -name '*.c'))) app/preload/config.c
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/wrappers.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
 WATCH_SOURCES := $(wildcard app/preload/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
-    diag/base/text.c diag/base/json.c diag/record/write.c \
+    diag/base/pairs.c diag/base/text.c diag/calls/routine.c diag/calls/stream.c $(TABLE) \
     $(patsubst %,diag/stack/%.c,environment libraries node transport) \
-    $(filter-out %/fingerprint.c %/mpi_end.c,$(wildcard diag/probe/*.c))
-WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o)
+    $(filter-out %/fingerprint.c,$(wildcard diag/probe/*.c))
+WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o) $(BUILD)/wrappers.o
 WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
@@ -82,16 +86,25 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# What `watch` preloads. It exports only its wrappers, and is linked with no MPI, ScaLAPACK or jansson
-# (weak.h and private_json.c in app/preload).
+# What `watch` preloads. It exports only its wrappers, and needs no library but the C library.
 $(WATCH_LIBRARY): $(WATCH_OBJECTS)
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ $(TOOL_LIBS) -ldl -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ -ldl -lm
 
 $(BUILD)/watch/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC $< (for watch)"
-	@$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -include app/preload/weak.h -MMD -MP -c -o $@ $<
+	@$(CC) $(ALL_CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+
+# A wrapper for each function of this mpi.h but the tools interface, and for each routine of the table.
+$(GENERATOR): $(GENERATOR).o $(TABLE:%.c=$(BUILD)/%.o) $(BUILD)/diag/base/text.o
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+$(BUILD)/wrappers.c: $(GENERATOR) $(BUILD)/flags
+	@echo '$(HASH)include <mpi.h>' | $(CC) $(CPPFLAGS) -x c -E /dev/stdin | grep -oE '\bPMPI_[A-Z][a-z][A-Za-z0-9_]* *\(' | \
+	    sed 's/^P//; s/ *(//' | sort -u | $(GENERATOR) >$@.new && mv $@.new $@
+$(BUILD)/wrappers.o: $(BUILD)/wrappers.c diag/probe/wrapper.h
+	@echo "  CC $<"
+	@$(CC) -I. -O1 -foptimize-sibling-calls -fPIC -c -o $@ $<
 
 # These two are rewritten only when their text changes, so that new settings rebuild and nothing else does.
 shell_word = '$(subst ','\'',$(1))'
@@ -108,7 +121,7 @@ $(BUILD)/build_info.h: FORCE
 
 # The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
 REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]')) \
-    diag/base/streq.h $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
+    diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
 $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@mkdir -p $(@D)
 	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@
@@ -196,8 +209,8 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt wrappers.c wrappers.o) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
--include $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)
+-include $(GENERATOR).d $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)
 endif

@@ -1,6 +1,6 @@
 #include "app/commands/command.h"
 #include "diag/base/json.h"
-#include "diag/stack/stack.h"
+#include "diag/stack/build.h"
 #include "kernels/failure.h"
 
 #include <errno.h>

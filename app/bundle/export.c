@@ -1,5 +1,6 @@
 #include "app/bundle/export.h"
 
+#include "diag/record/logs.h"
 #include "diag/stack/stack.h"
 
 #include <fnmatch.h>
@@ -150,13 +151,14 @@ static void export_text(Censor *censor, char *field, size_t size, PublicForm *fo
 }
 #define EXPORT_TEXT(field, form, label) export_text(censor, field, sizeof(field), form, label)
 
-/* Writes the log without the unused entries and the note of a journal. Returns its length. */
-static size_t export_log(Censor *censor, const Rank *rank, double epoch, RankLog *scratch, char *bytes) {
-    RankHead *head = &scratch->head;
-    *head = *rank->head;
-    memcpy(scratch->phases, rank->phases, (size_t)head->phase_count * sizeof(PhaseEntry));
-    memcpy(scratch->calls, rank->calls, (size_t)head->call_count * sizeof(CallEntry));
-    memcpy(scratch->samples, rank->samples, (size_t)head->sample_count * sizeof(StepSample));
+/* Writes the log without its areas, which hold the stack's texts and the list of calls. Returns its length. */
+static size_t export_log(Censor *censor, const Rank *rank, double epoch, char *bytes) {
+    RankHead copy = *rank->head, *head = &copy;
+    Rank view = *rank;
+    view.head = head;
+    memset(head->areas, 0, sizeof head->areas);
+    head->latest_turns = head->listed_calls = 0;
+    head->solves = (SolveLog){.step_solves = head->solves.step_solves}; /* the rest is in the manifest by now */
     EXPORT_TEXT(head->node.host, public_host, "host");
     EXPORT_TEXT(head->node.os, public_as_is, "OS");
     EXPORT_TEXT(head->node.kernel, public_as_is, "kernel");
@@ -164,7 +166,7 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, RankLog
     EXPORT_TEXT(head->node.blas_kernel, public_as_is, "BLAS kernel");
     EXPORT_TEXT(head->node.vector_unit, public_as_is, "vector unit");
     EXPORT_TEXT(head->node.binding, public_as_is, NULL);
-    EXPORT_TEXT(head->exit.id, public_as_is, NULL);
+    EXPORT_TEXT(head->exit.finding, public_as_is, NULL);
     EXPORT_TEXT(head->exit.message, public_message, "a rank ended with");
     EXPORT_TEXT(head->exit.backtrace, public_frames, NULL);
     char *frames = text_format("%s", head->exit.backtrace), *rest = frames;
@@ -175,7 +177,8 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, RankLog
     head->pid = head->pid_start = head->kernel_id = 0;
     head->heartbeat -= epoch;
     head->last_progress -= epoch;
-    return (size_t)journal_pack(scratch, bytes);
+    log_pack(&view, bytes);
+    return log_packed_bytes(head);
 }
 
 void export_learn(Censor *censor, const Record *record) {
@@ -196,10 +199,8 @@ Record export_record(Censor *censor, const Record *record) {
                       .manifest = export_json(censor, record->manifest, ""),
                       .bytes = text_malloc(record->length)};
     const double epoch = record->rank_count ? record->ranks[0].head->last_progress - 1e6 : 0;
-    RankLog *scratch = text_malloc(sizeof *scratch);
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        cleared.length += export_log(censor, rank, epoch, scratch, cleared.bytes + cleared.length);
-    free(scratch);
-    record_index(&cleared);
+        cleared.length += export_log(censor, rank, epoch, cleared.bytes + cleared.length);
+    logs_index(&cleared);
     return cleared;
 }

@@ -1,5 +1,7 @@
 #include "app/commands/command.h"
 
+#include "app/deck/from_calls.h"
+#include "diag/calls/list_text.h"
 #include "diag/report/report.h"
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"
@@ -70,7 +72,7 @@ int command_deck(int count, char **words, Deck *deck) {
         else
             path = words[i];
     }
-    return path && deck_read(deck, path);
+    return (path && deck_read(deck, path)) || deck_take_solve(deck);
 }
 
 int command_count(const char *name, const char *text, int64_t most, int64_t *value) {
@@ -81,7 +83,7 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
 }
 
 int command_format(const char **format, const char *formats) {
-    static const char *const spellings[] = {"text", "json", "csv", "html", "jsonl", "junit"};
+    static const char *const spellings[] = {"text", "json", "csv", "html", "jsonl", "junit", "calls", "deck"};
     for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++)
         if (strcasecmp(*format, spellings[i]) == 0 && in_word_list(formats, spellings[i])) {
             *format = spellings[i];
@@ -108,6 +110,8 @@ int command_print(json_t *report, const Record *record, const char *format, bool
         report_print_html(report, record, stdout);
     else if (streq(format, "junit"))
         report_print_junit(report, stdout);
+    else if (streq(format, "calls"))
+        calls_print(record->ranks, record->rank_count, (int64_t)json_number_at(report, "ranks"), stdout);
     const int status = report_exit_status(report);
     json_decref(report);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -1,15 +1,21 @@
 #include "diag/report/report.h"
 #include "app/commands/command.h"
+#include "app/deck/from_calls.h"
 #include "diag/study/studies.h"
 #include "kernels/failure.h"
 
 static int report_on_run(const char *folder, const char *format, bool full) {
     Record record;
     Text error = {0};
-    if (command_format(&format, "text json csv html jsonl") ||
+    if (command_format(&format, "text json csv html jsonl calls deck") ||
         (!record_read(folder, &record, &error) && command_fail_with(&error)))
         return command_refuse();
-    const int status = command_print(report_build(&record), &record, format, full);
+    if (streq(format, "calls") && json_number_at(record.manifest, "format") < 2)
+        failure_set(BAD_INPUT, NULL, "%s has format 1, which holds no calls", folder);
+    if (streq(format, "deck"))
+        deck_print_solve(&record, stdout);
+    const int status =
+        failure.id[0] ? command_refuse() : command_print(report_build(&record), &record, format, full);
     record_free(&record);
     return status;
 }
@@ -52,11 +58,12 @@ static int report_main(int count, char **words) {
 const Command command_report = {
     .name = "report",
     .run = report_main,
-    .usage = "miniscf report DIR [--format text|json|csv|html|jsonl|junit] [--full]",
+    .usage = "miniscf report DIR [--format text|json|csv|html|jsonl|junit|calls|deck] [--full]",
     .summary = "report on a run, finished or not, on a sweep or on a nightly history",
     .help = "Prints the report of the record in DIR, and exits as its run did. Needs no MPI launcher.\n\n"
             "  --format F   text (the default), json, csv, html, jsonl for Extra-P, or junit for a sweep or\n"
-            "               history\n"
+            "               history; for a run, calls is the list of its calls, and deck that of its dominant "
+            "solve\n"
             "  --full       in a run's text, add every MPI call by phase, the footprint by node, and the\n"
             "               libraries",
 };

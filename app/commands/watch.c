@@ -2,9 +2,13 @@
  * own. The rest happens in the library that it preloads (app/preload). No library's constructor has run yet
  * (see main.c), so nothing here may call MPI or the BLAS. */
 #include "app/commands/command.h"
+#include "app/deck/case_words.h"
 #include "app/preload/config.h"
 #include "app/run/outcome.h"
 #include "app/search/launch.h"
+#include "diag/probe/watch_names.h"
+#include "diag/stack/build.h"
+#include "diag/stack/stack.h"
 #include "kernels/failure.h"
 #include "kernels/input/lines.h"
 #include "kernels/random.h"
@@ -12,10 +16,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <math.h>
+#include <unistd.h>
 
-#define WATCH_KEYS "hang_timeout memory_limit growth_threshold setup_threshold fail_on"
+#define WATCH_KEYS "hang_timeout memory_limit growth_threshold setup_threshold fail_on log_level"
 
-/* The order must fit in one variable, which Linux limits to 128 KiB. */
 enum { MOST_WORDS = 64, LONGEST_WORD = 256 };
 
 /* The loader splits LD_PRELOAD at spaces and colons, so such a path goes by an open descriptor. */
@@ -24,7 +29,7 @@ static char *find_library(void) {
     char *program = realpath("/proc/self/exe", NULL), *found = NULL;
     for (size_t i = 0; program && !found && i < sizeof places / sizeof places[0]; i++) {
         char *path =
-            text_format("%.*s%s" ORDER_LIBRARY, (int)(basename(program) - program), program, places[i]);
+            text_format("%.*s%s" PRELOAD_LIBRARY, (int)(basename(program) - program), program, places[i]);
         found = realpath(path, NULL);
         free(path);
     }
@@ -78,12 +83,14 @@ static int read_keys(int count, char **words, Deck *deck) {
     return 0;
 }
 
-/* Every rank of one launch arrives at the same id without a message, and other launches mostly at another. */
+/* Every rank of one launch arrives at the same id without a message, and other launches mostly at another. Only
+ * the first variable that is set counts: under Slurm, mpirun starts its own node's ranks with fewer of the
+ * batch system's than the others'. */
 static int64_t launch_id(void) {
-    static const char *const names[] = {"PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID",
-                                        "I_MPI_HYDRA_UUID"};
+    static const char *const names[] = {"PMIX_NAMESPACE", "I_MPI_HYDRA_UUID", "PALS_APID", "SLURM_JOB_ID",
+                                        "PBS_JOBID"};
     uint64_t id = 0;
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+    for (size_t i = 0; i < sizeof names / sizeof names[0] && id == 0; i++)
         for (const char *c = getenv(names[i]); c && *c; c++)
             id = random_mix(id + (uint64_t)*c);
     return (int64_t)(id >> 12) + 1;
@@ -101,41 +108,79 @@ static json_t *command_json(int count, char **words) {
 }
 
 /* hwloc's plug-ins know only devices, and loading them would run the constructors. */
-static json_t *topology_json(void) {
+static void read_topology(WatchConfig *config) {
     NodeInfo node = {.cores = 0};
     char **const variables = environ;
     environ = (char *[]){"HWLOC_PLUGINS_PATH=", NULL};
     stack_read_topology(&node);
     environ = variables;
-    return json_pack("[IIIII]", (json_int_t)node.packages, (json_int_t)node.cores, (json_int_t)node.numa_nodes,
-                     (json_int_t)node.cache_bytes, (json_int_t)node.memory_bytes);
+    config->numbers.packages = node.packages;
+    config->numbers.cores = node.cores;
+    config->numbers.numa_nodes = node.numa_nodes;
+    config->numbers.cache_bytes = node.cache_bytes;
+    config->numbers.memory_bytes = node.memory_bytes;
 }
 
-static json_t *order_json(const Deck *deck, json_t *command) {
+static json_t *manifest_json(const Deck *deck, const WatchConfig *config, json_t *command,
+                             const char *program) {
     json_t *defaults = deck_json(deck), *judging = json_object();
     for (int i = 0; i < key_count; i++)
         if (in_word_list(WATCH_KEYS, keys[i].name))
             json_object_set(judging, keys[i].name, json_object_get(defaults, keys[i].name));
-    json_t *manifest = json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "id", (json_int_t)launch_id(), "command",
-                                 command, "deck", judging, "given", deck_given_json(deck), "build",
-                                 stack_build(), "private", outcome_private());
-    return json_pack("{s:o, s:o, s:o, s:o*, s:i}", "manifest", manifest, "defaults", defaults, "mpi",
-                     stack_mpi_file(), "topology", stack_rank_on_node() == 0 ? topology_json() : NULL, "pid",
-                     (int)getpid());
+    json_t *watch =
+        json_pack("{s:o, s:f, s:b, s:I}", "program", text_json(basename(program)), "clock_step_seconds",
+                  WATCH_TICK, "verify", config->numbers.verify != 0, "save", (json_int_t)config->numbers.save);
+    return json_pack("{s:I, s:O, s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "id",
+                     (json_int_t)config->numbers.run_id, "command", command, "title",
+                     text_json(basename(program)), "ranks", (json_int_t)stack_ranks(), "deck", judging,
+                     "defaults", defaults, "given", deck_given_json(deck), "build", stack_build(), "private",
+                     outcome_private(), "watch", watch);
+}
+
+/* These decks point to the record, so they hold whatever becomes of the program. */
+static void write_deck(const char *folder, const char *name, const char *solve, const json_t *manifest,
+                       Text *error) {
+    json_t *given = case_keys(manifest);
+    char *judging = case_deck(given);
+    char *text = text_format("%s# It repeats the %s solve of the calls that miniscf watch saw. `miniscf report "
+                             ". --format deck` prints the keys.\n"
+                             "calls = .\nsolve = %s\n",
+                             judging, solve, solve);
+    record_write_file(folder, name, text, strlen(text), error);
+    free(text);
+    free(judging);
+    json_decref(given);
+}
+
+/* MPI_Init may be no barrier, so rank 0 alone claims the folder, and the others can only see whether another
+ * launch has. */
+static int claim_record(const char *folder, const WatchConfig *config, json_t *manifest) {
+    Text error = {0};
+    Record record = {.folder = NULL};
+    if (stack_rank() != 0) {
+        record_admits(folder, config->numbers.run_id, &error);
+        json_decref(manifest);
+    } else if (record_create(folder, manifest, &record, &error)) {
+        write_deck(folder, WATCH_REPLAY, "dominant", record.manifest, &error);
+        if (config->numbers.save != SAVE_NONE && !error.length)
+            write_deck(folder, WATCH_SAVED, "saved", record.manifest, &error);
+    }
+    record_free(&record);
+    return command_fail_with(&error);
 }
 
 /* Our library comes first, so that it sees each call as the program made it and passes it on to the others. */
-static int become(char **program, json_t *order, const char *library) {
+static int become(char **program, WatchConfig *config) {
     const char *others = getenv("LD_PRELOAD");
-    json_object_update_new(order, json_pack("{s:s, s:b}", "library", library, "had_preload", others != NULL));
-    char *preload = text_format("%s%s%s", library, others ? ":" : "", others ? others : ""),
-         *text = json_dumps(order, JSON_COMPACT);
-    if (text && setenv("LD_PRELOAD", preload, 1) == 0 && setenv(ORDER_VARIABLE, text, 1) == 0)
+    config->numbers.had_preload = others != NULL;
+    config->numbers.folder_is_local = journal_folder_is_local(config->folder);
+    if (stack_rank_on_node() == 0)
+        read_topology(config);
+    char *preload = text_format("%s%s%s", config->library, others ? ":" : "", others ? others : "");
+    if (setenv("LD_PRELOAD", preload, 1) == 0 && config_export(config))
         execvp(program[0], program);
-    failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
-    free(text);
     free(preload);
-    return 1;
+    return failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
 }
 
 static int watch(int count, char **words) {
@@ -166,16 +211,27 @@ static int watch(int count, char **words) {
     if (!library)
         return failure_set(
             BAD_INPUT, NULL,
-            ORDER_LIBRARY " is neither beside miniscf nor in ../lib/miniscf: copy it too, or use make install");
-    Text error = {0};
-    char *absolute = record_vacant(folder, &error) ? realpath(folder, NULL) : NULL;
-    json_t *order = order_json(&deck, command);
-    if (!command_fail_with(&error) &&
-        json_object_update_new(order, json_pack("{s:s, s:b, s:I}", "folder", absolute, "verify", verify, "save",
-                                                (json_int_t)save)) != 0)
-        failure_set(BAD_INPUT, NULL, "the path of %.200s must be UTF-8", folder);
-    if (!failure.id[0])
-        become(program, order, library);
+            PRELOAD_LIBRARY
+            " is neither beside miniscf nor in ../lib/miniscf: copy it too, or use make install");
+    char *mpi = stack_mpi_file(), *absolute = NULL;
+    WatchConfig config = {NULL,
+                          library,
+                          mpi,
+                          {.run_id = launch_id(),
+                           .pid = getpid(),
+                           .lists_all_mpi = streq(deck.c.log_level, "mpi"),
+                           .verify = verify,
+                           .save = save,
+                           .growth_threshold = deck.c.growth_threshold,
+                           .hang_milliseconds = llround(1e3 * deck.c.hang_timeout)}};
+    if (!claim_record(folder, &config, manifest_json(&deck, &config, command, program[0]))) {
+        config.folder = absolute = realpath(folder, NULL);
+        if (absolute)
+            become(program, &config);
+        else
+            failure_set(BAD_INPUT, NULL, "cannot find %.200s: %s", folder, strerror(errno));
+    }
+    free(mpi);
     free(absolute);
     free(library);
     return 1;
@@ -183,7 +239,7 @@ static int watch(int count, char **words) {
 
 static int watch_main(int count, char **words) {
     watch(count, words); /* returns only if it fails */
-    order_refuse(failure.message);
+    watch_refuse(failure.message);
 }
 
 const Command command_watch = {
@@ -191,7 +247,7 @@ const Command command_watch = {
     .run = watch_main,
     .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save N] [key=value ...] -- PROGRAM [ARG ...]",
     .summary = "the same record from your own program, and a deck that replays its solve",
-    .help = "Runs a dynamically linked C or Fortran MPI program as it is, with the probe preloaded.\n"
+    .help = "Runs a dynamically linked MPI program as it is, with the probe preloaded.\n"
             "It prints nothing, and exits as the program does. Then: miniscf report DIR, and\n"
             "miniscf run DIR/replay.deck.\n\n"
             "  -o DIR     the record's folder, which must be new or empty\n"

@@ -25,6 +25,10 @@ const Key keys[] = {
      "3000",
      0, 1e12},
     {FIELD(seed), KEY_INTEGER, "1", "seed of generated systems and matrices", 0, 1e9},
+    {FIELD(calls), KEY_PATH, "", "a record's folder; a solve among its calls gives the keys that are not set"},
+    {FIELD(solve), KEY_CHOICE, "dominant",
+     "which solve of those calls: the kind that took the most time, or the one that watch --save kept",
+     .choices = "dominant saved"},
     {FIELD(scalar), KEY_CHOICE, "real", "number type", .choices = "real complex",
      .workloads = "scf eigen linear setup"},
 
@@ -121,6 +125,10 @@ const Key keys[] = {
     {FIELD(slow_threshold), KEY_REAL, "1.4",
      "a rank that is this many times slower than the fastest host is slow-rank", 1.01, 1000},
     {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults", .choices = WARNING_IDS},
+    {FIELD(log_level), KEY_CHOICE, "library",
+     "the calls that the record lists: the libraries' outermost and the program's own of MPI, or every MPI "
+     "call and no other",
+     .choices = "library mpi"},
     {FIELD(probe), KEY_SWITCH, "on", "off does the same work with nothing measured, to price the measuring"},
 };
 

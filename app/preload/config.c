@@ -1,79 +1,65 @@
-/* The library's side: it is loaded into every process that the command starts, scripts included, and sleeps
- * until one of them calls MPI_Init. */
 #include "app/preload/config.h"
 
-#include "diag/record/record.h"
+#include "diag/stack/stack.h"
 
-#include <dlfcn.h>
-#include <errno.h>
+#include <unistd.h>
 
-static json_t *order;
-static bool taken;
+#define NUMBERS "MINISCF_WATCH"
+#define FOLDER "MINISCF_WATCH_FOLDER"
+#define LIBRARY "MINISCF_WATCH_LIBRARY"
+#define MPI_FILE "MINISCF_WATCH_MPI"
 
-static const json_t *read_order(void) {
-    const char *text = order ? NULL : getenv(ORDER_VARIABLE);
-    if (text)
-        order = json_loads(text, 0, NULL);
-    return order;
+enum { NUMBER_COUNT = sizeof((WatchConfig *)NULL)->numbers / sizeof(int64_t) };
+
+bool config_export(const WatchConfig *config) {
+    int64_t numbers[NUMBER_COUNT];
+    Text text = {0};
+    memcpy(numbers, &config->numbers, sizeof numbers);
+    for (int i = 0; i < NUMBER_COUNT; i++)
+        text_add(&text, "%lld ", (long long)numbers[i]);
+    const bool exported = setenv(NUMBERS, text.data, 1) == 0 && setenv(FOLDER, config->folder, 1) == 0 &&
+                          setenv(LIBRARY, config->library, 1) == 0 && setenv(MPI_FILE, config->mpi, 1) == 0;
+    text_free(&text);
+    return exported;
 }
 
-/* Ends the process if its MPI is not miniscf's. One that has none loaded may be a script, unless MPI is
- * `needed`. */
-static void check_mpi(bool needed) {
-    const bool loaded = dlsym(RTLD_NEXT, "PMPI_Initialized") != NULL;
-    if (needed && !loaded)
-        order_refuse(
-            text_format("%s loads MPI only while it runs, as Python does, and watch needs a program that is "
-                        "linked with it",
-                        program_invocation_short_name));
-    if (!loaded || !read_order())
-        return;
-    json_t *theirs = stack_mpi_file();
-    if (!json_equal(theirs, json_object_get(order, "mpi")))
-        order_refuse(
-            text_format("%s uses %s from %s, and this miniscf another MPI library, %s. "
-                        "Rebuild miniscf with the program's MPI and ScaLAPACK: "
-                        "make BUILD=build-other CC=/path/to/its/mpicc (install.md in the manual has more)",
-                        program_invocation_short_name, json_text_at(stack_describe_mpi(), "name"),
-                        json_string_value(theirs), json_text_at(order, "mpi")));
-    json_decref(theirs);
+static const char *copy_of(const char *variable) {
+    const char *value = getenv(variable);
+    return text_format("%s", value ? value : "");
 }
 
-__attribute__((constructor)) static void before_main(void) {
-    check_mpi(false);
-}
-
-/* A script may have left the work to a child, whose record is then there. */
-__attribute__((destructor)) static void after_main(void) {
-    if (!taken && stack_rank() == 0 && read_order() && json_number_at(order, "pid") == getpid() &&
-        !folder_has(json_text_at(order, "folder"), RECORD_MANIFEST))
-        dprintf(STDERR_FILENO,
-                "miniscf: nothing was recorded, as %s never called MPI_Init of a shared MPI library\n",
-                program_invocation_short_name);
+bool config_import(WatchConfig *config) {
+    int64_t numbers[NUMBER_COUNT];
+    char *next = getenv(NUMBERS);
+    if (!next)
+        return false;
+    for (int i = 0; i < NUMBER_COUNT; i++)
+        numbers[i] = strtoll(next, &next, 10);
+    *config = (WatchConfig){copy_of(FOLDER), copy_of(LIBRARY), copy_of(MPI_FILE)};
+    memcpy(&config->numbers, numbers, sizeof numbers);
+    return true;
 }
 
 /* A script between watch and the program may have added preloads of its own. */
-static void restore_environment(void) {
-    const char *now = getenv("LD_PRELOAD"), *ours = json_text_at(order, "library");
-    const char *at = now ? strstr(now, ours) : NULL;
+void config_withdraw(const WatchConfig *config) {
+    static const char *const variables[] = {NUMBERS, FOLDER, LIBRARY, MPI_FILE};
+    const char *now = getenv("LD_PRELOAD"), *at = now ? strstr(now, config->library) : NULL;
     if (at) {
-        const char *rest = at + strlen(ours);
+        const char *rest = at + strlen(config->library);
         char *others = text_format("%.*s%s", (int)(at - now), now, rest + (*rest == ':'));
-        if (others[0] || json_is_true(json_object_get(order, "had_preload")))
+        if (others[0] || config->numbers.had_preload)
             setenv("LD_PRELOAD", others, 1);
         else
             unsetenv("LD_PRELOAD");
         free(others);
     }
-    unsetenv(ORDER_VARIABLE);
+    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++)
+        unsetenv(variables[i]);
 }
 
-const json_t *order_take(void) {
-    if (taken)
-        return NULL;
-    check_mpi(true);
-    taken = true;
-    if (read_order())
-        restore_environment();
-    return order;
+_Noreturn void watch_refuse(const char *message) {
+    if (stack_rank() != 0)
+        sleep(3);
+    dprintf(STDERR_FILENO, "miniscf: %s\n", message);
+    _exit(2);
 }

@@ -1,35 +1,37 @@
-/* What the watch command tells the library that it preloads: one JSON object in one variable. */
-#ifndef MINISCF_ORDER_H
-#define MINISCF_ORDER_H
+/* What the watch command tells the library that it preloads, through the environment. */
+#ifndef MINISCF_CONFIG_H
+#define MINISCF_CONFIG_H
 
-#include "diag/stack/stack.h"
+#include "diag/probe/log.h"
 
-#include <unistd.h>
+#define PRELOAD_LIBRARY "libminiscf-watch.so"
 
-#define ORDER_VARIABLE "MINISCF_WATCH"
-#define ORDER_LIBRARY "libminiscf-watch.so"
-
-/* The object's members:
- *   folder       the record's, as an absolute path
- *   manifest     its first members, with the id that every rank of this launch arrives at
- *   defaults     the deck that a replay's keys are laid over
- *   mpi          the file of miniscf's own MPI library
- *   topology     on a node's first rank, the counts of a NodeInfo
- *   library      as it stands in LD_PRELOAD; had_preload tells whether that variable was set before
- *   pid, verify, save */
 enum { SAVE_NONE = 0, SAVE_LAST = -1 };
 
-/* In the library, as the program calls MPI_Init. Gives the program back its environment, and returns the order:
- * once, and NULL if there is none. Refuses a program whose MPI is not miniscf's. */
-const json_t *order_take(void);
+typedef struct {
+    const char *folder;  /* the record's, as an absolute path */
+    const char *library; /* as it stands in LD_PRELOAD */
+    const char *mpi;     /* the file of miniscf's own MPI library */
+    struct {
+        int64_t run_id, pid;
+        int64_t folder_is_local, had_preload, lists_all_mpi, verify;
+        int64_t save; /* the number of an eigensolve, SAVE_NONE or SAVE_LAST */
+        int64_t growth_threshold, hang_milliseconds;
+        int64_t packages, cores, numa_nodes, cache_bytes, memory_bytes; /* on a node's first rank */
+    } numbers;
+} WatchConfig;
+
+/* False, with errno set, if the environment has no room. */
+bool config_export(const WatchConfig *config);
+
+/* False if this process was not started by watch. The texts are copies, which last. */
+bool config_import(WatchConfig *config);
+
+/* Gives the program back the environment that it would have had. */
+void config_withdraw(const WatchConfig *config);
 
 /* Ends this rank with status 2. A launcher ends all ranks when one leaves, so the others give rank 0 time to
  * speak first. */
-static inline _Noreturn void order_refuse(const char *message) {
-    if (stack_rank() != 0)
-        sleep(3);
-    dprintf(STDERR_FILENO, "miniscf: %s\n", message);
-    _exit(2);
-}
+_Noreturn void watch_refuse(const char *message);
 
 #endif

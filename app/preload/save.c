@@ -3,23 +3,28 @@
  * Rank 0 decides, since the ranks of one grid may have counted different solves. */
 #include "app/preload/save.h"
 
-#include "app/preload/config.h"
-#include "app/preload/replay.h"
-#include "app/preload/session.h"
 #include "app/preload/steps.h"
-#include "diag/probe/phase.h"
+#include "diag/base/text.h"
+#include "diag/probe/probe.h"
+#include "diag/probe/watch_names.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum { PANEL_ENTRIES = 1 << 17 };
 
 /* The drafts that are in the folder. S's may serve many solves. */
 static bool have_h, have_s;
 static const void *factor; /* the array that held that S */
-static Text problem;
+static const char *folder; /* NULL but on rank 0 */
+
+static struct {
+    int64_t all, since_eigensolve;
+    int order, reduced_order;
+} factors;
 
 static char *path_of(const char *name, bool draft) {
-    return text_format(draft ? "%s/.%s.new" : "%s/%s", session.folder, name);
+    return text_format(draft ? "%s/.%s.new" : "%s/%s", folder, name);
 }
 
 /* This rank's share of columns first to end - 1 of the lower triangle; the rest of the panel is zero. */
@@ -56,8 +61,9 @@ static int64_t print_panel(const Matrix *a, int first, int end, const double com
 
 /* Collective. Streams a Matrix Market draft through rank 0, where it returns whether that is whole. */
 static bool write_draft(const char *name, const Matrix *a, char triangle) {
-    char *path = path_of(name, true);
-    FILE *file = session.watch ? fopen(path, "we") : NULL;
+    SolveLog *log = &probe.log->head.solves;
+    char *path = folder ? path_of(name, true) : NULL;
+    FILE *file = path ? fopen(path, "we") : NULL;
     const int width = PANEL_ENTRIES / a->n + 1;
     double complex *panel = own_array((int64_t)width * a->n, sizeof *panel);
     int64_t entries = 0;
@@ -75,8 +81,8 @@ static bool write_draft(const char *name, const Matrix *a, char triangle) {
         print_header(a, entries, file);
     whole = whole && !ferror(file);
     whole = file && fclose(file) == 0 && whole;
-    if (!whole && session.watch && !problem.length)
-        text_add(&problem, "cannot write %s: %s", name, strerror(errno));
+    if (!whole && folder && !log->save_error[0])
+        snprintf(log->save_error, sizeof log->save_error, "cannot write %s: %s", name, strerror(errno));
     free(path);
     /* The others wait for the disk here, and not in the next routine. */
     a->layout.grid.sum(&(double){0}, 1);
@@ -91,57 +97,58 @@ static void settle_draft(const char *name, bool keep) {
     free(draft);
 }
 
-static void conclude(const Solve *solve, bool generalized) {
-    json_t *keys = replay_keys(solve);
-    json_object_del(keys, "steps");
-    json_object_update_new(keys,
-                           json_pack("{s:s, s:s, s:s*}", "problem", generalized ? "generalized" : "standard",
-                                     "matrix", WATCH_MATRIX, "overlap", generalized ? WATCH_OVERLAP : NULL));
-    settle_draft(WATCH_MATRIX, !problem.length);
-    if (generalized)
-        settle_draft(WATCH_OVERLAP, !problem.length);
-    if (!problem.length)
-        replay_write(WATCH_SAVED, solve, keys, &problem);
-    json_object_set_new(session.watch, "saved",
-                        problem.length
-                            ? json_pack("{s:o}", "error", text_json(problem.data))
-                            : json_pack("{s:I, s:b, s:O}", "solve", (json_int_t)route.eigensolves + 1,
-                                        "reduced", solve->generalized && !generalized, "keys", keys));
-    json_decref(keys);
-    session_publish(true);
+static void conclude(bool with_overlap) {
+    SolveLog *log = &probe.log->head.solves;
+    settle_draft(WATCH_MATRIX, !log->save_error[0]);
+    if (with_overlap)
+        settle_draft(WATCH_OVERLAP, !log->save_error[0]);
+    log->saved_overlap = with_overlap;
+    log->saved_solve = log->eigensolves + 1;
 }
 
-void save_before(const Call *call, const Solve *solve) {
-    const RoutineKind kind = call->routine->kind;
-    if (session.save == SAVE_NONE ||
-        (kind != ROUTINE_FACTOR && kind != ROUTINE_REDUCE && kind != ROUTINE_EIGEN))
-        return;
-    const bool lead = session.watch != NULL,
-               due = lead && (session.save == SAVE_LAST || session.save == route.eigensolves + 1);
-    const bool paired = have_h && route.reduced_order == call->a.n && call->b.n == 0;
-    have_h = false;
-    have_s &= kind != ROUTINE_FACTOR;
-    factor = kind == ROUTINE_FACTOR ? call->a.data : factor;
-    if (!call->readable)
-        return;
+static void save_matrices(const Operands *call, bool due, bool paired) {
     steps_switch("save");
-    if (kind == ROUTINE_FACTOR && call_any(call, due || (lead && route.all_factors == 1)))
+    if (call->role == ROLE_CHOLESKY && operands_any(call, due || (folder && factors.all == 1)))
         have_s = write_draft(WATCH_OVERLAP, &call->a, call->triangle);
-    if (kind == ROUTINE_REDUCE &&
-        call_any(call, due && have_s && call->b.data == factor && route.factor_order == call->a.n &&
-                           (route.factors == 1 || route.all_factors == 1)))
+    if (call->role == ROLE_REDUCTION &&
+        operands_any(call, due && have_s && call->b.data == factor && factors.order == call->a.n &&
+                               (factors.since_eigensolve == 1 || factors.all == 1)))
         have_h = write_draft(WATCH_MATRIX, &call->a, call->triangle);
-    if (kind == ROUTINE_EIGEN && call_any(call, due && !paired)) {
+    if (call->role == ROLE_EIGENSOLVE && operands_any(call, due && !paired)) {
         write_draft(WATCH_MATRIX, &call->a, call->triangle);
         if (call->b.n)
             write_draft(WATCH_OVERLAP, &call->b, call->triangle);
         have_s &= call->b.n == 0;
     }
-    if (kind == ROUTINE_EIGEN && due)
-        conclude(solve, paired || call->b.n);
+    if (call->role == ROLE_EIGENSOLVE && due)
+        conclude(paired || call->b.n);
+}
+
+void save_before(const Operands *call, const WatchConfig *config, int rank) {
+    const int64_t wanted = config->numbers.save;
+    if (wanted == SAVE_NONE)
+        return;
+    folder = rank == 0 ? config->folder : NULL;
+    const bool paired = have_h && factors.reduced_order == call->a.n && call->b.n == 0;
+    have_h = false;
+    if (call->role == ROLE_CHOLESKY) {
+        have_s = false;
+        factor = call->a.data;
+        factors.order = call->a.n;
+        factors.all++;
+        factors.since_eigensolve++;
+    }
+    if (call->readable)
+        save_matrices(call, folder && (wanted == SAVE_LAST || wanted == probe.log->head.solves.eigensolves + 1),
+                      paired);
+    factors.reduced_order = call->role == ROLE_REDUCTION ? call->a.n : 0;
+    if (call->role == ROLE_EIGENSOLVE)
+        factors.since_eigensolve = 0;
 }
 
 void save_tidy(void) {
+    if (!folder)
+        return;
     settle_draft(WATCH_MATRIX, false);
     settle_draft(WATCH_OVERLAP, false);
 }

@@ -1,13 +1,14 @@
-/* Saves the matrices of the eigensolve that the user chose, and a deck that solves them. */
+/* --save: the matrices of one eigensolve, as Matrix Market files. */
 #ifndef MINISCF_SAVE_H
 #define MINISCF_SAVE_H
 
-#include "app/preload/solves.h"
+#include "app/preload/config.h"
+#include "app/preload/operands.h"
 
-/* Collective on the call's grid. `solve` is what solves_before returned. */
-void save_before(const Call *call, const Solve *solve);
+/* Collective on the call's grid, before each factorisation, reduction and eigensolve. */
+void save_before(const Operands *call, const WatchConfig *config, int rank);
 
-/* Rank 0 alone. Removes an overlap that was written for a solve that never came. */
+/* Removes the drafts that no solve came to use. */
 void save_tidy(void);
 
 #endif

@@ -1,133 +1,128 @@
 #include "app/preload/session.h"
 
-#include "app/preload/config.h"
-#include "app/preload/replay.h"
+#include "app/preload/death.h"
+#include "app/preload/host_state.h"
 #include "app/preload/save.h"
 #include "app/preload/steps.h"
+#include "diag/probe/call_log.h"
+#include "diag/probe/interpose.h"
+#include "diag/probe/journal.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/ticks.h"
+#include "diag/stack/stack.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <mpi.h>
+#include <unistd.h>
 
 Session session;
-static Record record;
-static const json_t *order;
 
-bool session_prepare(void) {
-    const json_t *given = order_take();
-    if (!given)
-        return false;
-    order = given;
-    session = (Session){.folder = json_text_at(order, "folder"),
-                        .verify = json_is_true(json_object_get(order, "verify")),
-                        .save = json_integer_value(json_object_get(order, "save"))};
+void session_prepare(const WatchConfig *config) {
+    HostState host;
+    host_state_save(&host);
+    session.config = config;
     probe.preloaded = true;
     probe_start();
+    ticks_calibrate();
     NodeInfo *node = &probe.log->head.node;
     stack_locate("", node);
-    int64_t *const counts[] = {&node->packages, &node->cores, &node->numa_nodes, &node->cache_bytes,
-                               &node->memory_bytes};
-    for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
-        *counts[i] = json_integer_value(json_array_get(json_object_get(order, "topology"), i));
+    node->packages = config->numbers.packages;
+    node->cores = config->numbers.cores;
+    node->numa_nodes = config->numbers.numa_nodes;
+    node->cache_bytes = config->numbers.cache_bytes;
+    node->memory_bytes = config->numbers.memory_bytes;
     ledger_take(LEDGER_BEFORE_INIT);
     phase_begin("mpi_init");
-    return true;
+    host_state_restore(&host);
 }
 
-static bool create_record(int ranks, Text *error) {
-    json_t *manifest = json_copy(json_object_get(order, "manifest")), *stack = stack_describe();
-    session.watch =
-        json_pack("{s:o, s:b, s:f, s:b, s:I}", "program", text_json(program_invocation_short_name),
-                  "shared_scalapack", json_text_at(json_object_get(stack, "scalapack"), "file")[0] != '\0',
-                  "clock_step_seconds", STEPS_TICK, "verify", session.verify, "save", (json_int_t)session.save);
-    json_object_update_new(manifest,
-                           json_pack("{s:o, s:i, s:o, s:o}", "title", text_json(program_invocation_short_name),
-                                     "ranks", ranks, "stack", stack, "watch", session.watch));
-    if (!record_create(session.folder, manifest, &record, error))
-        session.watch = NULL;
-    return session.watch != NULL;
-}
-
-static void note_mixed_mpi(void) {
-    Text which = {0};
-    if (stack_mixes_mpi(&which)) {
-        char *message = text_format("Two MPI libraries are loaded: %s", which.data);
-        session_fail("mixed-mpi", "", 1, message);
-        free(message);
+/* Adds what is new since the last time: a program may load libraries as it goes. Its variables count as they
+ * were at first. */
+static void keep_stack(bool at_end) {
+    static Pairs kept;
+    Pairs stack = {0};
+    Text mixed = {0};
+    stack_describe(&stack);
+    pairs_set(&stack, "", "program", "%s", program_invocation_short_name);
+    if (stack_mixes_mpi(&mixed))
+        pairs_set(&stack, "", "mixed_mpi", "%s", mixed.data);
+    if (at_end)
+        stack_transport(&stack);
+    PAIRS_EACH (&stack, pair) {
+        const char *before = pairs_get(&kept, pair->name);
+        if ((before && streq(before, pair->value)) || (at_end && starts_with(pair->name, "environment/")))
+            continue;
+        Text stored = {0};
+        text_add(&stored, "%s%c%s%c", pair->name, 0, pair->value, 0);
+        call_log_keep_stack(stored.data, stored.length);
+        text_free(&stored);
     }
-    text_free(&which);
+    text_free(&mixed);
+    pairs_free(&kept);
+    kept = stack;
 }
 
 /* The user's job is worth more than its record, so it goes on whatever fails here. So does the probe, as the
  * other ranks may count on this one's sums. */
-void session_start(void) {
+void session_start(bool initialised) {
+    const WatchConfig *config = session.config;
     int ranks = 0;
-    Text error = {0};
+    if (!initialised || PMPI_Comm_rank(MPI_COMM_WORLD, &session.rank) != MPI_SUCCESS ||
+        PMPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS) {
+        probe.on = false;
+        interpose_stop();
+        return;
+    }
+    HostState host;
+    host_state_save(&host);
     phase_end();
     ledger_take(LEDGER_AFTER_INIT);
     stack_read_binding(&probe.log->head.node);
-    if (PMPI_Comm_rank(MPI_COMM_WORLD, &session.rank) != MPI_SUCCESS ||
-        PMPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS)
-        text_add(&error, "MPI does not tell the rank");
-    else if ((session.rank != 0 || create_record(ranks, &error)) &&
-             !journal_open(session.folder,
-                           json_integer_value(json_object_get(json_object_get(order, "manifest"), "id")),
-                           session.rank))
-        text_add(&error, "no journal in %s: %s", session.folder, strerror(errno));
-    const int number = steps_start(json_object_get(order, "defaults"));
-    if (number && !error.length)
-        text_add(&error, "no thread could be started: %s", strerror(number));
-    if (error.length)
-        dprintf(STDERR_FILENO, "miniscf: rank %d goes on without a full record: %s\n", session.rank,
-                error.data);
-    if (session.watch)
-        note_mixed_mpi();
-    text_free(&error);
-}
-
-static void write_record(void) {
-    Text error = {0};
-    replay_describe(json_object_get(order, "defaults"),
-                    json_object_get(json_object_get(order, "manifest"), "given"), record.manifest, &error);
-    if (!error.length)
-        record_write_json(session.folder, RECORD_MANIFEST, record.manifest, &error);
-    if (error.length && record_finished(&record))
-        dprintf(STDERR_FILENO, "miniscf: %s\n", error.data);
-    text_free(&error);
-}
-
-void session_publish(bool urgent) {
-    static double spent;
-    const double began = phase_clock();
-    if (session.watch && spent < (urgent ? 0.1 : 0.01) + 0.001 * (began - probe.started)) {
-        write_record();
-        spent += phase_clock() - began;
-    }
-}
-
-void session_fail(const char *id, const char *call, int64_t step, const char *message) {
-    char *path = text_format("%s/%s", session.folder, RECORD_FAILURE);
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file >= 0) {
-        json_t *failure = json_pack("{s:s, s:o, s:o, s:s, s:i, s:I}", "id", id, "message", text_json(message),
-                                    "phase", json_sprintf("%s%s", call[0] ? WATCH_ROOT "/" : "", call), "call",
-                                    call, "rank", -1, "step", (json_int_t)step);
-        if (json_dumpfd(failure, file, 0) != 0)
-            dprintf(STDERR_FILENO, "miniscf: %s: %s\n", id, message);
-        json_decref(failure);
-        close(file);
-    }
-    free(path);
+    interpose_list(config->numbers.lists_all_mpi ? LIST_MPI : LIST_OUTERMOST);
+    if (session.rank == 0)
+        keep_stack(false);
+    if (!journal_open(&(JournalPlace){config->folder, config->numbers.folder_is_local, config->numbers.run_id,
+                                      session.rank, ranks}))
+        dprintf(STDERR_FILENO, "miniscf: rank %d goes on without a full record: no journal in %s: %s\n",
+                session.rank, config->folder, strerror(errno));
+    death_start(1e-3 * (double)config->numbers.hang_milliseconds);
+    const int error = steps_start(config->numbers.growth_threshold,
+                                  1e-3 * (double)config->numbers.hang_milliseconds, death_tick);
+    if (error)
+        dprintf(STDERR_FILENO,
+                "miniscf: rank %d goes on without a full record: no thread could be started: %s\n",
+                session.rank, strerror(error));
+    session.running = true;
+    host_state_restore(&host);
 }
 
 void session_finish(void) {
+    HostState host;
+    host_state_save(&host);
+    session.running = false;
     steps_finish();
-    if (!session.watch)
+    if (session.rank == 0) {
+        save_tidy();
+        keep_stack(true);
+    }
+    phase_begin("mpi_finalize");
+    host_state_restore(&host);
+}
+
+void session_end(void) {
+    probe.log->head.exit.state = RANK_FINISHED;
+    phase_end();
+    probe.on = false;
+    interpose_list(LIST_NOTHING);
+}
+
+/* A child of fork shares the journal, and must leave it alone. */
+void session_close(void) {
+    if (getpid() != probe.log->head.pid)
         return;
-    save_tidy();
-    json_object_update_new(record.manifest, json_pack("{s:b, s:{s:o}}", "finished", true, "survey", "transport",
-                                                      stack_transport()));
-    write_record();
+    interpose_stop();
+    if (probe.log->head.exit.state == RANK_FINISHED)
+        journal_compact();
+    else
+        journal_close();
 }

@@ -3,6 +3,7 @@
 #include "diag/probe/growth.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/watch_names.h"
 #include "diag/probe/watchdog.h"
 #include "diag/stack/stack.h"
 
@@ -14,7 +15,8 @@ static const double SOLVE_PATIENCE = 5;
 static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Marker marker;
 static int64_t least_growth;
-static bool in_library, finished;
+static bool finished;
+static void (*also_at_tick)(void);
 static double began, solving_since, solved_at, ran_before, queued_before;
 
 static void note_time(void) {
@@ -37,25 +39,27 @@ static bool tick(void) {
         phase_sample();
         if (solves_are_over(head)) {
             marker = MARK_CLOCK;
-            head->share = 0;
-            phase_restart_steps((int64_t)(head->work_seconds / STEPS_TICK));
+            head->solves.step_solves = 0;
+            phase_restart_steps((int64_t)(head->work_seconds / WATCH_TICK));
         }
         const bool counts =
             marker == MARK_CLOCK && (solving_since == 0 || phase_clock() - solving_since > SOLVE_PATIENCE);
-        while (counts && (double)(head->step + 1) * STEPS_TICK <= head->work_seconds)
+        while (counts && (double)(head->step + 1) * WATCH_TICK <= head->work_seconds)
             phase_step(head->step + 1);
     }
     pthread_mutex_unlock(&turn);
+    also_at_tick();
     return __atomic_load_n(&head->exit.state, __ATOMIC_RELAXED) != RANK_FINISHED;
 }
 
-int steps_start(const json_t *deck) {
-    least_growth = (int64_t)json_number_at(deck, "growth_threshold");
+int steps_start(int64_t growth_threshold, double hang_timeout, void (*at_tick)(void)) {
+    least_growth = growth_threshold;
+    also_at_tick = at_tick;
     stack_read_schedule(&ran_before, &queued_before);
     began = phase_clock();
     phase_begin(WATCH_ROOT);
     phase_begin(WATCH_APPLICATION);
-    return watchdog_observe(json_number_at(deck, "hang_timeout"), STEPS_TICK, tick);
+    return watchdog_observe(hang_timeout, WATCH_TICK, tick);
 }
 
 void steps_finish(void) {
@@ -80,12 +84,7 @@ void steps_switch(const char *phase) {
         phase_end();
         phase_begin(phase ? phase : WATCH_APPLICATION);
     }
-    in_library = phase != NULL;
     pthread_mutex_unlock(&turn);
-}
-
-bool steps_in_library(void) {
-    return in_library;
 }
 
 void steps_solving(void) {
@@ -107,6 +106,6 @@ void steps_solved(Marker kind, int64_t count) {
             ledger_take(LEDGER_STEADY);
     }
     if (kind == marker && count > head->step && !finished)
-        phase_step(head->share = count);
+        phase_step(head->solves.step_solves = count);
     pthread_mutex_unlock(&turn);
 }

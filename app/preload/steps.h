@@ -3,17 +3,15 @@
 #ifndef MINISCF_STEPS_H
 #define MINISCF_STEPS_H
 
-#include "diag/record/record.h"
+#include <stdint.h>
 
-#define STEPS_TICK 0.1 /* seconds */
-
-/* Opens the application's phase and starts the clock. Returns 0 or an error number. */
-int steps_start(const json_t *deck);
+/* Opens the application's phase and starts the clock, which also calls `at_tick`. Returns 0 or an error number.
+ */
+int steps_start(int64_t growth_threshold, double hang_timeout, void (*at_tick)(void));
 void steps_finish(void);
 
 /* Leaves the current phase for the named one, or with NULL for the application's. */
 void steps_switch(const char *phase);
-bool steps_in_library(void);
 
 /* In rising order of their right to mark the steps. */
 typedef enum { MARK_CLOCK, MARK_LINEAR, MARK_EIGEN } Marker;

@@ -1,10 +1,13 @@
-/* Checks the program's eigensolves, if that was asked for. Both are collective on the call's grid. */
+/* --verify: the checks of miniscf's own eigensolves, on the program's. Both are collective on the call's grid.
+ */
 #ifndef MINISCF_VERIFY_H
 #define MINISCF_VERIFY_H
 
-#include "app/preload/call.h"
+#include "app/preload/operands.h"
 
-void verify_before(const Call *call);
-void verify_after(const Call *call);
+void verify_before(const Operands *call);
+
+/* Does nothing unless the first has found something to check. */
+void verify_after(const Operands *call);
 
 #endif

@@ -3,7 +3,9 @@
 #include "app/commands/command.h"
 #include "app/run/outcome.h"
 #include "app/run/run.h"
+#include "app/run/supervise.h"
 #include "diag/probe/exit.h"
+#include "diag/probe/peers.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/watchdog.h"
 #include "diag/report/report.h"
@@ -62,6 +64,7 @@ static Conclusion conclude(Record *record, const Job *job, double seconds) {
 
 static void finalise_mpi(const Run *run, Job *job) {
     probe.on = true;
+    supervise_count_calls();
     watchdog_set_timeout(run->shared.c.hang_timeout);
     phase_begin("mpi_finalize");
     if (job && !run->shared.mixed_mpi)
@@ -100,13 +103,15 @@ static int end_refused(Run *run, Job *job) {
 int run_end(Run *run, Job *job, double seconds) {
     if (!job || failure_is(BAD_INPUT))
         return end_refused(run, job);
-    record_gather(&run->record, probe.log);
+    record_gather(&run->record);
     Conclusion end = run->rank == 0 ? conclude(&run->record, job, seconds) : (Conclusion){0};
     MUST(MPI_Bcast(&end, 3, MPI_INT, 0, MPI_COMM_WORLD));
     if (end.printed) {
         exit_finish(end.status);
         if (end.saved)
             journal_remove();
+        else
+            journal_close();
         finalise_mpi(run, job);
         return end.status;
     }
@@ -114,10 +119,10 @@ int run_end(Run *run, Job *job, double seconds) {
     /* A launcher ends the job at the first status that is not 0, and rank 0 has yet to print. */
     const int status = run->rank == 0 ? end.status : 0;
     exit_finish(status);
-    if (end.saved && journal_node_peers().unfinished == 0)
-        journal_remove();
+    if (end.saved)
+        journal_remove_if_spent();
     else
-        journal_flush();
+        journal_close();
     if (run->rank != 0)
         return status;
     if (!others_finish(run)) {

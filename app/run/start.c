@@ -1,17 +1,21 @@
 #include "app/commands/command.h"
 #include "app/run/outcome.h"
 #include "app/run/run.h"
-#include "diag/probe/account.h"
+#include "app/run/supervise.h"
 #include "diag/probe/exit.h"
+#include "diag/probe/interpose.h"
 #include "diag/probe/ledger.h"
+#include "diag/probe/probe.h"
+#include "diag/probe/ticks.h"
 #include "diag/probe/watchdog.h"
+#include "diag/record/stack_json.h"
+#include "diag/stack/build.h"
 #include "diag/stack/stack.h"
 #include "kernels/failure.h"
 #include "kernels/share.h"
 
 #include <errno.h>
 #include <math.h>
-#include <mpi.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,7 +30,6 @@ static struct {
     const char *folder;
     bool folder_was_free;
     Failure refusal; /* of the options */
-    bool initialised;
 } command;
 
 static int refuse_beyond_memory(const Estimate *estimate) {
@@ -36,6 +39,14 @@ static int refuse_beyond_memory(const Estimate *estimate) {
         TRY(resolve_memory(estimate, 1, (double)limit.rlim_cur, "the address space limit (ulimit -v)"));
     return node->memory_room > 0 && resolve_memory(estimate, stack_ranks_on_node(), (double)node->memory_room,
                                                    node->room_is_cgroup ? "the job's cgroup" : "this node");
+}
+
+static json_t *describe_stack(void) {
+    Pairs stack = {0};
+    stack_describe(&stack);
+    json_t *json = stack_json(&stack);
+    pairs_free(&stack);
+    return json;
 }
 
 /* Reads the input, and claims the record's folder. */
@@ -48,7 +59,7 @@ static int create_record(void) {
     json_t *manifest =
         json_pack("{s:O, s:o, s:i, s:o, s:o, s:o, s:o}", "command", command.typed, "title",
                   text_json(run.resolved.title), "ranks", run.ranks, "deck", deck_json(&deck), "given",
-                  deck_given_json(&deck), "build", stack_build(), "stack", stack_describe());
+                  deck_given_json(&deck), "build", stack_build(), "stack", describe_stack());
     json_object_set_new(manifest, "private", outcome_private());
     Text error = {0};
     if (!record_create(command.folder, manifest, &run.record, &error))
@@ -63,7 +74,10 @@ static int create_record(void) {
 
 static void open_journal(void) {
     const char *folder = run.shared.folder;
-    if (!(record_make_folder(folder) && journal_open(folder, run.shared.run_id, run.rank)) && run.rank == 0)
+    if (!(record_make_folder(folder) &&
+          journal_open(&(JournalPlace){folder, journal_folder_is_local(folder), run.shared.run_id, run.rank,
+                                       run.ranks})) &&
+        run.rank == 0)
         fprintf(stderr, "miniscf: no journal in %s (%s): a kill would leave little evidence\n", folder,
                 strerror(errno));
     exit_catch_failures(folder);
@@ -86,11 +100,6 @@ static bool join_record(void) {
 /* For a hang before the handshake is over. No message can be sent, so whichever rank comes first makes the
  * record. */
 static void open_journal_unaided(void) {
-    static MpiFunction init = {"MPI_Init"};
-    if (!command.initialised) {
-        probe.any_thread = true;
-        account_begin(&init);
-    }
     if (run.shared.run_id != 0 || (!command.folder && run.rank != 0))
         return;
     if (create_record() == 0 || (command.folder_was_free && join_record()))
@@ -132,7 +141,7 @@ static void initialise_mpi(double hang_timeout) {
     phase_begin("mpi_init");
     MUST(MPI_Init(NULL, NULL));
     phase_end();
-    command.initialised = true;
+    interpose_list(LIST_NOTHING);
     watchdog_limit_phases(HUGE_VAL);
     ledger_take(LEDGER_AFTER_INIT);
     stack_read_binding(&probe.log->head.node);
@@ -155,6 +164,8 @@ static void announce(void) {
 Run *run_start(int count, char **words) {
     const double hang_timeout = read_command(count, words);
     probe_start();
+    ticks_calibrate();
+    supervise_count_calls();
     stack_default_to_one_thread();
     stack_locate("", &probe.log->head.node);
     initialise_mpi(hang_timeout);

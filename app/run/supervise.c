@@ -2,6 +2,7 @@
 
 #include "app/run/outcome.h"
 #include "app/workloads/catalogue.h"
+#include "diag/probe/interpose.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
@@ -10,7 +11,6 @@
 #include "kernels/failure.h"
 
 #include <math.h>
-#include <mpi.h>
 
 static const Job *supervised;
 
@@ -22,10 +22,20 @@ static void on_mpi_error(MPI_Comm *comm, int *code, ...) {
     failure_check_mpi(*code, known ? log->calls[log->head.call].name : "an MPI call");
 }
 
+/* BLACS ends the job this way when it meets an error. */
+static void on_abort(int code) {
+    phase_fatal("library-error", "a library called MPI_Abort with code %d", code);
+}
+
+void supervise_count_calls(void) {
+    interpose_start((CallHooks){.abort = on_abort});
+}
+
 void supervise_start(const Case *c) {
     RankHead *head = &probe.log->head;
     if (!c->probe) {
         probe.on = false;
+        interpose_stop();
         head->phase_count = head->call_count = 0;
         memset(head->ledger, 0, sizeof head->ledger);
     }
@@ -73,6 +83,8 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     job->progress = print_progress;
     job->wish_to_stop = wish_to_stop;
     stack_read_schedule(&running, &queued);
+    if (probe.on)
+        interpose_list(streq(job->c->log_level, "mpi") ? LIST_MPI : LIST_OUTERMOST);
     job_start(job, streq(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
     if (probe.on) {
         ledger_take(LEDGER_FIRST_CONTACT);
@@ -82,6 +94,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     watchdog_limit_phases(estimate->longest_phase > 0 ? estimate->longest_phase : HUGE_VAL);
     workload->run(job);
     watchdog_limit_phases(HUGE_VAL);
+    interpose_list(LIST_NOTHING);
     phase_unwind(0);
     head->work_seconds = phase_clock() - job->started;
     probe.at_steady_state = NULL;

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Starts to count the calls of MPI and the libraries. */
+void supervise_count_calls(void);
+
 /* Turns the probe off if the case says so. Does not communicate. */
 void supervise_start(const Case *c);
 

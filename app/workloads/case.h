@@ -19,6 +19,8 @@ typedef struct {
     GridShape grid;
     char scalar[CASE_WORD];
 
+    char calls[CASE_PATH], solve[CASE_WORD];
+
     char geometry[CASE_PATH];
     double temperature, tolerance;
     int64_t max_steps;
@@ -42,6 +44,7 @@ typedef struct {
     double time_limit, hang_timeout, setup_threshold, slow_threshold;
     int64_t memory_limit, growth_threshold;
     char fail_on[CASE_LIST];
+    char log_level[CASE_WORD];
     bool probe;
 } Case;
 

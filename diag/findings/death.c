@@ -1,6 +1,8 @@
 /* crash, and the failures that ended a rank at once; and the choice between those, hang and killed. */
 #include "diag/findings/death.h"
 
+#include "diag/calls/call_text.h"
+
 /* Adds the frames, and returns in `routine` the library routine that miniscf, or a watched program, had called.
  */
 static json_t *backtrace_json(const Rank *rank, Phrase *routine) {
@@ -23,21 +25,79 @@ static json_t *backtrace_json(const Rank *rank, Phrase *routine) {
     return frames;
 }
 
-void death_add(json_t *findings, Finding finding, const Rank *rank, const char *message) {
+/* The text of the innermost call that had not returned, and whether a count of it is negative. The caller frees
+ * it. */
+static char *open_call_text(const Rank *rank, Text *negative) {
+    CallReader *reader = call_reader_open(rank);
+    const Call *call = call_reader_open_call(reader, OPEN_MPI_CALL);
+    Text text = {0};
+    if (!call)
+        call = call_reader_open_call(reader, OPEN_ROUTINE);
+    if (call && call->has_arguments) {
+        call_text(call, (Match){false}, &text);
+        call_find_negative(call, negative);
+    }
+    call_reader_close(reader);
+    return text.data;
+}
+
+json_t *death_position(const Rank *rank) {
     Phrase routine;
-    json_t *frames = backtrace_json(rank, &routine);
+    Text negative = {0};
+    char *open_call = open_call_text(rank, &negative);
+    json_t *position = json_pack("{s:s, s:s*, s:o}", "position", rank_position(rank).s, "open_call", open_call,
+                                 "backtrace", backtrace_json(rank, &routine));
+    free(open_call);
+    text_free(&negative);
+    return position;
+}
+
+/* Only the root of a gather has its displacements, and another rank may be the first to die. */
+static json_t *find_overflow(const Record *record, const Rank *first, Text *text) {
+    json_t *found = NULL;
+    for (int64_t i = -1; i < record->rank_count && !found; i++) {
+        const Rank *rank = i < 0 ? first : &record->ranks[i];
+        Text negative = {0};
+        if (rank->head->open_bytes[OPEN_MPI_CALL] > 0)
+            free(open_call_text(rank, &negative));
+        if (negative.length) {
+            text_add(text,
+                     " Rank %lld gave %s %s. A negative count or displacement is likely a 32-bit overflow in "
+                     "the caller, and no fault of the library's.",
+                     (long long)rank->head->rank, rank_call_name(rank), negative.data);
+            found = json_string(negative.data);
+        }
+        text_free(&negative);
+    }
+    return found;
+}
+
+json_t *death_add(const Record *record, json_t *findings, Finding finding, const Rank *rank,
+                  const char *message) {
+    Phrase routine;
+    json_decref(backtrace_json(rank, &routine));
+    if (rank->head->routine != LOG_NONE)
+        snprintf(routine.s, sizeof routine.s, "%s", rank->routines[rank->head->routine].name);
+    const bool named = routine.s[0] && !strstr(routine.s, "MPI_");
     finding.phase = rank_phase_name(rank, rank->head->phase);
     if (!finding.call)
         finding.call = in_mpi(rank) ? rank_call_name(rank) : routine.s;
-    const bool named = routine.s[0] && !strstr(routine.s, "MPI_");
     Text text = {0};
     text_add(&text, "%s", message);
     if (named)
         text_add(&text, " Rank %lld was inside %s.", (long long)rank->head->rank, routine.s);
-    json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:o, s:I, s:s*}", "backtrace", frames, "step",
-                                     (json_int_t)rank->head->step + 1, "routine", named ? routine.s : NULL));
+    json_t *overflow = find_overflow(record, rank, &text);
+    if (overflow)
+        finding.next = "Look at how the program computes that argument. Above 2147483647 it needs a larger "
+                       "datatype, several calls, or MPI 4's large counts.";
+    json_t *added = finding_add(findings, finding, "%s", text.data), *position = death_position(rank);
+    json_object_update_new(
+        added, json_pack("{s:O, s:I, s:s*, s:O*, s:o*}", "backtrace", json_object_get(position, "backtrace"),
+                         "step", (json_int_t)rank->head->step + 1, "routine", named ? routine.s : NULL,
+                         "open_call", json_object_get(position, "open_call"), "negative_argument", overflow));
+    json_decref(position);
     text_free(&text);
+    return added;
 }
 
 /* Of the ranks that ended by themselves, the earliest. */
@@ -54,7 +114,7 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
     const ExitState *ending = &rank->head->exit;
     const bool fatal = ending->state == RANK_FATAL;
     /* MPICH ends a rank by exit when a call fails on a communicator with its default error handler. */
-    const char *id = fatal                                          ? ending->id
+    const char *id = fatal                                          ? ending->finding
                      : ending->state == RANK_EXITED && in_mpi(rank) ? "library-error"
                                                                     : "crash";
     const char *next = finding_advice(summary, id);
@@ -62,14 +122,17 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
         next = "p?gemr2d could not allocate its buffer; it counts bytes in 32 bits, so it fails from 2 GiB on "
                "a rank. Use more ranks.";
     if (streq(rank_phase_name(rank, rank->head->phase), WATCH_ROOT "/" WATCH_APPLICATION) && !in_mpi(rank))
-        next = "The program ended itself, so look for the reason in its own output.";
+        next = ending->state == RANK_CRASHED
+                   ? "It crashed outside MPI and ScaLAPACK, so look at the program's own code first: the "
+                     "backtrace says where."
+                   : "The program ended itself, so look for the reason in its own output.";
     char *message =
         text_format("Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
                     rank->head->node.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
     /* An MPI call that delivered the wrong data has returned by the time that shows, so the message names it.
      */
     char *call = text_format("%.*s", (int)strcspn(ending->message, " "), ending->message);
-    death_add(findings,
+    death_add(summary->record, findings,
               (Finding){id, json_pack("[I]", (json_int_t)rank->head->rank),
                         .call = streq(id, "wrong-result") ? call : NULL, .next = next},
               rank, message);

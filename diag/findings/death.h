@@ -12,8 +12,12 @@ static inline bool was_hung(const Rank *rank) {
     return rank->head->exit.state == RANK_HUNG || rank->head->exit.state == RANK_LOOPING;
 }
 
-/* Appends a finding with the rank's phase, call and backtrace. */
-void death_add(json_t *findings, Finding finding, const Rank *rank, const char *message);
+/* Appends a finding with the rank's phase, call and backtrace, and returns it as finding_add does. */
+json_t *death_add(const Record *record, json_t *findings, Finding finding, const Rank *rank,
+                  const char *message);
+
+/* A new reference: where the rank stands, its open call and its backtrace. */
+json_t *death_position(const Rank *rank);
 
 /* The watchdog ended the job. */
 void hang_report_ended(const Summary *summary, json_t *findings);

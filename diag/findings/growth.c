@@ -93,7 +93,7 @@ static const char *watched_source(const Rank *rank, const Growth *growth) {
 static const char *describe_source(const Record *record, const Rank *rank, const char *source, double rate,
                                    Text *text) {
     const double tick = json_number_at(record_watch(record), "clock_step_seconds");
-    if (rank->head->share == 0)
+    if (rank->head->solves.step_solves == 0)
         text_add(text, " A step is %g s here, so that is %s a second.", tick, text_bytes(rate / tick).s);
     if (streq(source, WATCH_APPLICATION)) {
         text_add(text, " The growth is in the application's own time: the library calls that watch sees do not "
@@ -135,17 +135,17 @@ static const StepSample *first_judged(const Rank *rank, const Growth *growth) {
 
 /* Returns whether miniscf's own allocations are flat. */
 static bool describe_holdings(const Rank *rank, const Growth *growth, bool watched, Text *text) {
-    static const char *const handles[HANDLE_KINDS] = {[HANDLE_COMM] = "communicators",
-                                                      [HANDLE_GROUP] = "groups",
-                                                      [HANDLE_TYPE] = "datatypes",
-                                                      [HANDLE_REQUEST] = "requests"};
+    static const char *const handles[COUNTED_HANDLES] = {[HANDLE_COMM] = "communicators",
+                                                         [HANDLE_GROUP] = "groups",
+                                                         [HANDLE_TYPE] = "datatypes",
+                                                         [HANDLE_REQUEST] = "requests"};
     const StepSample *first = first_judged(rank, growth), *last = rank->samples + rank->head->sample_count - 1;
     if (!watched && last->own == first->own)
         text_add(text, " miniscf's own allocations are flat.");
     else if (!watched)
         text_add(text, " Apart from that, miniscf's own allocations changed by %s.",
                  text_bytes((double)(last->own - first->own)).s);
-    for (int kind = 0; kind < HANDLE_KINDS; kind++)
+    for (int kind = 0; kind < COUNTED_HANDLES; kind++)
         if (2 * (last->handles[kind] - first->handles[kind]) > last->step - first->step)
             text_add(text, " Live %s rose from %lld to %lld, so their caller does not free them.",
                      handles[kind], (long long)first->handles[kind], (long long)last->handles[kind]);
@@ -176,7 +176,7 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
         snprintf(lower.s, sizeof lower.s, "%.20s to ", text_bytes(least).s);
     Text text = {0};
     text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld",
-             worst->head->peaks_sampled & HEAP_NOT_WALKED ? "Memory" : kinds[growth->kind], lower.s,
+             worst->head->heap_not_walked ? "Memory" : kinds[growth->kind], lower.s,
              text_bytes(growth->bytes_per_step).s, text_ranks(ranks).s, text_names(hosts).s,
              (long long)growth->first_step, (long long)growth->last_step);
     if (phase[0])

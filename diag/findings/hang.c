@@ -1,6 +1,8 @@
 /* hang */
 #include "diag/findings/death.h"
 
+#include "diag/base/index.h"
+
 #include <math.h>
 
 /* MPI_Init and MPI_Finalize wait for other ranks too, but not for one that is through them. */
@@ -21,6 +23,36 @@ static bool is_stuck(const Record *record, const Rank *rank) {
         return false;
     return !in_mpi(rank) || head->heartbeat <= head->last_progress + 0.5 * record_key(record, "hang_timeout") ||
            (in_word_list("MPI_Init MPI_Finalize", rank_call_name(rank)) && is_left_behind(record, rank));
+}
+
+/* Ranks in one call, with the same functions in their backtraces, share a position. Where they spin within the
+ * innermost few does not count. */
+static char *position_key(const Rank *rank) {
+    const char *backtrace = rank->head->exit.backtrace, *call = rank_call_name(rank);
+    const char *caller = call[0] ? strstr(backtrace, call) : NULL,
+               *line_end = strchr(caller ? caller : backtrace, '\n');
+    return text_format("%s %s %s", rank_phase_name(rank, rank->head->phase), call,
+                       line_end && (caller || !call[0]) ? line_end : "");
+}
+
+static json_t *positions_json(const Record *record) {
+    enum { MOST_POSITIONS = 16 };
+    json_t *positions = json_array();
+    Index keys = {0};
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        if (rank->head->exit.state == RANK_FINISHED)
+            continue;
+        char *key = position_key(rank);
+        const size_t number = index_add(&keys, key, strlen(key));
+        if (number == json_array_size(positions) && number < MOST_POSITIONS)
+            json_array_append_new(positions, death_position(rank));
+        if (number < MOST_POSITIONS)
+            json_array_append_new(json_list_at(json_array_get(positions, number), "ranks"),
+                                  json_integer(rank->head->rank));
+        free(key);
+    }
+    index_free(&keys);
+    return positions;
 }
 
 /* `opening` is NULL for the words of the watchdog. */
@@ -49,7 +81,14 @@ static void report_hang(const Summary *summary, json_t *findings, const Rank *fi
                      ? "Every rank whose journal is here waits in MPI"
                      : "Every rank waits in MPI",
                  (long long)witness->head->rank, rank_position(witness).s);
-    death_add(findings, (Finding){"hang", ranks, .next = finding_advice(summary, "hang")}, witness, text.data);
+    /* A watched program knows only of the routine that it called. */
+    const bool in_routine =
+        phase_is_routine(rank_phase_name(witness, witness->head->phase)) && witness->head->routine != LOG_NONE;
+    const Finding finding = {"hang", ranks,
+                             .call = in_routine ? witness->routines[witness->head->routine].name : NULL,
+                             .next = finding_advice(summary, "hang")};
+    json_object_set_new(death_add(record, findings, finding, witness, text.data), "positions",
+                        positions_json(record));
     text_free(&text);
 }
 

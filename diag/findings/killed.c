@@ -18,8 +18,8 @@ static void describe_memory(const Rank *rank, Text *text) {
     text_add(text, "; the node had %s free at the start.", text_bytes((double)rank->head->node.memory_room).s);
 }
 
-/* A launcher sends SIGTERM to the survivors, so the rank that never got one went first. watch catches no
- * signal, but its heartbeat is quick enough to tell. */
+/* A launcher sends SIGTERM to the survivors, so the rank that never got one went first. watch does not catch
+ * that signal, but its heartbeat is quick enough to tell. */
 static bool went_first(const Record *record, const Rank *rank, double earliest) {
     if (rank->alive || rank->head->exit.state != RANK_RUNNING)
         return false;
@@ -30,11 +30,11 @@ static bool went_first(const Record *record, const Rank *rank, double earliest) 
 
 void killed_report(const Record *record, json_t *findings) {
     const char *next =
-        record_watch(record)
-            ? "watch catches no signal, so look for the cause in the program's output, the "
-              "batch system's log and dmesg: a crash, an MPI error, a time limit, or the out-of-memory killer."
-            : "Look for the cause in the batch system's log and in dmesg: a time limit, or the "
-              "out-of-memory killer.";
+        "Look for the cause in the batch system's log and in dmesg: a time limit, or the out-of-memory killer.";
+    if (record_watch(record) && json_number_at(record->manifest, "format") == 1)
+        next = "The watch that made this record caught no signal, so look for the cause in the program's "
+               "output, the batch system's log "
+               "and dmesg: a crash, an MPI error, a time limit, or the out-of-memory killer.";
     double earliest = HUGE_VAL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (!rank->alive && rank->head->exit.state == RANK_RUNNING)
@@ -62,6 +62,6 @@ void killed_report(const Record *record, json_t *findings) {
     text_add(&text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->node.host,
              rank_position(victim).s);
     describe_memory(victim, &text);
-    death_add(findings, (Finding){"killed", ranks, .next = next}, victim, text.data);
+    death_add(record, findings, (Finding){"killed", ranks, .next = next}, victim, text.data);
     text_free(&text);
 }

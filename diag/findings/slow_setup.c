@@ -39,11 +39,24 @@ static SetupCost grid_cost(const Summary *summary) {
     return cost;
 }
 
+static bool makes_communicator(const char *name) {
+    Signature signature;
+    signature_of(name, &signature);
+    const int made = signature_find_kind(&signature, ARG_NEW_HANDLE);
+    return made >= 0 && signature.arguments[made].detail == HANDLE_COMM;
+}
+
+static bool is_local(const char *name) {
+    Signature signature;
+    signature_of(name, &signature);
+    return signature.role == ROLE_LOCAL;
+}
+
 static SetupCost communicator_cost(const Summary *summary) {
     SetupCost cost = {"Making a communicator", .call = "", .repeat = -1};
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (strcasestr(c->name, "comm_") && !streq(c->name, "MPI_Comm_free") && !is_grid(c->phase) &&
-            !starts_with(c->phase, "survey") && c->longest_seconds.min > cost.seconds)
+        if (makes_communicator(c->name) && !is_grid(c->phase) && !starts_with(c->phase, "survey") &&
+            c->longest_seconds.min > cost.seconds)
             cost = (SetupCost){cost.what, c->phase, c->name, c->longest_seconds.min};
     double total = 0, calls = 0;
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
@@ -68,7 +81,7 @@ static void describe_calls(const Summary *summary, const char *phase, Text *text
     const char *lead = " Inside it:";
     const PhaseSummary *whole = summary_phase(summary, phase);
     for (const CallSummary *c = summary->calls; c < summary->calls + summary->call_count; c++)
-        if (whole && streq(c->phase, phase) && !strcasestr(c->name, "group")) {
+        if (whole && streq(c->phase, phase) && !strcasestr(c->name, "group") && !is_local(c->name)) {
             text_add(text, "%s %s %s", lead, c->name,
                      text_seconds(spread_mean(&c->seconds) / fmax((double)whole->calls, 1)).s);
             lead = ",";

@@ -6,14 +6,13 @@ void rule_xerbla(const Summary *summary, json_t *findings) {
     const Record *record = summary->record;
     const RankHead *head = NULL;
     for (int64_t i = record->rank_count - 1; i >= 0; i--)
-        if (record->ranks[i].head->exit.state != RANK_FATAL && strchr(record->ranks[i].head->exit.id, ' '))
+        if (record->ranks[i].head->xerbla.routine[0])
             head = record->ranks[i].head;
     if (!head)
         return;
-    const int length = (int)strcspn(head->exit.id, " ");
     char *sentence =
-        text_format("ScaLAPACK's %.*s complained on rank %lld that its argument%s had an illegal value.",
-                    length, head->exit.id, (long long)head->rank, head->exit.id + length);
+        text_format("ScaLAPACK's %s complained on rank %lld that its argument %lld had an illegal value.",
+                    head->xerbla.routine, (long long)head->rank, (long long)head->xerbla.argument);
     json_t *fault = json_array_get(findings, 0);
     if (fault)
         json_object_set_new(fault, "message", json_sprintf("%s %s", json_text_at(fault, "message"), sentence));

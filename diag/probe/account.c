@@ -1,74 +1,144 @@
 #include "diag/probe/account.h"
 
+#include "diag/base/text.h"
+#include "diag/probe/handles.h"
 #include "diag/probe/memory.h"
-
-#include <dlfcn.h>
-#include <stdio.h>
-#include <string.h>
+#include "diag/probe/probe.h"
+#include "diag/probe/shapes.h"
 
 enum { REMEMBERED_HANDLES = 64, TIMED_EVERY = 31 };
 
+/* What a call did to the live handles: `change` of them were made (or freed, if negative). `key` tells one
+ * handle from another, and is 0 for requests. */
+typedef struct {
+    int kind;
+    int64_t change;
+    uintptr_t key;
+} HandleUse;
+#define NO_HANDLE ((HandleUse){LOG_NONE, 0, 0})
+
+static Tracked tracked_routines[LOG_ROUTINES];
 static CallEntry unrecorded; /* takes the calls for which the log has no room */
-static CallEntry *open_call;
-static double call_began, call_weight;
 static int64_t use_before[USE_KINDS];
-static bool call_traced, tracing_too_dear;
+static bool tracing_too_dear;
 
-static const void *object_of(const void *address) {
-    Dl_info info;
-    return address && dladdr(address, &info) ? info.dli_fbase : NULL;
-}
-
-void *account_target(MpiFunction *function, bool by_mpi_name) {
-    if (!__atomic_load_n(&function->targets[0], __ATOMIC_ACQUIRE)) {
-        char profiled[40];
-        snprintf(profiled, sizeof profiled, "P%s", function->name);
-        void *library = dlsym(RTLD_NEXT, profiled), *tool = dlsym(RTLD_NEXT, function->name);
-        if (!library)
-            phase_fatal("library-error", "no shared MPI library provides %s", profiled);
-        function->targets[1] =
-            tool && object_of(tool) != object_of(dlsym(RTLD_NEXT, "PMPI_Initialized")) ? tool : library;
-
-        function->never_waits = strncmp(function->name, "MPI_Type_", strlen("MPI_Type_")) == 0;
-        __atomic_store_n(&function->targets[0], library, __ATOMIC_RELEASE);
+static void find_arguments(Tracked *tracked) {
+    const Signature *signature = &tracked->signature;
+    tracked->bytes = tracked->comm = tracked->handle = tracked->requests = -1;
+    for (int i = signature->count - 1; i >= 0; i--) {
+        const Argument *argument = &signature->arguments[i];
+        tracked->has_conditions |=
+            (argument->only & (ONLY_AT_ROOT | UNLESS_INTER_ROOT | UNLESS_IN_PLACE | ONLY_WITH_VECTORS)) != 0;
+        tracked->has_late |= argument_is_late(argument);
+        if (argument->only & COUNTS_BYTES)
+            tracked->bytes = i;
+        if (argument->kind == ARG_HANDLE && argument->detail == HANDLE_COMM)
+            tracked->comm = i;
+        if (argument->kind == ARG_NEW_HANDLE || argument->kind == ARG_FREED_HANDLE ||
+            argument->kind == ARG_POINTED_HANDLE)
+            tracked->handle = i;
+        if (argument->kind == ARG_REQUESTS || argument->kind == ARG_SOME_REQUESTS)
+            tracked->requests = i;
     }
-    return function->targets[by_mpi_name];
+    tracked->root = signature_find(signature, signature_find(signature, "root") >= 0 ? "root" : "local_leader");
+    tracked->status = signature_find_kind(signature, ARG_STATUS);
+    tracked->flag = signature_find_kind(signature, ARG_FLAG);
+    tracked->index = signature_find_kind(signature, ARG_INDEX);
+    tracked->outcount = signature_find_kind(signature, ARG_OUTCOUNT);
 }
 
-bool account_begin(MpiFunction *function) {
-    if (!probe.on || !(probe.any_thread || pthread_equal(pthread_self(), probe.thread)) || open_call)
-        return false;
+/* The last two places take whatever finds no other. */
+Tracked *account_track(Function *function) {
     RankLog *log = probe.log;
-    int16_t *entry = &function->entries[log->head.phase + 1];
+    const char *name = function->name;
+    if (log->head.routine_count >= LOG_ROUTINES - 2)
+        name = starts_with(name, "MPI_") ? "MPI_other" : "other";
+    for (int64_t i = 0; i < log->head.routine_count; i++)
+        if (streq(tracked_routines[i].name, name))
+            return &tracked_routines[i];
+    Tracked *tracked = &tracked_routines[log->head.routine_count];
+    tracked->name = name;
+    tracked->routine = (int)log->head.routine_count;
+    signature_of(name, &tracked->signature);
+    find_arguments(tracked);
+    tracked->never_waits = tracked->signature.role == ROLE_LOCAL || starts_with(name, "MPI_Type_");
+    snprintf(log->routines[tracked->routine].name, sizeof log->routines[0].name, "%s", name);
+    log->head.routine_count++;
+    return tracked;
+}
+
+static uintptr_t live_requests(const Frame *frame) {
+    const Handle *requests = frame_word(frame, frame->tracked->requests);
+    uintptr_t live = 0;
+    for (int i = requests ? shape_length(frame, frame->tracked->requests) : 0; i > 0; i--)
+        live += (uintptr_t)requests[i - 1] != null_handles[HANDLE_REQUEST];
+    return live;
+}
+
+static uintptr_t pointed_handle(const Frame *frame) {
+    const Handle *handle = frame_word(frame, frame->tracked->handle);
+    return handle ? (uintptr_t)*handle : 0;
+}
+
+static void begin_mpi_call(Frame *frame) {
+    RankLog *log = probe.log;
+    Tracked *tracked = frame->tracked;
+    int16_t *entry = &tracked->entries[log->head.phase + 1];
     if (*entry == 0 && log->head.call_count < LOG_CALLS) {
         CallEntry *fresh = &log->calls[log->head.call_count];
-        snprintf(fresh->name, sizeof fresh->name, "%s", function->name);
+        snprintf(fresh->name, sizeof fresh->name, "%s", tracked->name);
         fresh->phase = log->head.phase;
         *entry = (int16_t)++log->head.call_count;
     }
-    open_call = *entry ? &log->calls[*entry - 1] : &unrecorded;
-    log->head.call = *entry ? *entry - 1 : LOG_CALLS;
-    call_traced = probe.tracing && !tracing_too_dear;
-    if (call_traced)
+    log->head.call = frame->entry = *entry ? *entry - 1 : LOG_CALLS;
+    if (tracked->signature.role == ROLE_COMPLETE)
+        frame->handle_before = live_requests(frame);
+    else if (tracked->handle >= 0 && tracked->signature.arguments[tracked->handle].kind != ARG_NEW_HANDLE)
+        frame->handle_before = pointed_handle(frame);
+    frame->traced = probe.tracing && !tracing_too_dear && tracked->signature.role != ROLE_LOCAL &&
+                    pthread_equal(pthread_self(), probe.thread);
+    if (frame->traced)
         memory_use(0, use_before);
-    /* BLACS makes, commits and frees a datatype for every message. Those calls never wait, and take about as
-     * long as reading the clock, so one in so many is timed and stands for the others. */
-    call_weight = !function->never_waits || open_call->calls < TIMED_EVERY ? 1
-                  : open_call->calls % TIMED_EVERY                         ? 0
-                                                                           : TIMED_EVERY;
-    if (call_weight > 0)
-        call_began = phase_clock();
-    return true;
+}
+
+/* BLACS makes, commits and frees a datatype for every message. Such calls never wait, and take about as long as
+ * reading the clock, so one in so many is timed and stands for the others. */
+void account_begin(Frame *frame) {
+    const Tracked *tracked = frame->tracked;
+    const RoutineEntry *routine = &probe.log->routines[tracked->routine];
+    const uint64_t calls = (uint64_t)(routine->calls + routine->inner_calls);
+    frame->weight = 1;
+    if (tracked->never_waits && calls >= TIMED_EVERY)
+        frame->weight = calls % TIMED_EVERY ? 0 : TIMED_EVERY;
+    if (tracked->signature.is_mpi)
+        begin_mpi_call(frame);
+    else
+        probe.log->head.routine = tracked->routine;
+}
+
+static HandleUse handle_use(const Frame *frame) {
+    const Tracked *tracked = frame->tracked;
+    if (tracked->signature.role == ROLE_COMPLETE)
+        return (HandleUse){HANDLE_REQUEST, (int64_t)live_requests(frame) - (int64_t)frame->handle_before, 0};
+    const Argument *argument = tracked->handle >= 0 ? &tracked->signature.arguments[tracked->handle] : NULL;
+    if (!argument || argument->detail >= COUNTED_HANDLES)
+        return NO_HANDLE;
+    if (argument->kind != ARG_NEW_HANDLE)
+        return (HandleUse){argument->detail, -(argument->kind == ARG_FREED_HANDLE), frame->handle_before};
+    const uintptr_t key = pointed_handle(frame);
+    if (key == null_handles[argument->detail])
+        return NO_HANDLE;
+    return (HandleUse){argument->detail, 1, argument->detail == HANDLE_REQUEST ? 0 : key};
 }
 
 /* The call that answers for a handle's memory is the one that made it: were a free charged to itself, every
  * constructor would seem to leak. */
-static CallEntry *answerable_call(HandleUse use) {
+static CallEntry *answerable_call(CallEntry *open_call, HandleUse use) {
     static struct {
         uintptr_t key;
         CallEntry *maker;
-    } made[HANDLE_KINDS][REMEMBERED_HANDLES];
-    static unsigned counts[HANDLE_KINDS];
+    } made[COUNTED_HANDLES][REMEMBERED_HANDLES];
+    static unsigned counts[COUNTED_HANDLES];
     if (use.kind == LOG_NONE)
         return open_call;
     if (use.change > 0) {
@@ -111,26 +181,47 @@ static void pay_for_trace(double seconds) {
         memset(probe.log->calls[i].growth, 0, sizeof probe.log->calls[i].growth);
 }
 
-void account_end(int64_t bytes, HandleUse use) {
-    const double seconds = call_weight > 0 ? phase_clock() - call_began : 0;
-    /* A sample that lost the CPU must not count many times over. */
-    open_call->seconds += seconds * (seconds < 1e-5 ? call_weight : 1);
-    open_call->bytes += bytes;
-    if (++open_call->calls == 1)
-        open_call->first_seconds = seconds;
-    if (seconds > open_call->longest_seconds)
-        open_call->longest_seconds = seconds;
+static void end_mpi_call(const Frame *frame, double seconds) {
+    CallEntry *call = frame->entry < LOG_CALLS ? &probe.log->calls[frame->entry] : &unrecorded;
+    const bool succeeded = (int)frame->result == MPI_SUCCESS && frame->tracked->signature.routine;
+    const bool in_vain = succeeded && frame_polled_in_vain(frame);
+    const HandleUse use = succeeded && !in_vain ? handle_use(frame) : NO_HANDLE;
+    call->seconds += seconds;
+    call->bytes += succeeded ? shape_bytes(frame) : 0;
+    if (++call->calls == 1)
+        call->first_seconds = frame->seconds;
+    if (frame->seconds > call->longest_seconds)
+        call->longest_seconds = frame->seconds;
     if (use.kind != LOG_NONE)
         probe.handles[use.kind] += use.change;
-    if (call_traced) {
+    if (frame->traced) {
         int64_t after[USE_KINDS];
         const double began = phase_clock();
         memory_use(0, after);
-        charge_growth(answerable_call(use), use, after);
+        charge_growth(answerable_call(call, use), use, after);
         if (probe.preloaded)
             pay_for_trace(2 * (phase_clock() - began));
     }
-    open_call = NULL;
     probe.log->head.call = LOG_NONE;
-    __atomic_store_n(&probe.completed_calls, probe.completed_calls + 1, __ATOMIC_RELAXED);
+    if (in_vain) {
+        __atomic_store_n(&probe.polled_call, frame->entry, __ATOMIC_RELAXED);
+        __atomic_store_n(&probe.failed_polls, probe.failed_polls + 1, __ATOMIC_RELAXED);
+    } else if (frame->tracked->signature.role != ROLE_LOCAL) {
+        __atomic_store_n(&probe.completed_calls, probe.completed_calls + 1, __ATOMIC_RELAXED);
+    }
+}
+
+void account_end(const Frame *frame) {
+    RoutineEntry *routine = &probe.log->routines[frame->tracked->routine];
+    /* A sample that lost the CPU must not count many times over. */
+    const double seconds = frame->seconds * (frame->seconds < 1e-5 ? frame->weight : 1);
+    routine->seconds += seconds;
+    if (frame->inner)
+        routine->inner_calls++;
+    else
+        routine->calls++;
+    if (frame->tracked->signature.is_mpi)
+        end_mpi_call(frame, seconds);
+    else
+        probe.log->head.routine = LOG_NONE;
 }

@@ -1,10 +1,9 @@
 #include "diag/probe/exit.h"
 
+#include "diag/probe/backtrace.h"
 #include "diag/probe/journal.h"
 #include "diag/probe/probe.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -18,7 +17,7 @@
 #include <unistd.h>
 
 #define BACKTRACE_SIGNAL (SIGRTMAX - 3)
-enum { MOST_FRAMES = 40, REPORT_SECONDS = 20 };
+enum { REPORT_SECONDS = 20 };
 
 static const char *record_folder;
 static char claim_path[PATH_MAX], manifest_path[PATH_MAX];
@@ -26,41 +25,6 @@ static pthread_t main_thread;
 static int final_status = 1;
 static bool reported;
 static void (*open_late_journal)(void);
-
-/* dladdr and snprintf are not promised to work in a signal handler, but they take no lock of malloc's, and the
- * cause is in the journal before they run. */
-void exit_keep_backtrace(bool in_handler) {
-    void *frames[MOST_FRAMES];
-    const int count = backtrace(frames, MOST_FRAMES);
-    char *text = probe.log->head.exit.backtrace;
-    size_t room = sizeof probe.log->head.exit.backtrace;
-    Dl_info self = {0}, frame;
-    dladdr(&probe, &self);
-    for (int i = 0, kept = 0; i < count; i++) {
-        /* A return address may lie just past the end of its function. */
-        if (!dladdr((char *)frames[i] - 1, &frame) || (!kept && frame.dli_fbase == self.dli_fbase))
-            continue;
-        if (in_handler) { /* the first frame that is not ours is the signal's return path */
-            in_handler = false;
-            continue;
-        }
-        const char *slash = strrchr(frame.dli_fname, '/');
-        const char *base = frame.dli_sname ? frame.dli_saddr : frame.dli_fbase;
-        const size_t length =
-            (size_t)snprintf(text, room, "%s+0x%tx (%s)\n", frame.dli_sname ? frame.dli_sname : "",
-                             (const char *)frames[i] - base,
-                             frame.dli_fbase == self.dli_fbase ? "miniscf"
-                             : slash                           ? slash + 1
-                                                               : frame.dli_fname);
-        if (length >= room) {
-            *text = '\0';
-            break;
-        }
-        text += length;
-        room -= length;
-        kept++;
-    }
-}
 
 /* A fresh process makes the report, since this one cannot be trusted any more. One rank does it; the others
  * that fail wait, as the launcher ends everything when the first of them leaves. */
@@ -98,7 +62,7 @@ static void set_ending(int64_t state) {
 static _Noreturn void leave(void) {
     const RankHead *head = &probe.log->head;
     journal_flush();
-    if (head->bytes == JOURNAL_SLOT && access(manifest_path, R_OK) == 0)
+    if (journal_is_stored() && access(manifest_path, R_OK) == 0)
         exit_print_report();
     else /* a full disk, or a folder that is local to this node */
         dprintf(STDERR_FILENO, "miniscf: rank %d on %s, in step %lld, %s: %s\n%s", (int)head->rank,
@@ -109,15 +73,9 @@ static _Noreturn void leave(void) {
 
 static void on_crash(int number, siginfo_t *info, void *context) {
     (void)context;
-    ExitState *ending = &probe.log->head.exit;
     set_ending(RANK_CRASHED);
-    ending->signal = number;
-    const int length =
-        snprintf(ending->message, sizeof ending->message, "signal %d (%s)", number, strsignal(number));
-    if (info->si_code > 0)
-        snprintf(ending->message + length, sizeof ending->message - (size_t)length, " at address %p",
-                 info->si_addr);
-    exit_keep_backtrace(true);
+    backtrace_keep_signal(number, info);
+    backtrace_keep(true);
     leave();
 }
 
@@ -128,20 +86,20 @@ static void on_early_exit(int status, void *unused) {
         return;
     set_ending(RANK_EXITED);
     snprintf(ending->message, sizeof ending->message, "a library's call of exit(%d)", status);
-    exit_keep_backtrace(false);
+    backtrace_keep(false);
     fflush(NULL);
     leave();
 }
 
 static void on_fatal(void) {
     set_ending(RANK_FATAL);
-    exit_keep_backtrace(false);
+    backtrace_keep(false);
     leave();
 }
 
 static void on_backtrace_request(int number) {
     (void)number;
-    exit_keep_backtrace(true);
+    backtrace_keep(true);
     for (;;)
         pause(); /* the rank must stay where the report says it is */
 }
@@ -151,7 +109,7 @@ _Noreturn void exit_hang(int state, const char *message, double patience) {
     snprintf(probe.log->head.exit.message, sizeof probe.log->head.exit.message, "%s", message);
     pthread_kill(main_thread, BACKTRACE_SIGNAL);
     usleep(100000);
-    if (open_late_journal && probe.log->head.bytes != JOURNAL_SLOT)
+    if (open_late_journal && !journal_is_open())
         open_late_journal();
     journal_flush();
     usleep((useconds_t)(1e6 * patience));
@@ -179,8 +137,7 @@ void exit_catch_stop_signals(void) {
 void exit_on_early_hang(void (*open_journal)(void)) {
     open_late_journal = open_journal;
     main_thread = pthread_self();
-    void *frame;
-    backtrace(&frame, 1); /* the first call loads the unwinder, which a handler must not do */
+    backtrace_prepare();
     sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
 }
 

@@ -26,7 +26,4 @@ _Noreturn void exit_hang(int state, const char *message, double patience);
 /* Prints the record's report, unless another rank does so, and returns once it is out. */
 void exit_print_report(void);
 
-/* Puts this thread's backtrace into the log, from the first frame that is not miniscf's. */
-void exit_keep_backtrace(bool in_handler);
-
 #endif

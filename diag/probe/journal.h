@@ -1,52 +1,58 @@
-/* Keeps a rank's log in a file that its node shares, so that it outlives a kill. No call communicates. */
+/* Keeps a rank's log in files that its node shares, so that it outlives a kill. No call communicates.
+ *
+ * On a local disk the log is mapped from those files, and is current at any moment. A store into a mapping of a
+ * network file system can wait for the server, or end in SIGBUS; so there the log stays in memory, and a thread
+ * copies it out every second. */
 #ifndef MINISCF_JOURNAL_H
 #define MINISCF_JOURNAL_H
 
-#include "diag/probe/log.h"
+#include "diag/probe/journal_files.h"
+#include "diag/probe/pack.h"
 
-#include <stdbool.h>
+typedef struct {
+    const char *folder; /* must stay valid */
+    bool local;         /* as journal_folder_is_local says */
+    int64_t run_id;
+    int rank, ranks;
+} JournalPlace;
 
-/* A multiple of every page size in use. */
-enum { JOURNAL_SLOT = 65536 };
-#define JOURNAL_PATTERN "node-*.bin"
-#define JOURNAL_NAME "node-%s-%llx.bin" /* host, run id */
-#define RECORD_MANIFEST "run.json"
+/* False for any file system that is not known to be on this node. It may have to wait for a server. */
+bool journal_folder_is_local(const char *folder);
 
-/* Stamps the log and moves it into the node's file under `folder`. On failure (errno says why) the run goes on
- * with its log in memory. The log's host name must be set. */
-bool journal_open(const char *folder, int64_t run_id, int rank);
+/* Stamps the log and starts to keep it. On failure (errno says why) the run goes on with its log in memory. The
+ * log's host name must be set. */
+bool journal_open(const JournalPlace *place);
 
-/* Pushes the log out to the file system, for readers on other nodes. */
+/* Whether journal_open has been called; and whether the log has reached its file. */
+bool journal_is_open(void);
+bool journal_is_stored(void);
+
+/* The start of the log's areas, which moves in journal_open. NULL if there is no memory for them. */
+uint8_t *journal_areas(void);
+
+/* Call it before a store into an area, with the number of its bytes that will then be in use. */
+void journal_reserve(int area, size_t bytes);
+
+/* Seconds by which other ranks may see this kind of journal late. */
+double journal_delay(void);
+
+/* Returns once the files are current, or some seconds later. Safe in a signal handler. */
 void journal_flush(void);
 
-/* Removes the node's file, once the finished record holds its contents. */
+/* Flushes for the last time. */
+void journal_close(void);
+
+/* Closes, and removes the node's files if no rank on it still needs them, or at all events. */
+void journal_remove_if_spent(void);
 void journal_remove(void);
 
-/* The other ranks of this run, as their journals show them. */
-typedef struct {
-    int seen;
-    int unfinished;
-    bool failed, gone; /* one of the unfinished says that it has failed, or its process has vanished */
-    double last_progress;
-} Peers;
+/* Closes, and moves the log into the node's file of packed logs. */
+void journal_compact(void);
 
-/* Those in the folder, and those in this node's file alone. */
-Peers journal_peers(const char *folder);
-Peers journal_node_peers(void);
+/* The room of a slot's note is taken on the disk already, so rank 0 keeps the run's outcome there. */
+void journal_keep_note(const char *text);
 
-/* The end of a slot, after the log, holds a text. Its room on the disk is taken already, so rank 0 keeps the
- * run's outcome there. Returns whether the text was stored. */
-enum { JOURNAL_NOTE = JOURNAL_SLOT - sizeof(RankLog) };
-bool journal_keep_note(const char *text);
-
-/* Writes the log without its unused entries into `packed`, of sizeof(RankLog) bytes; returns the length. */
-int64_t journal_pack(const RankLog *log, void *packed);
-
-/* Seconds since 1970. Safe in a signal handler. */
-double journal_time(void);
-
-/* Whether the process behind a stored head is still running: certain on its own machine, and judged by the
- * heartbeat elsewhere. */
-bool journal_alive(const RankHead *head);
+/* A new copy of the log in its packed form, which the caller frees; NULL if there is no memory. */
+RankHead *journal_pack(void);
 
 #endif

@@ -3,14 +3,17 @@
 #ifndef MINISCF_LOG_H
 #define MINISCF_LOG_H
 
-#include <stdint.h>
+#include "diag/calls/routine.h"
+
+#include <stddef.h>
 
 #define LOG_MAGIC "miniscf"
-enum { RECORD_FORMAT = 1, LOG_PHASES = 64, LOG_CALLS = 384, LOG_SAMPLES = 128, LOG_NONE = -1 };
+enum { RECORD_FORMAT = 2, LOG_NONE = -1 };
+enum { LOG_PHASES = 128, LOG_CALLS = 512, LOG_ROUTINES = 320, LOG_SAMPLES = 128, LOG_OPEN_BYTES = 4096 };
 
 /* Three views of the memory that is not miniscf's own, in bytes. */
 enum { USE_HEAP, USE_MAPPED, USE_ANONYMOUS, USE_KINDS };
-enum { HANDLE_COMM, HANDLE_GROUP, HANDLE_TYPE, HANDLE_REQUEST, HANDLE_KINDS };
+enum { COUNTED_HANDLES = HANDLE_REQUEST + 1 };
 
 typedef struct {
     char name[72]; /* the path */
@@ -23,19 +26,27 @@ typedef struct {
 
 /* One MPI function in one phase. */
 typedef struct {
-    char name[24];
+    char name[40];
     int64_t phase;
     int64_t calls, bytes;
     double seconds, first_seconds, longest_seconds;
     int64_t growth[USE_KINDS]; /* over the traced steps, less what the matching free gave back */
 } CallEntry;
 
+/* One routine of MPI or a library, over the whole run. The log of calls names it by its place among these. */
+typedef struct {
+    char name[40];
+    int64_t calls;       /* by the program itself */
+    int64_t inner_calls; /* of an MPI function, from inside a library's routine */
+    double seconds;      /* of both */
+} RoutineEntry;
+
 typedef struct {
     int64_t step;
     double seconds; /* since the probe started */
     int64_t resident, own;
     int64_t use[USE_KINDS];
-    int64_t handles[HANDLE_KINDS];
+    int64_t handles[COUNTED_HANDLES];
 } StepSample;
 
 /* Proportional set size in bytes. The first five add up to the total; pinned pages are among them. */
@@ -70,47 +81,88 @@ enum {
     RANK_ABANDONED
 };
 
-enum { ENDING_EXITED = 256 };
-
 /* How the rank ended. Times are seconds since 1970. */
 typedef struct {
     int64_t state;
-    int64_t signal; /* of a crash; under watch, ENDING_EXITED plus the status once exit is called */
     double time;
-    int64_t stop_signal; /* a request to stop that reached this rank */
+    int64_t signal;                   /* of a crash */
+    int64_t called_exit, exit_status; /* of a watched program */
+    int64_t stop_signal;              /* a request to stop that reached this rank */
     double stop_time;
-    char id[24]; /* the finding, for RANK_FATAL; else the routine and argument that ScaLAPACK first complained
-                    of */
-    char message[256];
-    char backtrace[1536]; /* one frame a line */
+    char finding[24]; /* for RANK_FATAL */
+    char message[512];
+    char backtrace[2048]; /* one frame a line */
 } ExitState;
 
-/* The flags of peaks_sampled. */
-enum { PEAKS_SAMPLED = 1, HEAP_NOT_WALKED = 2 };
+/* The first argument that ScaLAPACK said was illegal. */
+typedef struct {
+    char routine[16];
+    int64_t argument;
+} Xerbla;
+
+/* What watch has seen of the program's solves, and done with them. */
+typedef struct {
+    int64_t eigensolves;
+    int64_t step_solves; /* those that mark the steps; 0 while the clock does */
+    int64_t verified, unproven_subsets;
+    int64_t wrong_solve; /* the number of the first that failed its check, or 0 */
+    char wrong_routine[40], wrong_message[320];
+    int64_t saved_solve, saved_overlap; /* its number or 0; whether S was saved too */
+    char save_error[160];
+} SolveLog;
+
+/* The areas that lie beside a log, each of a fixed size. The first holds pairs of texts about the stack. The
+ * others hold streams of calls (diag/calls/stream.h): the run's beginning, and then its latest calls, in two
+ * areas that take turns. */
+enum { AREA_STACK, AREA_BEGINNING, AREA_LATEST, AREA_COUNT = AREA_LATEST + 2 };
+static const int64_t area_starts[AREA_COUNT + 1] = {0, 256 << 10, 17 << 18, 21 << 18, 25 << 18};
+
+/* One store keeps both in step, whenever the process is killed. */
+typedef struct {
+    _Alignas(8) uint32_t bytes;
+    uint32_t foreseen; /* calls after those bytes */
+} AreaFill;
+
+enum { OPEN_ROUTINE, OPEN_MPI_CALL, OPEN_KINDS };
 
 typedef struct {
     char magic[8];
     int64_t format;
-    int64_t bytes, calls_at, samples_at; /* size and offsets of the stored form; phases follow the head */
-    int64_t phase_count, call_count, sample_count;
-    int64_t run_id, rank;
+    int64_t bytes;  /* of the stored form */
+    int64_t packed; /* else it is a journal's slot */
+    int64_t phase_count, call_count, routine_count, sample_count;
+    int64_t open_bytes[OPEN_KINDS]; /* of the entries for the calls that have not returned */
+    AreaFill areas[AREA_COUNT];
+    int64_t latest_turns;     /* how often an area of latest calls was begun */
+    int64_t listed_calls;     /* with those that the areas no longer hold */
+    int64_t lists_all_mpi;    /* and no library routine; else the outermost calls of either */
+    int64_t unreadable_calls; /* by a convention whose arguments the probe cannot read */
+    int64_t compacted;        /* the node's file of packed logs holds this one */
+    int64_t run_id, rank, ranks;
     int64_t pid, pid_start, kernel_id; /* enough to tell whether the process still lives */
     double heartbeat, last_progress;   /* seconds since 1970 */
-    int64_t step, phase, call;         /* steps completed; the open phase and MPI call, or LOG_NONE */
-    int64_t peak_bytes, own_peak_bytes, peaks_sampled;
+    int64_t step;                      /* completed */
+    int64_t phase, call, routine;      /* the open phase, MPI call and library routine, or LOG_NONE */
+    int64_t polled_call;               /* that the rank does nothing but repeat in vain, or LOG_NONE */
+    int64_t peak_bytes, own_peak_bytes;
+    int64_t peaks_sampled, heap_not_walked;
     int64_t traced_steps;
-    int64_t share; /* entries or cells owned; under watch, solves that marked steps */
+    int64_t share;                                   /* entries or cells owned */
     double work_seconds, cpu_seconds, queue_seconds; /* over the workload: wall, running, waiting for a CPU */
     Ledger ledger[LEDGER_POINTS];
     NodeInfo node;
     ExitState exit;
+    Xerbla xerbla;
+    SolveLog solves;
 } RankHead;
 
 typedef struct {
     RankHead head;
     PhaseEntry phases[LOG_PHASES];
     CallEntry calls[LOG_CALLS];
+    RoutineEntry routines[LOG_ROUTINES];
     StepSample samples[LOG_SAMPLES];
+    uint8_t open[OPEN_KINDS][LOG_OPEN_BYTES];
 } RankLog;
 
 #endif

@@ -91,10 +91,9 @@ static Heap walk_heap(int64_t own) {
 static Heap read_heap(int64_t own) {
     static Heap last;
     static double before, lost;
-    int64_t *flags = &probe.log->head.peaks_sampled;
     if (!probe.preloaded)
         return walk_heap(own);
-    if (*flags & HEAP_NOT_WALKED)
+    if (probe.log->head.heap_not_walked)
         return last;
     const double began = phase_clock();
     const Heap heap = last = walk_heap(own);
@@ -102,7 +101,7 @@ static Heap read_heap(int64_t own) {
     lost += seconds > 1e-3 && before > 1e-3 ? seconds : 0;
     before = seconds;
     if (lost > 0.02 + 0.005 * (began - probe.started))
-        *flags |= HEAP_NOT_WALKED;
+        probe.log->head.heap_not_walked = true;
     return heap;
 }
 
@@ -111,7 +110,7 @@ int64_t memory_use(int64_t own, int64_t use[USE_KINDS]) {
     const Statm statm = read_statm();
     use[USE_HEAP] = heap.others;
     use[USE_MAPPED] = statm.mapped - heap.span;
-    use[USE_ANONYMOUS] = statm.resident - statm.file_backed - own;
+    use[USE_ANONYMOUS] = statm.resident - statm.file_backed - own - probe.log_bytes;
     return statm.resident;
 }
 

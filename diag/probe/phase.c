@@ -11,7 +11,8 @@
 
 enum { PHASE_DEPTH = 12 };
 
-static RankLog private_log;
+static RankLog private_log = {
+    .head = {.phase = LOG_NONE, .call = LOG_NONE, .routine = LOG_NONE, .polled_call = LOG_NONE}};
 Probe probe = {.log = &private_log};
 
 static struct {
@@ -29,7 +30,6 @@ double phase_clock(void) {
 }
 
 void probe_start(void) {
-    probe.log->head.phase = probe.log->head.call = LOG_NONE;
     probe.log->head.peaks_sampled = !memory_open(!probe.preloaded);
     probe.thread = pthread_self();
     probe.started = phase_clock();
@@ -218,7 +218,7 @@ _Noreturn void phase_fatal(const char *id, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(ending->message, sizeof ending->message, format, arguments);
     va_end(arguments);
-    snprintf(ending->id, sizeof ending->id, "%s", id);
+    snprintf(ending->finding, sizeof ending->finding, "%s", id);
 
     if (probe.at_fatal)
         probe.at_fatal();

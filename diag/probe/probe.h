@@ -13,13 +13,14 @@ typedef struct {
     bool on;          /* phases, memory and MPI calls are measured */
     bool tracing;     /* memory is also read around every phase and MPI call of this step */
     bool preloaded;   /* inside someone else's program; set it before probe_start */
-    pthread_t thread; /* the one whose MPI calls are measured */
-    bool any_thread;  /* or all, where only one at a time may call MPI */
+    pthread_t thread; /* the one that started MPI */
     double started;
     double trace_seconds; /* that a guest has spent on tracing */
     int64_t own_bytes;
-    int64_t handles[HANDLE_KINDS];
-    int64_t completed_calls;       /* of MPI; the watchdog reads it */
+    int64_t log_bytes; /* that the log of calls holds in anonymous memory */
+    int64_t handles[COUNTED_HANDLES];
+    int64_t completed_calls; /* of MPI; the watchdog reads it */
+    int64_t failed_polls, polled_call;
     int64_t phase_boundaries;      /* likewise */
     void (*at_steady_state)(void); /* optional: called once, with the second step's memory at its fullest */
     void (*at_fatal)(void);        /* optional: called by phase_fatal once the ending is in the log */

@@ -2,7 +2,9 @@
 
 #include "diag/probe/exit.h"
 #include "diag/probe/journal.h"
+#include "diag/probe/peers.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/thread.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -17,6 +19,9 @@ static const double STOP_GRACE = 20;
 /* A rank whose journal is out of sight may be computing while all that are in sight wait for it. */
 static const double UNSEEN_FACTOR = 3;
 
+/* Failed polls in a second of CPU time that leave no room for work between them. */
+static const double LEAST_POLL_RATE = 1e5;
+
 /* What the main thread may change is atomic. */
 static struct {
     const char *_Atomic folder;
@@ -30,17 +35,22 @@ static struct {
 typedef enum { STILL, COMPUTED, COMPLETED_CALL } Activity;
 
 static Activity activity_in_tick(void) {
-    static int64_t calls_before;
+    static int64_t calls_before, polls_before;
     static double cpu_before;
     struct timespec cpu = {0};
     clock_gettime(dog.main_clock, &cpu);
     const double cpu_now = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec;
     const int64_t calls = __atomic_load_n(&probe.completed_calls, __ATOMIC_RELAXED);
     const bool outside = __atomic_load_n(&probe.log->head.call, __ATOMIC_RELAXED) == LOG_NONE;
+    const int64_t polls = __atomic_load_n(&probe.failed_polls, __ATOMIC_RELAXED);
+    const bool polling = calls == calls_before && polls > polls_before &&
+                         (double)(polls - polls_before) > LEAST_POLL_RATE * (cpu_now - cpu_before);
+    probe.log->head.polled_call = polling ? __atomic_load_n(&probe.polled_call, __ATOMIC_RELAXED) : LOG_NONE;
+    polls_before = polls;
     Activity activity = STILL;
     if (calls != calls_before)
         activity = COMPLETED_CALL;
-    else if (outside && cpu_now - cpu_before > (dog.at_tick ? 0.02 : 1e-3) * dog.tick)
+    else if (outside && !polling && cpu_now - cpu_before > (dog.at_tick ? 0.02 : 1e-3) * dog.tick)
         activity = COMPUTED;
     calls_before = calls;
     cpu_before = cpu_now;
@@ -60,9 +70,9 @@ static double phase_age(double passed) {
 /* Returns the earliest time at which the job can be found hung. */
 static double look_for_hang(double now, Activity activity, double age) {
     const Peers peers = dog.folder ? journal_peers(dog.folder) : (Peers){0};
-    const bool unseen = peers.seen + 1 < dog.ranks;
+    const bool unseen = peers.current + 1 < dog.ranks;
     const double newest = fmax(peers.last_progress, probe.log->head.last_progress);
-    double deadline = newest + dog.timeout * (unseen ? UNSEEN_FACTOR : 1);
+    double deadline = newest + dog.timeout * (unseen ? UNSEEN_FACTOR : 1) + journal_delay();
     /* A rank that is stuck in its start gets a second to say so before those that wait for it do. */
     if (!dog.folder || unseen)
         deadline = fmax(deadline, dog.started_by + (dog.folder ? 1 : 0));
@@ -86,7 +96,12 @@ static double look_for_hang(double now, Activity activity, double age) {
 
 static void *keep_watch(void *unused) {
     (void)unused;
-    double flushed = probe.log->head.last_progress = journal_time();
+    sigset_t alarm_only; /* which ends a report that takes too long */
+    sigemptyset(&alarm_only);
+    sigaddset(&alarm_only, SIGALRM);
+    if (!dog.at_tick)
+        pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
+    probe.log->head.last_progress = journal_time();
     for (double next_look = 0;;) {
         const double before = journal_time(), tick = dog.tick;
         usleep((useconds_t)(1e6 * tick));
@@ -98,10 +113,6 @@ static void *keep_watch(void *unused) {
         const Activity activity = activity_in_tick();
         if (suspended || (age == 0 && !dog.at_tick) || (activity != STILL && age <= dog.longest_phase))
             head->last_progress = now;
-        if (now - flushed > (timeout > 0 && !dog.at_tick ? fmin(timeout / 4, 10) : 10)) {
-            journal_flush();
-            flushed = now;
-        }
         if (dog.at_tick) {
             if (!dog.at_tick())
                 return NULL;
@@ -117,39 +128,11 @@ static void *keep_watch(void *unused) {
     }
 }
 
-/* By default a thread reserves all of ulimit -s, which Fortran users set to gigabytes. Only a program with more
- * thread-local data than the modest size needs that. */
-static int create_modest(pthread_t *thread) {
-    pthread_attr_t modest;
-    int error = pthread_attr_init(&modest);
-    if (error)
-        return error;
-    error = pthread_attr_setstacksize(&modest, 8 << 20) || pthread_create(thread, &modest, keep_watch, NULL);
-    pthread_attr_destroy(&modest);
-    return error ? pthread_create(thread, NULL, keep_watch, NULL) : 0;
-}
-
-/* Signals belong to the program's own threads. */
-static int start_thread(void) {
-    sigset_t all, usual;
-    sigfillset(&all);
-    if (!dog.at_tick)
-        sigdelset(&all, SIGALRM); /* which ends a report that takes too long */
-    pthread_t thread;
-    int error = pthread_getcpuclockid(pthread_self(), &dog.main_clock);
-    if (dog.at_tick) /* any of a program's threads may be the one that works */
-        dog.main_clock = CLOCK_PROCESS_CPUTIME_ID;
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    if (!error)
-        error = create_modest(&thread);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return error ? error : pthread_detach(thread);
-}
-
 int watchdog_start(double timeout, double start_seconds) {
     dog.started_by = journal_time() + start_seconds;
     watchdog_set_timeout(timeout);
-    return start_thread();
+    const int error = pthread_getcpuclockid(pthread_self(), &dog.main_clock);
+    return error ? error : thread_start(keep_watch);
 }
 
 void watchdog_follow(const char *folder, int ranks) {
@@ -171,5 +154,6 @@ int watchdog_observe(double timeout, double tick, bool (*at_tick)(void)) {
     dog.timeout = timeout;
     dog.tick = tick;
     dog.at_tick = at_tick;
-    return start_thread();
+    dog.main_clock = CLOCK_PROCESS_CPUTIME_ID; /* any of a program's threads may be the one that works */
+    return thread_start(keep_watch);
 }

@@ -5,38 +5,23 @@
 
 #include "diag/base/json.h"
 #include "diag/probe/journal.h"
+#include "diag/probe/watch_names.h"
 
 #define RECORD_LOGS "ranks.bin"
-#define RECORD_FAILURE "failure.json"
+enum { RECORD_MOST_RANKS = 10000000 };
 
 /* A member of the manifest: true if a journal that is left shows how its ranks fared in MPI_Finalize. */
 #define RECORD_JOURNALS_KEPT "journals_kept"
-
-/* Phases and files of a watched run. */
-#define WATCH_ROOT "program"
-#define WATCH_APPLICATION "application"
-#define WATCH_REPLAY "replay.deck"
-#define WATCH_SAVED "saved.deck"
-#define WATCH_MATRIX "H.mtx"
-#define WATCH_OVERLAP "S.mtx"
-
-/* A view into the record's bytes. */
-typedef struct {
-    RankHead *head;
-    PhaseEntry *phases;
-    CallEntry *calls;
-    StepSample *samples;
-    bool alive; /* its process was running when the record was read */
-} Rank;
 
 typedef struct {
     char *folder;
     int64_t run_id;
     json_t *manifest;
-    char *bytes; /* the logs in their stored form */
-    size_t length;
+    char *bytes; /* the logs, packed */
+    size_t length, room;
     Rank *ranks; /* those whose log is here, ascending: after a kill, a node's local journal may be missing */
     int64_t rank_count;
+    char *note; /* of rank 0's journal, or NULL */
     bool made_folder;
 } Record;
 
@@ -45,15 +30,16 @@ bool folder_has(const char *folder, const char *name);
 /* Makes a folder and its parents, unless it exists. On failure errno says why. */
 bool record_make_folder(const char *folder);
 
-/* Makes the folder, and says whether a record could be created in it. Any number of ranks may ask at once. */
-bool record_vacant(const char *folder, Text *error);
+/* Makes the folder, and says whether it is free of any run but this one. Any number of ranks may ask at once.
+ */
+bool record_admits(const char *folder, int64_t run_id, Text *error);
 
 /* Claims a new or empty folder (NULL picks a name) and writes the manifest, which the record takes over. The
  * run's id is the manifest's "id", if it has one. */
 bool record_create(const char *folder, json_t *manifest, Record *record, Text *error);
 
 /* Collective. Brings every rank's log into rank 0's record. */
-void record_gather(Record *record, const RankLog *log);
+void record_gather(Record *record);
 
 /* Writes the logs, then the manifest. A failure leaves the earlier manifest whole. */
 bool record_save(const Record *record, Text *error);
@@ -69,9 +55,6 @@ void record_discard(const Record *record);
 
 /* Reads a record, finished or not. On failure there is nothing to free. */
 bool record_read(const char *folder, Record *record, Text *error);
-
-/* Fills record->ranks from record->bytes, passing over logs that are damaged or belong to another run. */
-void record_index(Record *record);
 
 void record_free(Record *record);
 

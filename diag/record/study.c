@@ -125,6 +125,7 @@ json_t *study_launch(const json_t *report) {
     JSON_EACH (json_object_get(report, "findings"), item) {
         json_t *finding = json_copy(item);
         json_object_del(finding, "backtrace");
+        json_object_del(finding, "positions");
         json_array_append_new(findings, finding);
     }
     double peak = 0, gflops = 0;

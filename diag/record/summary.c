@@ -39,6 +39,10 @@ bool phase_is_routine(const char *phase) {
            !in_word_list(WATCH_APPLICATION " verify save other", basename(phase));
 }
 
+bool phase_is_work(const char *phase) {
+    return !starts_with(phase, "survey") && !in_word_list("mpi_init input handshake mpi_finalize", phase);
+}
+
 /* A new phase goes behind the last one inside its parent. */
 static PhaseSummary *phase_summary(Summary *summary, const char *name, const char *parent, int64_t guess) {
     if (guess < summary->phase_count && streq(summary->phases[guess].name, name))
@@ -184,7 +188,7 @@ Phrase rank_position(const Rank *rank) {
     const bool after = starts_with(phase, "survey") || streq(phase, "mpi_finalize");
     Phrase phrase;
     const int length =
-        starts_with(phase, WATCH_ROOT) && rank->head->share == 0
+        starts_with(phase, WATCH_ROOT) && rank->head->solves.step_solves == 0
             ? snprintf(phrase.s, sizeof phrase.s, "at %.20s", text_seconds(rank->head->work_seconds).s)
             : snprintf(phrase.s, sizeof phrase.s, "%s step %lld",
                        after                                             ? "after"
@@ -200,7 +204,7 @@ double rank_wait_seconds(const Rank *rank) {
     double seconds = 0;
     for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
         const char *phase = rank_phase_name(rank, call->phase);
-        if (!starts_with(phase, "survey") && !streq(phase, "handshake"))
+        if (phase_is_work(phase))
             seconds += call->seconds;
     }
     return seconds;

@@ -56,6 +56,9 @@ const char *rank_phase_name(const Rank *rank, int64_t phase);
 /* Whether a phase is a watched program's call of a library routine, which its last part names. */
 bool phase_is_routine(const char *phase);
 
+/* Whether it belongs to the workload or program, and not to the start, the end or the survey. */
+bool phase_is_work(const char *phase);
+
 /* A new reference: the numbers of a host's ranks. */
 json_t *host_ranks(const Host *host);
 

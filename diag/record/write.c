@@ -68,7 +68,7 @@ bool record_write_json(const char *folder, const char *name, const json_t *json,
 /* A run's own journals may be there first. */
 static bool holds_files(const char *folder, int64_t run_id) {
     char ours[40];
-    snprintf(ours, sizeof ours, JOURNAL_NAME, "*", (long long)run_id);
+    snprintf(ours, sizeof ours, JOURNAL_STEM ".*", "*", (long long)run_id);
     DIR *directory = opendir(folder);
     const struct dirent *entry = NULL;
     while (directory && (entry = readdir(directory)) &&
@@ -96,15 +96,15 @@ static bool refuse_taken(const char *folder, const char *name, Text *error) {
     return false;
 }
 
-bool record_vacant(const char *folder, Text *error) {
+bool record_admits(const char *folder, int64_t run_id, Text *error) {
     if (!record_make_folder(folder))
         return system_error(error, "make the folder", folder);
-    if (holds_files(folder, 0))
-        return refuse_taken(folder, RECORD_MANIFEST, error);
-    char *inside = text_format("%s/.", folder);
-    const bool writable = access(inside, W_OK) == 0 || system_error(error, "write in the folder", folder);
-    free(inside);
-    return writable;
+    char *path = text_format("%s/%s", folder, RECORD_MANIFEST);
+    json_t *manifest = json_load_file(path, 0, NULL);
+    const bool taken = manifest && json_integer_value(json_object_get(manifest, "id")) != run_id;
+    json_decref(manifest);
+    free(path);
+    return !taken || refuse_taken(folder, RECORD_MANIFEST, error);
 }
 
 /* Of two runs that are given one folder, only the one that creates the manifest's draft goes on. */

@@ -1,3 +1,4 @@
+#include "diag/base/index.h"
 #include "diag/findings/findings.h"
 #include "diag/report/report.h"
 
@@ -29,6 +30,37 @@ static json_t *calls_json(const Summary *summary) {
                                                 spread_json(&c->seconds, false), "first_seconds",
                                                 spread_json(&c->first_seconds, false)));
     return calls;
+}
+
+/* Totals over all ranks. */
+static json_t *routines_json(const Record *record) {
+    Index names = {0};
+    RoutineEntry *totals = NULL;
+    size_t room = 0;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        for (const RoutineEntry *entry = rank->routines; entry < rank->routines + rank->head->routine_count;
+             entry++) {
+            const uint32_t at = index_add(&names, entry->name, strlen(entry->name));
+            RESERVE(totals, room, (size_t)at + 1);
+            totals[at].calls += entry->calls;
+            totals[at].inner_calls += entry->inner_calls;
+            totals[at].seconds += entry->seconds;
+        }
+    json_t *routines = json_array();
+    for (uint32_t at = 0; totals && at < names.count; at++) {
+        Signature signature;
+        signature_of(index_key(&names, at), &signature);
+        json_array_append_new(routines, json_pack("{s:s, s:I, s:I, s:o, s:s}", "name", index_key(&names, at),
+                                                  "calls", (json_int_t)totals[at].calls, "inner_calls",
+                                                  (json_int_t)totals[at].inner_calls, "seconds",
+                                                  number_json(totals[at].seconds), "logged",
+                                                  signature.routine              ? "with arguments"
+                                                  : signature.role == ROLE_LOCAL ? "counted"
+                                                                                 : "by name"));
+    }
+    free(totals);
+    index_free(&names);
+    return routines;
 }
 
 static json_t *nodes_json(const Summary *summary) {
@@ -186,6 +218,7 @@ json_t *report_build(const Record *record) {
                           "phases", phases_json(&summary), "mpi", calls_json(&summary), "footprint",
                           report_footprint(summary.by_host, record->rank_count), "memory_trend",
                           trend_json(record), "nodes", nodes_json(&summary), "by_rank", ranks));
+    json_object_set_new(report, "routines", routines_json(record));
     summary_free(&summary);
     return report;
 }

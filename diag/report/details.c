@@ -18,6 +18,18 @@ static void print_calls(const json_t *report, FILE *out) {
     }
 }
 
+static void print_routines(const json_t *report, FILE *out) {
+    const json_t *routine;
+    JSON_EACH (json_object_get(report, "routines"), routine) {
+        if (routine_index == 0)
+            fprintf(out, "\n%-34s%12s%14s%11s  %s\n", "routine (all ranks)", "calls", "in libraries", "seconds",
+                    "logged");
+        fprintf(out, "%-34s%12.0f%14.0f%11.4f  %s\n", json_text_at(routine, "name"),
+                json_number_at(routine, "calls"), json_number_at(routine, "inner_calls"),
+                json_number_at(routine, "seconds"), json_text_at(routine, "logged"));
+    }
+}
+
 static void print_footprint(const char *owner, json_t *footprint, FILE *out) {
     static const char *const parts[] = {"total",  "arrays", "workspace", "other_heap",
                                         "shared", "code",   "pinned"};
@@ -108,6 +120,7 @@ static void print_stack(const json_t *report, FILE *out) {
 
 void report_print_details(const json_t *report, FILE *out) {
     const json_t *node;
+    print_routines(report, out);
     print_calls(report, out);
     JSON_EACH (json_object_get(report, "nodes"), node) {
         print_node(node, out);

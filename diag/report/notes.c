@@ -1,5 +1,6 @@
 /* The lines of the text report that sum up what was measured, whether or not it led to a finding. */
 #include "diag/probe/growth.h"
+#include "diag/record/summary.h"
 #include "diag/report/report.h"
 
 enum { MOST_GROUPS = 6, MOST_CALLS_SHOWN = 4 };
@@ -74,8 +75,7 @@ static void print_calls(const json_t *report, FILE *out) {
     const json_t *call;
     JSON_EACH (json_object_get(report, "mpi"), call) {
         const char *name = json_text_at(call, "call");
-        if (!starts_with(json_text_at(call, "phase"), "survey") &&
-            !streq(json_text_at(call, "phase"), "handshake"))
+        if (phase_is_work(json_text_at(call, "phase")))
             json_object_set_new(totals, name,
                                 number_json(json_number_at(totals, name) +
                                             json_number_at(json_object_get(call, "seconds"), "mean")));

@@ -1,7 +1,7 @@
 /* The report that fits one screen. */
 #include "diag/report/report.h"
 
-enum { MARGIN = 9, MOST_NODE_KINDS = 4 };
+enum { MARGIN = 9, MOST_NODE_KINDS = 4, MOST_POSITIONS = 4 };
 static const double MIB = 1048576;
 
 void report_print_line(FILE *out, const char *label, Text *text) {
@@ -41,6 +41,9 @@ static void print_verdict(const json_t *report, FILE *out) {
         fprintf(out, "RUNNING, with %s: %s so far", text_names(faults).s, steps.s);
     else if (streq(status, "running"))
         fprintf(out, "RUNNING: %s so far", steps.s);
+    else if (json_object_get(report, "watch") && json_array_size(json_object_get(report, "by_rank")) == 0)
+        fprintf(out, "INCOMPLETE: nothing is recorded. The program has not got through MPI_Init of a shared "
+                     "MPI library, or a script replaced LD_PRELOAD");
     else if (!json_object_get(report, "stopped_by"))
         fprintf(out, "INCOMPLETE: the record does not show how the run ended. The disk may have been full, or "
                      "journals may be on other nodes");
@@ -55,6 +58,19 @@ static void print_verdict(const json_t *report, FILE *out) {
     json_decref(faults);
 }
 
+static void print_position(const json_t *position, size_t most_frames, FILE *out) {
+    const json_t *frame;
+    if (json_text_at(position, "open_call")[0]) {
+        char *call = text_format("%.600s", json_text_at(position, "open_call"));
+        text_print_wrapped(out, "  call", MARGIN, call);
+        free(call);
+    }
+    JSON_EACH (json_object_get(position, "backtrace"), frame) {
+        if (frame_index < most_frames && json_is_string(frame))
+            fprintf(out, "%-*s%s\n", MARGIN, frame_index ? "" : "  at", json_string_value(frame));
+    }
+}
+
 void report_print_findings(const json_t *findings, FILE *out) {
     const json_t *finding;
     JSON_EACH (findings, finding) {
@@ -66,10 +82,15 @@ void report_print_findings(const json_t *findings, FILE *out) {
         report_print_line(out, streq(json_text_at(finding, "severity"), "fault") ? "FAULT" : "warning", &text);
         if (json_text_at(finding, "next")[0])
             text_print_wrapped(out, "  next", MARGIN, json_text_at(finding, "next"));
-        const json_t *frame;
-        JSON_EACH (json_object_get(finding, "backtrace"), frame) {
-            if (frame_index < 10)
-                fprintf(out, "%-*s%s\n", MARGIN, frame_index ? "" : "  at", json_string_value(frame));
+        const json_t *positions = json_object_get(finding, "positions"), *position;
+        if (json_array_size(positions) < 2)
+            print_position(finding, 10, out);
+        JSON_EACH (json_array_size(positions) > 1 ? positions : NULL, position) {
+            if (position_index == MOST_POSITIONS)
+                break;
+            fprintf(out, "%-*s%s: %s\n", MARGIN, "  where", text_ranks(json_object_get(position, "ranks")).s,
+                    json_text_at(position, "position"));
+            print_position(position, 8, out);
         }
     }
 }

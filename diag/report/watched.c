@@ -1,4 +1,5 @@
 /* What the report of a watched program has beyond a run's. */
+#include "diag/base/index.h"
 #include "diag/record/summary.h"
 #include "diag/report/report.h"
 
@@ -12,7 +13,60 @@ static double routine_seconds(const Record *record) {
     return seconds;
 }
 
-static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flags) {
+/* Libraries that move data between ranks by their own means, or solve in place of ScaLAPACK. */
+static void add_unseen_libraries(const Record *record, json_t *unseen) {
+    static const char *const others[][2] = {{"/libnccl", "NCCL"},        {"/librccl", "RCCL"},
+                                            {"/liboshmem", "OpenSHMEM"}, {"/libnvshmem", "NVSHMEM"},
+                                            {"/libslate", "SLATE"},      {"/libcosma", "COSMA"},
+                                            {"/libDLAF", "DLA-Future"},  {"/libcusolverMp", "cuSOLVERMp"}};
+    for (size_t i = 0; i < sizeof others / sizeof others[0]; i++) {
+        const json_t *library;
+        JSON_EACH (json_object_get(json_object_get(record->manifest, "stack"), "libraries"), library) {
+            if (json_is_string(library) && strstr(json_string_value(library), others[i][0]))
+                break;
+        }
+        if (library)
+            json_array_append_new(
+                unseen, json_sprintf("the program loads %s, whose own routines count as the application's",
+                                     others[i][1]));
+    }
+}
+
+/* The routines that were listed without their arguments, and the calls that the log had no room for. */
+static void add_unlogged(const Record *record, json_t *unseen) {
+    json_t *names = json_array();
+    Index known = {0};
+    bool overflowed = false, unlogged_elpa = false;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        overflowed |= rank->head->latest_turns > 0;
+        unlogged_elpa |= rank->head->unreadable_calls > 0;
+        for (const RoutineEntry *entry = rank->routines; entry < rank->routines + rank->head->routine_count;
+             entry++) {
+            const size_t count = known.count;
+            Signature signature;
+            if (entry->calls == 0 || index_add(&known, entry->name, strlen(entry->name)) < count)
+                continue;
+            signature_of(entry->name, &signature);
+            if (!signature.routine && signature.role != ROLE_LOCAL)
+                json_array_append_new(names, json_string(entry->name));
+        }
+    }
+    if (json_array_size(names))
+        json_array_append_new(unseen, json_sprintf("these were counted and timed, but their arguments are not "
+                                                   "logged and their answers not checked: %s",
+                                                   text_names(names).s));
+    if (unlogged_elpa)
+        json_array_append_new(unseen,
+                              json_string("ELPA was counted and timed, but its arguments cannot be read on a "
+                                          "device, or from a Fortran compiler other than gfortran"));
+    if (overflowed)
+        json_array_append_new(unseen, json_string("the log of calls was full, so it holds the run's beginning "
+                                                  "and its latest calls, and not those between"));
+    index_free(&known);
+    json_decref(names);
+}
+
+static json_t *unseen_json(const Record *record, bool saw_routines, bool heap_not_walked) {
     const json_t *watch = record_watch(record);
     json_t *unseen = json_array();
     if (!saw_routines)
@@ -23,15 +77,17 @@ static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flag
                                     : "the program has no shared ScaLAPACK. If one is linked statically, its "
                                       "calls count as the application's; link the shared library to see them"));
     if (!json_object_get(watch, "replay"))
-        json_array_append_new(
-            unseen, json_string("rank 0 made no solve that watch could see, so there is no " WATCH_REPLAY));
+        json_array_append_new(unseen, json_string("rank 0 made no solve that watch could see, so " WATCH_REPLAY
+                                                  " has nothing to repeat"));
     else if (json_number_at(json_object_get(watch, "replay"), "ranks") <
              json_number_at(record->manifest, "ranks"))
         json_array_append_new(
             unseen,
             json_string(
                 "the replay is of rank 0's grid; other ranks may solve other sizes on grids of their own"));
-    if (flags & HEAP_NOT_WALKED)
+    add_unlogged(record, unseen);
+    add_unseen_libraries(record, unseen);
+    if (heap_not_walked)
         json_array_append_new(unseen, json_string("the heap was too fragmented to measure cheaply, so only a "
                                                   "leak of a megabyte or so in all would show"));
     if (json_number_at(watch, "eigensolves") > 0 && !json_is_true(json_object_get(watch, "verify")))
@@ -47,18 +103,18 @@ static json_t *unseen_json(const Record *record, bool saw_routines, int64_t flag
 
 void report_add_watch(const Record *record, json_t *report) {
     json_t *watch = json_deep_copy(record_watch(record));
-    int64_t status = 0, solves = 0, flags = 0;
-    bool all_exited = true;
+    int64_t status = 0, solves = 0;
+    bool all_exited = true, heap_not_walked = false;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
-        status = status ? status : rank->head->exit.signal & 0xff;
-        all_exited &= (rank->head->exit.signal & ENDING_EXITED) != 0;
-        flags |= rank->head->peaks_sampled;
-        solves = rank->head->share > solves ? rank->head->share : solves;
+        status = status ? status : rank->head->exit.exit_status;
+        all_exited &= rank->head->exit.called_exit != 0;
+        heap_not_walked |= rank->head->heap_not_walked != 0;
+        solves = rank->head->solves.step_solves > solves ? rank->head->solves.step_solves : solves;
     }
     const double inside = routine_seconds(record), whole = json_number_at(report, "seconds");
     json_object_update_new(watch,
                            json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
-                                     inside, "unseen", unseen_json(record, inside > 0, flags)));
+                                     inside, "unseen", unseen_json(record, inside > 0, heap_not_walked)));
     if (solves) /* ranks that make no solve count by the clock */
         json_object_set_new(json_object_get(report, "result"), "steps", json_integer(solves));
     json_object_set_new(report, "watch", watch);

@@ -1,4 +1,4 @@
-#include "diag/stack/stack.h"
+#include "diag/stack/build.h"
 
 #include "build_info.h" /* written by the Makefile */
 

@@ -103,39 +103,36 @@ bool stack_is_secret(const char *name, const char *value) {
     return (address && strpbrk(address, "@?")) || stack_starts_with_any(value, prefixes) || looks_random(value);
 }
 
-json_t *stack_environment(void) {
-    json_t *variables = json_object();
+void stack_environment(Pairs *stack) {
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
         if (!equals || !stack_starts_with_any(*entry, families) || stack_starts_with_any(*entry, plumbing))
             continue;
         char *name = text_format("%.*s", (int)(equals - *entry), *entry);
-        json_object_set_new(variables, name,
-                            text_json(stack_is_secret(name, equals + 1) ? WITHHELD : equals + 1));
+        pairs_set(stack, "environment/", name, "%s", stack_is_secret(name, equals + 1) ? WITHHELD : equals + 1);
         free(name);
     }
-    return variables;
 }
 
-json_t *stack_limits(void) {
+void stack_limits(Pairs *stack) {
     static const struct {
         const char *name;
         __rlimit_resource_t resource;
     } limits[] = {{"locked_memory", RLIMIT_MEMLOCK}, {"stack", RLIMIT_STACK},
                   {"address_space", RLIMIT_AS},      {"data", RLIMIT_DATA},
                   {"open_files", RLIMIT_NOFILE},     {"processes", RLIMIT_NPROC}};
-    json_t *object = json_object();
     struct rlimit limit;
-    for (size_t i = 0; i < sizeof limits / sizeof limits[0]; i++)
-        if (getrlimit(limits[i].resource, &limit) == 0)
-            json_object_set_new(object, limits[i].name,
-                                limit.rlim_cur == RLIM_INFINITY ? json_string("unlimited")
-                                                                : json_integer((json_int_t)limit.rlim_cur));
+    for (size_t i = 0; i < sizeof limits / sizeof limits[0]; i++) {
+        if (getrlimit(limits[i].resource, &limit) != 0)
+            continue;
+        if (limit.rlim_cur == RLIM_INFINITY)
+            pairs_set(stack, "limits/", limits[i].name, "unlimited");
+        else
+            pairs_set(stack, "limits/", limits[i].name, "%llu", (unsigned long long)limit.rlim_cur);
+    }
     char text[128];
     const char *choice =
         strchr(stack_read_file("", "/sys/kernel/mm/transparent_hugepage/enabled", text, sizeof text), '[');
     if (choice)
-        json_object_set_new(object, "transparent_hugepages",
-                            json_stringn(choice + 1, strcspn(choice + 1, "]")));
-    return object;
+        pairs_set(stack, "limits/", "transparent_hugepages", "%.*s", (int)strcspn(choice + 1, "]"), choice + 1);
 }

@@ -1,93 +1,103 @@
 /* The libraries that the loader really chose, which need not be those of the link line. */
 #include "diag/stack/stack.h"
 
+#include "diag/probe/symbols.h"
+
 #include <ctype.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <mpi.h>
 
 /* ISO C has no cast from dlsym's result to a function pointer. */
-#define LOOK_UP(pointer, name) (*(void **)&(pointer) = dlsym(RTLD_DEFAULT, name))
+#define LOOK_UP(pointer, name) (*(void **)&(pointer) = symbol_find(name))
 
-static json_t *real_path(const char *path) {
+static char *real_path(const char *path) {
     char *real = realpath(path, NULL);
-    json_t *text = text_json(real ? real : path);
-    free(real);
-    return text;
+    return real ? real : text_format("%s", path);
 }
 
-static int add_library(struct dl_phdr_info *library, size_t size, void *list) {
+static int add_library(struct dl_phdr_info *library, size_t size, void *stack) {
     (void)size;
-    if (strchr(library->dlpi_name, '/'))
-        json_array_append_new(list, real_path(library->dlpi_name));
+    if (!strchr(library->dlpi_name, '/'))
+        return 0;
+    char *path = real_path(library->dlpi_name);
+    pairs_set(stack, "libraries/", path, "%s", "");
+    free(path);
     return 0;
 }
 
-static json_t *file_of(const char *symbol) {
+static char *file_of(const char *symbol) {
     Dl_info info;
-    const void *address = dlsym(RTLD_NEXT, symbol);
-    return address && dladdr(address, &info) ? real_path(info.dli_fname) : json_string("");
+    const void *address = symbol_next(symbol);
+    return address && dladdr(address, &info) ? real_path(info.dli_fname) : text_format("%s", "");
 }
 
-json_t *stack_mpi_file(void) {
-    return file_of("PMPI_Initialized");
+/* Neither this symbol nor ScaLAPACK's below has a wrapper, which might be all that is found. */
+char *stack_mpi_file(void) {
+    return file_of("PMPI_T_cvar_get_num");
 }
 
 /* "Open MPI 4.1.4" or "MPICH 4.0.2", from the first line of the library's long answer. */
-json_t *stack_describe_mpi(void) {
+void stack_describe_mpi(Pairs *stack) {
     static char
         version[8192 + MPI_MAX_LIBRARY_VERSION_STRING]; /* MPICH's limit, should it be a program's MPI */
-    int length;
-    if (PMPI_Get_library_version(version, &length) != MPI_SUCCESS)
+    int length, (*library_version)(char *, int *);
+    *(void **)&library_version = symbol_next("PMPI_Get_library_version");
+    if (!library_version || library_version(version, &length) != MPI_SUCCESS)
         version[0] = '\0';
     Text name = {0};
-    char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line;
+    char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line,
+         *file = stack_mpi_file();
     for (const char *word; (word = strsep(&rest, " \t")) && !streq(word, "for");)
         if (isalnum((unsigned char)word[0]) && !starts_with(word, "Version") && !streq(word, "Library"))
             text_add(&name, "%s%s", name.length ? " " : "",
                      word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
-    json_t *mpi = json_pack("{s:o, s:o, s:o}", "name", text_json(name.data ? name.data : "unknown MPI"),
-                            "version", text_json(version), "file", stack_mpi_file());
+    pairs_set(stack, "mpi/", "name", "%s", name.data ? name.data : "unknown MPI");
+    pairs_set(stack, "mpi/", "version", "%s", version);
+    pairs_set(stack, "mpi/", "file", "%s", file);
+    free(file);
     free(line);
     text_free(&name);
-    return mpi;
 }
 
 /* pilaver says 2.0.2 in much later releases, so the file's name is the better witness. */
-static json_t *describe_by_file(const char *title, const char *symbol) {
-    json_t *file = file_of(symbol);
-    const char *path = json_string_value(file), *slash = strrchr(path, '/'), *suffix = strstr(path, ".so.");
-    json_t *name = !slash                            ? json_sprintf("no shared %s", title)
-                   : suffix && !strstr(slash, "mkl") ? json_sprintf("%s %s", title, suffix + 4)
-                                                     : json_sprintf("%s from %s", title, slash + 1);
-    return json_pack("{s:o, s:o}", "name", name, "file", file);
+static void describe_by_file(Pairs *stack, const char *prefix, const char *title, const char *symbol) {
+    char *path = file_of(symbol);
+    const char *slash = strrchr(path, '/'), *suffix = strstr(path, ".so.");
+    if (!slash)
+        pairs_set(stack, prefix, "name", "no shared %s", title);
+    else if (suffix && !strstr(slash, "mkl"))
+        pairs_set(stack, prefix, "name", "%s %s", title, suffix + strlen(".so."));
+    else
+        pairs_set(stack, prefix, "name", "%s from %s", title, slash + 1);
+    pairs_set(stack, prefix, "file", "%s", path);
+    free(path);
 }
 
-static json_t *describe_blas(void) {
+static void describe_blas(Pairs *stack) {
     const char *(*openblas_config)(void);
     void (*mkl_version)(char *, int);
     char version[256] = "";
-    json_t *blas = describe_by_file("BLAS", "dgemm_");
+    describe_by_file(stack, "blas/", "BLAS", "dgemm_");
     if (LOOK_UP(openblas_config, "openblas_get_config")) {
         snprintf(version, sizeof version, "%s", openblas_config());
         const size_t first = strcspn(version, " ") + 1;
-        json_object_set_new(blas, "name",
-                            json_sprintf("%.*s", (int)(first + strcspn(version + first, " ")), version));
+        pairs_set(stack, "blas/", "name", "%.*s", (int)(first + strcspn(version + first, " ")), version);
     } else if (LOOK_UP(mkl_version, "MKL_Get_Version_String")) {
         mkl_version(version, sizeof version - 1);
         const char *number = version + strcspn(version, "0123456789");
-        json_object_set_new(blas, "name", json_sprintf("MKL %.*s", (int)strcspn(number, " -"), number));
+        pairs_set(stack, "blas/", "name", "MKL %.*s", (int)strcspn(number, " -"), number);
     }
-    json_object_set_new(blas, "version", text_json(version));
-    return blas;
+    pairs_set(stack, "blas/", "version", "%s", version);
 }
 
-json_t *stack_describe(void) {
-    json_t *libraries = json_array();
-    dl_iterate_phdr(add_library, libraries);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "mpi", stack_describe_mpi(), "scalapack",
-                     describe_by_file("ScaLAPACK", "pdlaset_"), "blas", describe_blas(), "libraries", libraries,
-                     "environment", stack_environment(), "limits", stack_limits());
+void stack_describe(Pairs *stack) {
+    stack_describe_mpi(stack);
+    describe_by_file(stack, "scalapack/", "ScaLAPACK", "pdlase2_");
+    describe_blas(stack);
+    dl_iterate_phdr(add_library, stack);
+    stack_environment(stack);
+    stack_limits(stack);
 }
 
 typedef struct {
@@ -149,7 +159,8 @@ void stack_default_to_one_thread(void) {
         return;
     for (size_t i = 0; i < sizeof setters / sizeof setters[0]; i++) {
         void (*set)(int);
-        if (LOOK_UP(set, setters[i]))
+        *(void **)&set = dlsym(RTLD_DEFAULT, setters[i]);
+        if (set)
             set(threads < 1 || threads > INT16_MAX ? 1 : (int)threads);
     }
 }

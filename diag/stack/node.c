@@ -122,8 +122,10 @@ int64_t stack_rank_on_node(void) {
 }
 
 int64_t stack_rank(void) {
-    return launcher_number(
-        (const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID", NULL}, 0);
+    return launcher_number((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                                 "MV2_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK", "PALS_RANKID",
+                                                 "ALPS_APP_PE", "SLURM_PROCID", NULL},
+                           0);
 }
 
 int64_t stack_ranks(void) {

@@ -158,14 +158,17 @@ static void read_back(const char *name, json_t *setting, bool open_mpi) {
 }
 
 json_t *survey_settings(const NodeInfo *node) {
-    json_t *settings = json_object(), *environment = stack_environment(), *value;
+    json_t *settings = json_object(), *value;
+    Pairs environment = {0};
     const char *name;
-    json_object_foreach (environment, name, value) {
+    stack_environment(&environment);
+    PAIRS_EACH (&environment, variable) {
+        name = strchr(variable->name, '/') + 1;
         if (stack_starts_with_any(name, tuning))
-            add_setting(settings, name + (starts_with(name, MCA) ? strlen(MCA) : 0), json_string_value(value),
+            add_setting(settings, name + (starts_with(name, MCA) ? strlen(MCA) : 0), variable->value,
                         "environment", name);
     }
-    json_decref(environment);
+    pairs_free(&environment);
     /* A sweep names the variables that it set, so that their arrival on every rank is checked. */
     char *expected = text_format("%s", getenv("MINISCF_EXPECT") ? getenv("MINISCF_EXPECT") : "");
     for (char *rest = expected; (name = strsep(&rest, ","));)

@@ -1,31 +1,26 @@
-/* What a run runs on. Nothing here communicates or disturbs the workload; see survey.h for what does. JSON
- * results are new references. */
+/* What a run runs on. Nothing here communicates or disturbs the workload; see survey.h for what does. */
 #ifndef MINISCF_STACK_H
 #define MINISCF_STACK_H
 
-#include "diag/base/json.h"
+#include "diag/base/pairs.h"
 #include "diag/probe/log.h"
 
-extern const char stack_version[];
+/* Sets mpi/, scalapack/ and blas/, each with name, version and file; libraries/PATH for all that are loaded;
+ * and the environment and limits. Call it after MPI_Init. */
+void stack_describe(Pairs *stack);
 
-/* How this program was built. */
-json_t *stack_build(void);
+/* The first three alone. Needs no MPI_Init, and works on any MPI's library. */
+void stack_describe_mpi(Pairs *stack);
 
-/* The loaded libraries, with MPI, ScaLAPACK and the BLAS named. Call it after MPI_Init. */
-json_t *stack_describe(void);
-
-/* The MPI library's "name", "version" and "file". Needs no MPI_Init, and works on any MPI's library. */
-json_t *stack_describe_mpi(void);
-
-/* The file alone, for which the library is not called. */
-json_t *stack_mpi_file(void);
+/* The MPI library's file, or "", for which the library is not called. The caller frees it. */
+char *stack_mpi_file(void);
 
 /* If two MPI libraries are loaded, or a BLACS for another family, says which and returns true. */
 bool stack_mixes_mpi(Text *which);
 
-/* The variables that bear on MPI, the BLAS and the loader, and this process's limits. */
-json_t *stack_environment(void);
-json_t *stack_limits(void);
+/* Sets environment/NAME for the variables that bear on MPI, the BLAS and the loader; and limits/NAME. */
+void stack_environment(Pairs *stack);
+void stack_limits(Pairs *stack);
 
 /* Whether a variable may hold a secret. Records show WITHHELD in place of its value. */
 bool stack_is_secret(const char *name, const char *value);
@@ -53,8 +48,8 @@ void stack_read_binding(NodeInfo *node);
 /* Packages, cores and caches, from hwloc; dear enough to leave to one rank of each node. */
 void stack_read_topology(NodeInfo *node);
 
-/* Names of the transports that this process has mapped or connected. */
-json_t *stack_transport(void);
+/* Sets transport/NAME for each that this process has mapped or connected. */
+void stack_transport(Pairs *stack);
 
 void stack_read_blas(NodeInfo *node);
 

@@ -90,11 +90,22 @@ static json_t *fingerprints(int ranks) {
     return prints;
 }
 
+static json_t *transport_json(void) {
+    Pairs transports = {0};
+    json_t *names = json_array();
+    stack_transport(&transports);
+    PAIRS_EACH (&transports, transport) {
+        json_array_append_new(names, json_string(strchr(transport->name, '/') + 1));
+    }
+    pairs_free(&transports);
+    return names;
+}
+
 json_t *survey_run(NodeInfo *node) {
     int rank, ranks;
     survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     survey_must(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
-    json_t *transport = rank == 0 ? stack_transport() : NULL;
+    json_t *transport = rank == 0 ? transport_json() : NULL;
     if (leads_node(rank))
         stack_read_topology(node);
     calibrate(node);

@@ -3,6 +3,7 @@
 #ifndef MINISCF_SURVEY_H
 #define MINISCF_SURVEY_H
 
+#include "diag/base/json.h"
 #include "diag/stack/stack.h"
 
 /* Collective. Completes every rank's `place`, and on rank 0 returns the settings, fingerprint and transport. */

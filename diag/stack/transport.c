@@ -20,25 +20,19 @@ static bool has_remote_socket(void) {
 }
 
 /* MPI has no call that names its transport, so this lists what the process has mapped and connected. */
-json_t *stack_transport(void) {
+void stack_transport(Pairs *stack) {
     static const char *const signs[][2] = {{"mca_pml_ob1", "pml ob1"}, {"mca_pml_ucx", "pml ucx"},
                                            {"mca_pml_cm", "pml cm"},   {"/dev/shm/", "shared memory"},
                                            {"/SYSV", "shared memory"}, {"/dev/infiniband/", "InfiniBand verbs"},
                                            {"/dev/hfi1", "Omni-Path"}, {"/dev/cxi", "Slingshot"},
                                            {"libucp.", "UCX loaded"},  {"libfabric.", "libfabric loaded"}};
-    json_t *seen = json_object(), *list = json_array(), *unused;
     FILE *maps = fopen("/proc/self/maps", "re");
     for (char line[1024]; maps && fgets(line, sizeof line, maps);)
         for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++)
             if (strstr(line, signs[i][0]))
-                json_object_set_new(seen, signs[i][1], json_true());
+                pairs_set(stack, "transport/", signs[i][1], "%s", "");
     if (maps)
         fclose(maps);
     if (has_remote_socket())
-        json_object_set_new(seen, "TCP to other hosts", json_true());
-    const char *name;
-    json_object_foreach (seen, name, unused)
-        json_array_append_new(list, json_string(name));
-    json_decref(seen);
-    return list;
+        pairs_set(stack, "transport/", "TCP to other hosts", "%s", "");
 }

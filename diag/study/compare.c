@@ -20,7 +20,7 @@ json_t *compare_members(const json_t *base, const json_t *new) {
 /* The first deck key in which two points do different work, or NULL. A key that one side's version lacks is
  * passed over. */
 static const char *unlike_in(const json_t *a, const json_t *b) {
-    static const char *const no_work = "time_limit hang_timeout memory_limit fail_on force max_steps "
+    static const char *const no_work = "time_limit hang_timeout memory_limit fail_on force max_steps log_level "
                                        "growth_threshold setup_threshold slow_threshold";
     /* What one program on one input may do differently on another stack, or when it dies. */
     static const char *const follows_stack = "steps workspace lwork lrwork liwork share_work";

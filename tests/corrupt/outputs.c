@@ -92,7 +92,11 @@ static void skip_pair(const Word *words, Outputs at, int width) {
     }
 }
 
-static void call_and_spoil(const char *name, void (*real)(Word, ...), Word *w, Outputs at) {
+typedef void Wide(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                  Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                  Word, Word, Word, Word, Word, Word, Word, Word, Word);
+
+static void call_and_spoil(const char *name, Wide *real, Word *w, Outputs at) {
     const bool due = !(at.lwork && *(const int *)w[at.lwork] == -1) && is_due(name);
     const bool single = name[1] == 's' || name[1] == 'c';
     const int width = name[1] == 'c' || name[1] == 'z' ? 2 : 1;
@@ -119,7 +123,7 @@ static void call_and_spoil(const char *name, void (*real)(Word, ...), Word *w, O
               Word m, Word n, Word o, Word p, Word q, Word r, Word s, Word t, Word u, Word v, Word w, Word x,  \
               Word y, Word z, Word aa, Word ab, Word ac, Word ad, Word ae, Word af, Word ag, Word ah, Word ai, \
               Word aj, Word ak, Word al, Word am) {                                                            \
-        static void (*real)(Word, ...);                                                                        \
+        static Wide *real;                                                                                     \
         FIND_REAL(real, #name);                                                                                \
         call_and_spoil(#name, real,                                                                            \
                        (Word[]){a, b, c, d, e, f, g,  h,  i,  j,  k,  l,  m,  n,  o,  p,  q,  r,  s, t,        \

@@ -11,7 +11,7 @@ load common
     [[ ${lines[0]} == OK:* && $printed == *"$output"* ]]
     ((${#lines[@]} <= 45))
     [[ $(wc -L <<<"$output") -le 100 ]]
-    holds '.format == 1 and .status == "ok" and .ranks == 4 and .deck.grid == "2x2" and .deck.n == 512'
+    holds '.format == 2 and .status == "ok" and .ranks == 4 and .deck.grid == "2x2" and .deck.n == 512'
     holds '[.phases[].name | select(startswith("scf/solve/"))[10:]] ==
            ["redistribute", "check", "cholesky", "reduce", "eigensolve", "back_transform", "redistribute_back"]'
     holds '[.phases[].name | select(contains("/") | not)]== ["mpi_init", "input", "handshake", "grid", "scf", "survey"]'

@@ -132,7 +132,7 @@ fortran() {
     unpack watched
     run grep -rlE 'quasarcode|nebula|MatrixMarket' vendor
     exits 1
-    diff <(grep '=' vendor/replay.deck | sort) <(sed -n 's/ *#.*//; /=/p' watched/replay.deck | sort)
+    diff <(grep '=' vendor/replay.deck | sort) <("$MINISCF" report watched --format deck | sed -n 's/ *#.*//; /=/p' | sort)
     holds 'found("memory-growth").source == "mpi"' vendor/record
     reproduce
     exits 1

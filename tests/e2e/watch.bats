@@ -30,7 +30,7 @@ load nodes
     holds '.watch.steps == "clock" and .title == "plain" and (.watch.unseen[0] | test("statically"))
            and (.stack.mpi.name | length) > 0 and all(.by_rank[]; .binding != "" and .handles.requests <= 2)
            and (found("memory-growth") | .ranks == [1] and .source == "application" and .phase == "program/application")'
-    [[ ! -e out/replay.deck ]]
+    refuses "hold no eigensolve or factorisation" out/replay.deck
     unpack out
     [[ ! -e vendor/repro.c ]]
     grep -q 'no reproducer' vendor/report.md
@@ -73,12 +73,14 @@ load nodes
     holds 'found("crash") | .ranks == [1] and .phase == "program/application" and (.message | test("exit\\(6\\)"))'
     watch 1 -- "$HOSTS/plain" late-signal
     holds '.watch.exit_status? == null and (.summary | test("ended by a signal"))'
-    OMPI_MCA_odls_base_sigkill_timeout=1 PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
+    PLANT=crash PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
     died
-    holds '.result.steps >= 2 and .by_rank[1].phase == "program/pdsyevd" and found("killed").severity == "fault"'
+    holds '.result.steps >= 2 and (found("crash") | .ranks == [1] and .call == "pdsyevd" and (.open_call | test("^pdsyevd jobz=V uplo=U n=60 ")))'
+    { "$MINISCF" report out --format deck || true; } | grep -q '^solver = evd'
+    OMPI_MCA_odls_base_sigkill_timeout=1 PLANT="kill" PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 5
+    holds '.by_rank[1].phase == "program/pdsyevd" and found("killed").severity == "fault"'
     # Other launchers end the survivors too soon to tell.
     holds '(.stack.mpi.name | startswith("Open MPI 4") | not) or found("killed").ranks == [1]'
-    grep -q '^solver = evd' out/replay.deck
 }
 
 @test "a hang shows in the report while the job stands, and after it is killed; watch does not end it" {
@@ -154,7 +156,7 @@ END
 
 @test "a program whose record cannot be kept runs on, and its ranks still agree under --verify" {
     watch 2 --verify --save 1 -- \
-        sh -c 'touch up.$$; until [ "$(ls up.* | wc -l)" = 2 ]; do sleep 0.01; done; touch out/intruder; exec "$0"' "$HOSTS/solver"
+        sh -c 'touch up.$$; until [ "$(ls up.* | wc -l)" = 2 ]; do sleep 0.01; done; mkdir first 2>/dev/null && { rm -r out; touch out; }; until [ -f out ]; do sleep 0.01; done; exec "$0"' "$HOSTS/solver"
     exits 0
     says "lowest"
     says "rank 0 goes on without a full record"

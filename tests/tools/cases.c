@@ -18,7 +18,7 @@ static jmp_buf case_end;
 /* On one rank, a failure that would end the job need only end the case. */
 static void end_case(void) {
     const ExitState *ending = &probe.log->head.exit;
-    failure_set(ending->id, NULL, "%s", ending->message);
+    failure_set(ending->finding, NULL, "%s", ending->message);
     longjmp(case_end, 1);
 }
 

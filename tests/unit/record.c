@@ -1,4 +1,5 @@
 #include "diag/probe/probe.h"
+#include "diag/record/logs.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
 #include "kernels/random.h"
@@ -6,17 +7,16 @@
 
 #include <sys/stat.h>
 
-/* A change here is a new record format, which needs a migration. */
-TEST(the_stored_layout_is_that_of_format_1) {
-    assert_int_equal(sizeof(RankHead), 2768);
-    assert_int_equal(sizeof(PhaseEntry), 160);
-    assert_int_equal(sizeof(CallEntry), 96);
-    assert_int_equal(sizeof(StepSample), 88);
+/* Once a format is released, a change here is a new one, which needs a migration. */
+TEST(the_stored_layout_is_that_of_format_2) {
+    assert_int_equal(sizeof(RankHead), 4272);
+    assert_int_equal(sizeof(CallEntry), 112);
+    assert_int_equal(sizeof(RoutineEntry), 64);
 }
 
 TEST(a_damaged_log_is_reported_on_or_passed_over) {
     probe_start();
-    journal_open("/dev/null", 7, 0);
+    journal_open(&(JournalPlace){"/dev/null", true, 7, 0, 1});
     for (int step = 1; step <= 12; step++) {
         phase_begin("outer");
         phase_begin("grid");
@@ -27,11 +27,11 @@ TEST(a_damaged_log_is_reported_on_or_passed_over) {
     int reported = 0;
     for (uint64_t trial = 0; trial < 2000; trial++) {
         Record record = {
-            .run_id = 7, .manifest = json_pack("{s:i}", "ranks", 1), .bytes = text_malloc(sizeof(RankLog))};
-        record.length = (size_t)journal_pack(probe.log, record.bytes);
+            .run_id = 7, .manifest = json_pack("{s:i}", "ranks", 1), .bytes = (char *)journal_pack()};
+        record.length = (size_t)((RankHead *)record.bytes)->bytes;
         for (uint64_t dice = random_mix(trial), hit = 0; hit < 8; hit++, dice = random_mix(dice))
             record.bytes[dice % record.length] = (char)(dice >> 32);
-        record_index(&record);
+        logs_index(&record);
         json_t *report = report_build(&record);
         assert_int_equal(json_array_size(json_object_get(report, "by_rank")), record.rank_count);
         report_print_text(report, true, sink);
@@ -73,7 +73,7 @@ TEST(a_node_is_read_under_a_replaceable_root) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_stored_layout_is_that_of_format_1),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_stored_layout_is_that_of_format_2),
                                        cmocka_unit_test(a_damaged_log_is_reported_on_or_passed_over),
                                        cmocka_unit_test(a_node_is_read_under_a_replaceable_root)};
     return cmocka_run_group_tests(tests, NULL, NULL);

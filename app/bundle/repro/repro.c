@@ -21,7 +21,8 @@ static void add_case(const json_t *deck, Text *text) {
         const json_t *value = json_object_get(deck, key->name);
         const char *word = json_text_at(deck, key->name);
         if ((key->workloads && !in_word_list(key->workloads, json_text_at(deck, "workload"))) ||
-            in_word_list("force time_limit hang_timeout slow_threshold fail_on probe", key->name) ||
+            in_word_list("force time_limit hang_timeout slow_threshold fail_on probe log_level solve",
+                         key->name) ||
             (!word[0] && json_number_value(value) == 0))
             continue;
         if (text->length - line_start > 80) {

@@ -1,0 +1,51 @@
+#include "diag/base/pairs.h"
+
+static Pair *find_pair(const Pairs *pairs, const char *name) {
+    for (size_t i = 0; i < pairs->count; i++)
+        if (streq(pairs->items[i].name, name))
+            return &pairs->items[i];
+    return NULL;
+}
+
+void pairs_set(Pairs *pairs, const char *prefix, const char *name, const char *format, ...) {
+    Text value = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&value, format, arguments);
+    va_end(arguments);
+    char *full = text_format("%s%s", prefix, name);
+    Pair *pair = find_pair(pairs, full);
+    if (pair) {
+        free(pair->name);
+        free(pair->value);
+    } else {
+        pairs->items = text_realloc(pairs->items, (pairs->count + 1) * sizeof *pairs->items);
+        pair = &pairs->items[pairs->count++];
+    }
+    *pair = (Pair){full, value.data};
+}
+
+const char *pairs_get(const Pairs *pairs, const char *name) {
+    const Pair *pair = find_pair(pairs, name);
+    return pair ? pair->value : NULL;
+}
+
+void pairs_free(Pairs *pairs) {
+    for (size_t i = 0; i < pairs->count; i++) {
+        free(pairs->items[i].name);
+        free(pairs->items[i].value);
+    }
+    free(pairs->items);
+    *pairs = (Pairs){0};
+}
+
+void pairs_read(Pairs *pairs, const char *bytes, size_t length) {
+    for (const char *end = bytes + length; bytes < end;) {
+        const char *name_end = memchr(bytes, 0, (size_t)(end - bytes));
+        const char *value_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : NULL;
+        if (!value_end || name_end == bytes)
+            return;
+        pairs_set(pairs, "", bytes, "%s", name_end + 1);
+        bytes = value_end + 1;
+    }
+}

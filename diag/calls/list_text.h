@@ -1,0 +1,12 @@
+/* The text form of a run's calls (docs/calls.md). */
+#ifndef MINISCF_LIST_TEXT_H
+#define MINISCF_LIST_TEXT_H
+
+#include "diag/probe/pack.h"
+
+#include <stdio.h>
+
+/* `total` is the number of the run's ranks, of which `count` have a log here. */
+void calls_print(const Rank *ranks, int64_t count, int64_t total, FILE *out);
+
+#endif

@@ -1,0 +1,17 @@
+/* Puts the evidence of a rank's end into its log. */
+#ifndef MINISCF_BACKTRACE_H
+#define MINISCF_BACKTRACE_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Loads the unwinder, which a signal handler must not do. */
+void backtrace_prepare(void);
+
+/* This thread's frames, from the first that is not miniscf's. */
+void backtrace_keep(bool in_handler);
+
+/* The signal, and its description as the message. */
+void backtrace_keep_signal(int number, const siginfo_t *info);
+
+#endif
