@@ -121,7 +121,7 @@ static HandleUse handle_use(const Frame *frame) {
     if (tracked->signature.role == ROLE_COMPLETE)
         return (HandleUse){HANDLE_REQUEST, (int64_t)live_requests(frame) - (int64_t)frame->handle_before, 0};
     const Argument *argument = tracked->handle >= 0 ? &tracked->signature.arguments[tracked->handle] : NULL;
-    if (!argument || argument->detail >= COUNTED_HANDLES)
+    if (!argument)
         return NO_HANDLE;
     if (argument->kind != ARG_NEW_HANDLE)
         return (HandleUse){argument->detail, -(argument->kind == ARG_FREED_HANDLE), frame->handle_before};
@@ -137,8 +137,8 @@ static CallEntry *answerable_call(CallEntry *open_call, HandleUse use) {
     static struct {
         uintptr_t key;
         CallEntry *maker;
-    } made[COUNTED_HANDLES][REMEMBERED_HANDLES];
-    static unsigned counts[COUNTED_HANDLES];
+    } made[HANDLE_KINDS][REMEMBERED_HANDLES];
+    static unsigned counts[HANDLE_KINDS];
     if (use.kind == LOG_NONE)
         return open_call;
     if (use.change > 0) {
@@ -192,7 +192,7 @@ static void end_mpi_call(const Frame *frame, double seconds) {
         call->first_seconds = frame->seconds;
     if (frame->seconds > call->longest_seconds)
         call->longest_seconds = frame->seconds;
-    if (use.kind != LOG_NONE)
+    if (use.kind != LOG_NONE && use.kind < COUNTED_HANDLES)
         probe.handles[use.kind] += use.change;
     if (frame->traced) {
         int64_t after[USE_KINDS];

@@ -89,10 +89,11 @@ static void add_solves(Record *record, const SolveLog *log, const json_t *defaul
         json_object_set_new(watch, "saved", json_pack("{s:s}", "error", log->save_error));
     if (!record_solve(record, true, &saved))
         return;
+    json_t *keys = keys_json(&saved.keys, defaults);
+    json_object_del(keys, "steps"); /* these are laid over the replay's deck, whose steps stand */
     json_object_set_new(watch, "saved",
                         json_pack("{s:I, s:b, s:o}", "solve", (json_int_t)log->saved_solve, "reduced",
-                                  saved.solve.generalized && !log->saved_overlap, "keys",
-                                  keys_json(&saved.keys, defaults)));
+                                  saved.solve.generalized && !log->saved_overlap, "keys", keys));
     pairs_free(&saved.keys);
 }
 
