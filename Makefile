@@ -71,7 +71,7 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-programs check-data check-siesta soak bench lint format install dist info clean FORCE
+.PHONY: all demo test test-programs check-data check-siesta check-programs check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
@@ -167,6 +167,12 @@ check-data: all
 
 check-siesta: test-programs
 	@tests/check-siesta $(call shell_word,$(DATA))
+
+check-programs: all
+	@tests/check-programs $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
+
+check-upgrade: test-programs
+	@tests/check-upgrade
 
 soak: all
 	@tests/soak

@@ -33,6 +33,7 @@ static const Field fields[] = {
     {"ranks"},
     {"finished"},
     {"unsaved"},
+    {"cut_off"},
     {"seconds"},
     {"digests_differ/*"},
     {"started", public_as_is, "started"},

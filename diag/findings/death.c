@@ -144,6 +144,8 @@ void rule_death(const Summary *summary, json_t *findings) {
     if (record_finished(summary->record))
         return;
     const Rank *first = first_to_fail(summary->record);
+    if (!first && json_object_get(summary->record->manifest, "cut_off"))
+        return;
     if (!first && record_watch(summary->record) && hang_report_standstill(summary, findings))
         return;
     if (!first)

@@ -185,9 +185,9 @@ static bool copy_areas(const RankHead *head, bool sync) {
 
 /* The head goes last, and is from before the rest, so it never counts what the file lacks. The files are opened
  * anew each time, which also recovers from a stale handle. */
-static void copy_out(bool sync) {
+static bool copy_out(bool sync) {
     if (journal.slot < 0 && !claim_slot())
-        return;
+        return false;
     const RankLog *log = probe.log;
     RankHead head = log->head;
     if (!copy_areas(&head, sync))
@@ -207,8 +207,15 @@ static void copy_out(bool sync) {
     for (size_t i = 0; written && i < sizeof parts / sizeof parts[0]; i++)
         written = write_at(file, parts[i].start, parts[i].bytes,
                            slot + ((const char *)parts[i].start - (const char *)log));
-    if (written && write_at(file, &head, sizeof head, slot) && sync)
-        fdatasync(file);
+    written = written && write_at(file, &head, sizeof head, slot) && (!sync || fdatasync(file) == 0);
+    return file >= 0 && close(file) == 0 && written;
+}
+
+/* Or the stale log would read as that of a rank that was killed. */
+static void mark_cut_off(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" RECORD_CUT_OFF, journal.place.folder);
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (file >= 0)
         close(file);
 }
@@ -243,8 +250,10 @@ static void *keep_copying(void *unused) {
         const bool closing = copier.closing;
         if (closing && copier.compacting)
             compact();
-        if (!probe.log->head.compacted)
-            copy_out(asked > copier.served || turn % SYNC_EVERY == 0);
+        const bool current =
+            probe.log->head.compacted || copy_out(asked > copier.served || turn % SYNC_EVERY == 0);
+        if (closing && !current)
+            mark_cut_off();
         copier.served = closing ? INT64_MAX : asked;
         if (closing)
             return NULL;

@@ -9,6 +9,9 @@
 
 #define RECORD_MANIFEST "run.json"
 
+/* An empty file that says a rank's last log could not be written. It takes no room, so it may get through. */
+#define RECORD_CUT_OFF "cut-off"
+
 #define JOURNAL_STEM "node-%s-%llx" /* host, run id */
 typedef enum { JOURNAL_AREAS, JOURNAL_PACKED, JOURNAL_SLOTS, JOURNAL_FILES } JournalFile;
 static const char *const journal_endings[JOURNAL_FILES] = {".calls.bin", ".packed.bin", ".bin"};

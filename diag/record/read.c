@@ -90,6 +90,8 @@ static bool read_gathered(Record *record, Text *error) {
 bool record_read(const char *folder, Record *record, Text *error) {
     *record = (Record){.folder = text_format("%s", folder)};
     bool read = read_manifest(record, error);
+    if (read && folder_has(folder, RECORD_CUT_OFF))
+        json_object_set_new(record->manifest, "cut_off", json_true());
     if (read && !record_gathered(record))
         logs_read_journals(record);
     if (read && !record_gathered(record) && !record_watch(record)) {

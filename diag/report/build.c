@@ -191,7 +191,7 @@ static void add_progress(const Record *record, json_t *report) {
 json_t *report_build(const Record *record) {
     static const char *const carried[] = {"started", "title",  "command", "ranks",      "deck",
                                           "given",   "result", "summary", "stopped_by", "seconds",
-                                          "build",   "stack",  "shrink",  "unsaved"};
+                                          "build",   "stack",  "shrink",  "unsaved",    "cut_off"};
     Summary summary = summary_of(record);
     json_t *findings = findings_of(&summary);
     json_t *report = json_pack("{s:i, s:s, s:o}", "format", RECORD_FORMAT, "status",

@@ -183,6 +183,9 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
     }
     print_verdict(report, out);
     report_print_findings(json_object_get(report, "findings"), out);
+    if (json_object_get(report, "cut_off"))
+        text_print_wrapped(out, "note", MARGIN,
+                           "The file system refused a rank's last log, so the record ends before the run did.");
     if (json_object_get(report, "unsaved"))
         text_print_wrapped(out, "note", MARGIN,
                            "The run could not write its last files. This is read from its journals, which lack "
