@@ -62,7 +62,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/wrappers.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
 WATCH_SOURCES := $(wildcard app/preload/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
     diag/base/pairs.c diag/base/text.c diag/calls/routine.c diag/calls/stream.c $(TABLE) \
-    $(patsubst %,diag/stack/%.c,environment libraries node transport) \
+    $(patsubst %,diag/stack/%.c,environment files libraries node transport) \
     $(filter-out %/fingerprint.c,$(wildcard diag/probe/*.c))
 WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o) $(BUILD)/wrappers.o
 WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
@@ -121,7 +121,7 @@ $(BUILD)/build_info.h: FORCE
 
 # The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
 REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]')) \
-    diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],fingerprint growth log memory own phase probe))
+    diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],clock fingerprint growth log memory own phase probe))
 $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@mkdir -p $(@D)
 	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@

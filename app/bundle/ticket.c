@@ -3,6 +3,7 @@
 
 #include "app/bundle/repro/repro.h"
 #include "app/deck/case_words.h"
+#include "diag/findings/findings.h"
 #include "diag/report/report.h"
 #include "diag/study/studies.h"
 
@@ -21,17 +22,8 @@ static void add_built(Text *text, Text *block) {
 }
 
 static const char *expectation(const char *id) {
-    static const char *const expectations[][2] = {
-        {"wrong-result", "A routine that reports success returns an answer that is right to rounding."},
-        {"memory-growth", "Once warmed up, repeating the same calls takes no more memory."},
-        {"hang", "Every call returns, or reports an error."},
-        {"slow-setup", "Making a grid or communicator takes milliseconds."},
-        {"setting-ignored", "A setting takes effect, or the library says why it does not."},
-        {"not-reproducible", "The same calls on the same data give the same bits."}};
-    for (size_t i = 0; i < sizeof expectations / sizeof expectations[0]; i++)
-        if (streq(expectations[i][0], id))
-            return expectations[i][1];
-    return "The case runs to its end, with every check passed and no finding.";
+    const char *expected = finding_kind(id).expected;
+    return expected ? expected : "The case runs to its end, with every check passed and no finding.";
 }
 
 static void add_words(const json_t *words, Text *block) {

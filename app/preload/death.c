@@ -88,7 +88,7 @@ void death_before_error_handler(Frame *frame) {
 
 /* The program will free what it gets, so MPI itself must hand that out. */
 void death_after_error_handler(Frame *frame) {
-    const MPI_Comm comm = HANDLE_IN(frame->words[0]);
+    MPI_Comm comm = HANDLE_IN(frame->words[0]);
     MPI_Errhandler *handler = frame->words[1];
     if ((int)frame->result != MPI_SUCCESS || *handler != noting_handler)
         return;

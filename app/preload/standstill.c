@@ -26,6 +26,7 @@ static void resume_system_call(ucontext_t *context) {
     enum { SYSCALL_BYTES = 2 };
     greg_t *registers = context->uc_mcontext.gregs;
     if (blocked_in >= 0 && registers[REG_RAX] == -EINTR &&
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a register holds the address
         memcmp((const char *)registers[REG_RIP] - SYSCALL_BYTES, "\x0f\x05", SYSCALL_BYTES) ==
             0) { // NOLINT(performance-no-int-to-ptr)
         registers[REG_RIP] -= SYSCALL_BYTES;

@@ -1,9 +1,6 @@
 #include "app/workloads/catalogue.h"
 
-#include "app/workloads/scf.h"
 #include "app/workloads/workloads.h"
-#include "kernels/density.h"
-#include "kernels/input/matrix_file.h"
 
 static const Workload workloads[] = {
     {"scf", complete_scf, scf_run, scf_estimate, 0},
@@ -14,40 +11,9 @@ static const Workload workloads[] = {
     {"setup", complete_setup, setup_run, setup_estimate, 20},
 };
 
-static const Solver *const solvers[] = {
-    &solver_evd,   &solver_evr,   &solver_evx, &solver_ev, &solver_gvx,
-#ifdef MINISCF_ELPA
-    &solver_elpa1, &solver_elpa2,
-#endif
-};
-
-static const LinearMethod *const methods[] = {&linear_lu, &linear_cholesky, &linear_qr};
-
 const Workload *catalogue_workload(const char *name) {
     for (size_t i = 0; i < sizeof workloads / sizeof workloads[0]; i++)
         if (streq(workloads[i].name, name))
             return &workloads[i];
     return NULL;
-}
-
-const Solver *catalogue_solver(const char *name) {
-    if (streq(name, "warm"))
-        return &solver_evd; /* which it falls back on */
-    for (size_t i = 0; i < sizeof solvers / sizeof(const Solver *); i++)
-        if (streq(solvers[i]->name, name))
-            return solvers[i];
-    return NULL;
-}
-
-Job catalogue_job(const Case *c) {
-    Job job = {.c = c,
-               .solver = catalogue_solver(c->solver),
-               .load = matrix_file_load,
-               .blame = diagonalise_blame,
-               .band_energy = density_band_energy,
-               .density_method = streq(c->solver, "warm") ? &scf_warm_method : NULL};
-    for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
-        if (streq(methods[i]->name, c->solver))
-            job.method = methods[i];
-    return job;
 }

@@ -25,8 +25,9 @@ void pairs_free(Pairs *pairs);
 /* Sets the pairs of their stored form, in which each name and each value ends in a zero. */
 void pairs_read(Pairs *pairs, const char *bytes, size_t length);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `pair` is declared
 #define PAIRS_EACH(pairs, pair)                                                                                \
-    for (const Pair *pair = (pairs)->items; pair && pair < (pairs)->items + (pairs)->count;                    \
-         pair++) // NOLINT(bugprone-macro-parentheses)
+    for (const Pair *pair = (pairs)->items; pair && pair < (pairs)->items + (pairs)->count; pair++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

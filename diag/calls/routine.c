@@ -17,7 +17,9 @@ static const Routine *find_row(const Routine *row, const char *name, Signature *
 static char precision_of(const char *name) {
     if (name[0] == 'p')
         return name[1];
-    return strstr(name, "2d") ? name[0] : '\0';
+    if (strstr(name, "2d"))
+        return name[0];
+    return '\0';
 }
 
 void signature_of(const char *name, Signature *signature) {

@@ -1,4 +1,4 @@
-/* Why a run has no result: what death.c shares with hang.c and killed.c. */
+/* Why a run has no result: what death.c, hang.c, killed.c and position.c share. */
 #ifndef MINISCF_DEATH_H
 #define MINISCF_DEATH_H
 

@@ -4,6 +4,7 @@
 
 #include "diag/record/summary.h"
 
+/* The choices of the key fail_on. */
 #define WARNING_IDS                                                                                            \
     "slow-rank mixed-nodes oversubscribed blas-kernel slow-setup setting-ignored not-reproducible "            \
     "scaling-cliff"
@@ -41,6 +42,18 @@ json_t *findings_judge_settings(const Record *record);
 bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why);
 
 typedef void Rule(const Summary *summary, json_t *findings);
+
+typedef struct {
+    const char *id;
+    Rule *rule;           /* NULL where another's rule, or a study's, finds it */
+    bool warning;         /* else it is a fault */
+    bool dies;            /* a reproducer shows it by not coming to its end */
+    const char *expected; /* what a ticket asks of the library; NULL for a clean run and no more */
+} FindingKind;
+
+/* An id that is not listed is a plain fault. */
+FindingKind finding_kind(const char *id);
+
 Rule rule_failure, rule_death, rule_xerbla, rule_growth, rule_memory_limit, rule_slow_setup, rule_slow_rank,
     rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel, rule_settings, rule_reproducible;
 

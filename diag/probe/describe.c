@@ -164,7 +164,7 @@ static void put_elpa_object(Frame *frame) {
 }
 
 static uintptr_t key_of(const Frame *frame, int argument, HandleKind kind, bool pointed) {
-    const Word word = frame_word(frame, argument);
+    Word word = frame_word(frame, argument);
     if (kind == HANDLE_GRID)
         return (uintptr_t)frame_integer(frame, argument);
     if (pointed)
@@ -202,7 +202,7 @@ static void keep_requests(Frame *frame, int argument, ArgumentKind kind) {
 
 /* The kinds that most MPI calls do not have. */
 static void put_rare_argument(Frame *frame, int i, const Argument *argument) {
-    const Word word = frame_word(frame, i);
+    Word word = frame_word(frame, i);
     switch (argument->kind) {
     case ARG_ADDRESS_SIZED:
         return put(frame, (intptr_t)word);
@@ -241,9 +241,14 @@ static void put_rare_argument(Frame *frame, int i, const Argument *argument) {
     }
 }
 
+static bool is_ignored(const MPI_Status *status) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the standard lets the two differ
+    return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE;
+}
+
 static void lend_statuses(Frame *frame) {
     Word *word = &frame->words[frame->tracked->status];
-    if (*word != MPI_STATUS_IGNORE && *word != MPI_STATUSES_IGNORE)
+    if (!is_ignored(*word))
         return;
     frame->statuses = frame->request_count > FEW_REQUESTS
                           ? malloc((size_t)frame->request_count * sizeof(MPI_Status))
@@ -299,7 +304,7 @@ void describe_inner(const Frame *frame) {
 }
 
 static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
-    const Word word = frame_word(frame, argument);
+    Word word = frame_word(frame, argument);
     const int number = handle_add(kind, kind == HANDLE_GRID ? (uintptr_t) * (const int *)word
                                                             : (uintptr_t) * (const Handle *)word);
     if (kind != HANDLE_REQUEST || frame->tracked->signature.persistent) {
@@ -346,7 +351,7 @@ static void put_completed(Frame *frame) {
 /* The source and tag that each wildcard matched. */
 static void put_statuses(Frame *frame, int argument) {
     const MPI_Status *statuses = frame_word(frame, argument);
-    const bool known = statuses != MPI_STATUS_IGNORE && statuses != MPI_STATUSES_IGNORE;
+    const bool known = !is_ignored(statuses);
     const bool of_requests = frame->tracked->signature.role == ROLE_COMPLETE;
     const int count = !known ? 0 : of_requests ? frame->request_count : 1;
     int wildcards = 0;
@@ -364,7 +369,7 @@ static void put_statuses(Frame *frame, int argument) {
 }
 
 static void put_late_argument(Frame *frame, int i, const Argument *argument) {
-    const Word word = frame_word(frame, i);
+    Word word = frame_word(frame, i);
     double size = 0;
     switch (argument->kind) {
     case ARG_NEW_HANDLE:

@@ -10,10 +10,10 @@
 typedef struct Tracked {
     const char *name;
     int routine; /* its place in the log */
-    bool never_waits, has_conditions, has_late;
     int bytes, comm, root, handle, requests, status, flag, index, outcount;
     Signature signature;
     int16_t entries[LOG_PHASES + 1]; /* its CallEntry in each phase, from 1 */
+    bool never_waits, has_conditions, has_late;
 } Tracked;
 
 enum { ENTRY_BYTES = 16384, FEW_REQUESTS = 32 };

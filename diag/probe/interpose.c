@@ -77,20 +77,18 @@ typedef union {
     NARROW_ITEMS, w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25], w[26], w[27], w[28],   \
         w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36], w[37], w[38], w[39]
 
-typedef union {
-    void *address;
-    intptr_t (*narrow)(NARROW_PARAMETERS);
-    intptr_t (*wide)(WIDE_PARAMETERS, double real);
-    double (*real)(WIDE_PARAMETERS, double real);
-} Target;
+typedef intptr_t Narrow(NARROW_PARAMETERS);
+typedef intptr_t Wide(WIDE_PARAMETERS, double real);
+typedef double WideReal(WIDE_PARAMETERS, double real);
 
 static inline Returned forward(const Symbol *symbol, const Word *w, double real) {
-    const Target target = {symbol->target};
     if (symbol->shape == SHAPE_NARROW)
-        return (Returned){target.narrow(NARROW_ITEMS)};
+        return (Returned){((Narrow *)symbol->target)(NARROW_ITEMS)};
+    // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): a wide symbol comes with as many words
     if (symbol->shape == SHAPE_WIDE)
-        return (Returned){target.wide(WIDE_ITEMS, real)};
-    return (Returned){.real = target.real(WIDE_ITEMS, real)};
+        return (Returned){((Wide *)symbol->target)(WIDE_ITEMS, real)};
+    return (Returned){.real = ((WideReal *)symbol->target)(WIDE_ITEMS, real)};
+    // NOLINTEND(clang-analyzer-core.CallAndMessage)
 }
 
 static bool is_hooked(const Signature *signature) {
@@ -249,9 +247,9 @@ intptr_t interpose_narrow(NARROW_PARAMETERS) {
 
 /* ScaLAPACK calls its own public routines all the time, so those calls take the shortest way. */
 intptr_t interpose_wide(WIDE_PARAMETERS, double real) {
-    const Target target = {called_symbol->target};
-    if (thread.in_library && target.address)
-        return target.wide(WIDE_ARGUMENTS, real);
+    Wide *const target = (Wide *)called_symbol->target;
+    if (thread.in_library && target)
+        return target(WIDE_ARGUMENTS, real);
     return interpose(called_symbol, (Word[]){WIDE_ARGUMENTS}, real).whole;
 }
 

@@ -122,7 +122,8 @@ static bool claim_slot(void) {
     if (file >= 0)
         close(file);
     errno = error;
-    return journal.stored = journal.slot >= 0;
+    journal.stored = journal.slot >= 0;
+    return journal.slot >= 0;
 }
 
 static void *map_file(JournalFile kind, size_t bytes, off_t offset) {

@@ -23,12 +23,6 @@ static int open_count;
 static int64_t traced_use[USE_KINDS];
 static int64_t sample_stride = 1, last_sign, first_traced_call;
 
-double phase_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 void probe_start(void) {
     probe.log->head.peaks_sampled = !memory_open(!probe.preloaded);
     probe.thread = pthread_self();

@@ -204,7 +204,7 @@ double rank_wait_seconds(const Rank *rank) {
     double seconds = 0;
     for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
         const char *phase = rank_phase_name(rank, call->phase);
-        if (phase_is_work(phase))
+        if (!starts_with(phase, "survey") && !in_word_list("mpi_init handshake", phase))
             seconds += call->seconds;
     }
     return seconds;

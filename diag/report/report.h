@@ -25,7 +25,8 @@ void report_print_text(const json_t *report, bool full, FILE *out);
 /* The same as a string, which the caller frees. */
 char *report_text(const json_t *report, bool full);
 
-/* Parts of the text report. */
+/* Parts of the text report, whose labels stand in the margin. */
+enum { MARGIN = 9 };
 void report_print_findings(const json_t *findings, FILE *out);
 void report_print_notes(const json_t *report, FILE *out);
 void report_print_watch(const json_t *report, FILE *out);

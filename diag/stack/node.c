@@ -6,16 +6,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-char *stack_read_file(const char *root, const char *path, char *text, size_t size) {
-    char *full = text_format("%s%s", root, path);
-    FILE *file = fopen(full, "re");
-    text[file ? fread(text, 1, size - 1, file) : 0] = '\0';
-    if (file)
-        fclose(file);
-    free(full);
-    return text;
-}
-
 /* The value of the first line that starts with `name`, in the style of cpuinfo or os-release. */
 static bool copy_value(const char *text, const char *name, char *value, size_t size) {
     const char *line = text;

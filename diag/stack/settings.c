@@ -171,9 +171,11 @@ json_t *survey_settings(const NodeInfo *node) {
     pairs_free(&environment);
     /* A sweep names the variables that it set, so that their arrival on every rank is checked. */
     char *expected = text_format("%s", getenv("MINISCF_EXPECT") ? getenv("MINISCF_EXPECT") : "");
-    for (char *rest = expected; (name = strsep(&rest, ","));)
-        if (name[0] && getenv(name) && !stack_starts_with_any(name, tuning))
-            add_setting(settings, name, getenv(name), "environment", name);
+    for (char *rest = expected; (name = strsep(&rest, ","));) {
+        const char *value = getenv(name);
+        if (value && !stack_starts_with_any(name, tuning))
+            add_setting(settings, name, value, "environment", name);
+    }
     free(expected);
 #ifdef OPEN_MPI
     const bool open_mpi = true;

@@ -10,11 +10,6 @@ void dgemm_(const char *transa, const char *transb, const int *m, const int *n, 
             const double *alpha, const double *a, const int *lda, const double *b, const int *ldb,
             const double *beta, double *c, const int *ldc, size_t, size_t);
 
-void survey_must(int code) {
-    if (code != MPI_SUCCESS)
-        phase_fatal("library-error", "MPI returned error %d during the survey", code);
-}
-
 /* The best of many products that are each far shorter than a time slice, so a shared core does not lower it. */
 static double best_gflops(double seconds) {
     const int n = 128;

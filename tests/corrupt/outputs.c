@@ -100,7 +100,7 @@ static void call_and_spoil(const char *name, Wide *real, Word *w, Outputs at) {
     const bool due = !(at.lwork && *(const int *)w[at.lwork] == -1) && is_due(name);
     const bool single = name[1] == 's' || name[1] == 'c';
     const int width = name[1] == 'c' || name[1] == 'z' ? 2 : 1;
-    int one_more;
+    static int one_more;
     if (due && fault.skip) {
         one_more = *(const int *)w[at.iu] + 1;
         w[at.iu] = &one_more;
@@ -125,10 +125,9 @@ static void call_and_spoil(const char *name, Wide *real, Word *w, Outputs at) {
               Word aj, Word ak, Word al, Word am) {                                                            \
         static Wide *real;                                                                                     \
         FIND_REAL(real, #name);                                                                                \
-        call_and_spoil(#name, real,                                                                            \
-                       (Word[]){a, b, c, d, e, f, g,  h,  i,  j,  k,  l,  m,  n,  o,  p,  q,  r,  s, t,        \
-                                u, v, w, x, y, z, aa, ab, ac, ad, ae, af, ag, ah, ai, aj, ak, al, am},         \
-                       (Outputs){__VA_ARGS__});                                                                \
+        Word words[] = {a, b, c, d, e, f, g,  h,  i,  j,  k,  l,  m,  n,  o,  p,  q,  r,  s, t,                \
+                        u, v, w, x, y, z, aa, ab, ac, ad, ae, af, ag, ah, ai, aj, ak, al, am};                 \
+        call_and_spoil(#name, real, words, (Outputs){__VA_ARGS__});                                            \
     }
 #define SPOILT2(first, second, ...) SPOILT(first, __VA_ARGS__) SPOILT(second, __VA_ARGS__)
 

@@ -21,3 +21,16 @@ load common
     run grep -v libmpich-dev <<<"$output"
     exits 1
 }
+
+@test "no files call each other in a circle, and the preloaded library needs no JSON" {
+    objects() {
+        (cd "$ROOT" && find "${@:2}" -name '*.c' ! -name generate.c) | sed "s|^|$1/|; s|c$|o|" | xargs -r ls 2>/dev/null || true
+    }
+    mapfile -t program < <(objects "$MINISCF_BUILD" app kernels diag)
+    mapfile -t preload < <(objects "$MINISCF_BUILD/watch" app kernels diag)
+    ((${#program[@]} > 100 && ${#preload[@]} > 30))
+    "$ROOT/tests/tools/circles" "${program[@]}"
+    "$ROOT/tests/tools/circles" "${preload[@]}"
+    run grep -c -e jansson -e json_ "$MINISCF_BUILD/libminiscf-watch.so"
+    exits 1
+}

@@ -2,7 +2,7 @@
 load common
 
 list() {
-    "$MINISCF" report "${1:-out}" --format calls >list || [[ -s list ]]
+    "$MINISCF" report out --format calls >list || [[ -s list ]]
     cat list
 }
 
@@ -37,13 +37,13 @@ END
     list
     grep -q ' pdsyevd jobz=V ' list
     holds '.routines[] | select(.name == "MPI_Bcast") | .inner_calls > 0'
-    jq -c "$counts" report.json >counts
+    jq -c "$counts" report.json >first
     launch 2 workload=eigen n=40 steps=2 log_level=mpi
     list >/dev/null
     grep -q 'MPI_Bcast ' list
     run grep -c pdsyevd list
     exits 1
-    holds "$counts == $(cat counts)"
+    holds "$counts == $(cat first)"
 }
 
 @test "a call through any of Fortran's bindings counts once, and is the same call" {

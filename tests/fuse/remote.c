@@ -1,8 +1,7 @@
 /* A stand-in for a network file system: `remote MOUNT`, started in the folder that holds the data. It refuses
  * shared mappings. While that folder has a file "stall" every write waits, and with "fail" it is an error. */
 #define FUSE_USE_VERSION 31
-#define _FILE_OFFSET_BITS                                                                                      \
-    64 // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): libfuse asks for it
+#define _FILE_OFFSET_BITS 64
 #include <dirent.h>
 #include <errno.h>
 #include <fuse3/fuse.h>

@@ -30,7 +30,7 @@ static void wildcard(void) {
     MPI_Irecv(numbers, 3, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     for (int done = 0; !done;)
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test completes the request
+}
 
 /* Messages to no one cost the library next to nothing. Prints the nanoseconds a call, and the peak in KiB. */
 static void send_to_no_one(unsigned variety) {

@@ -3,6 +3,7 @@
 #include "app/bundle/repro/pieces.h"
 #include "app/deck/case_words.h"
 #include "app/deck/deck.h"
+#include "diag/findings/findings.h"
 
 #include <ctype.h>
 
@@ -67,7 +68,7 @@ static void choose_for_setting(const json_t *report, const json_t *finding, Text
 /* The call, without its closing bracket; empty where there is none for the finding. */
 static Verdict choose_verdict(const json_t *report, const json_t *finding) {
     const char *id = json_text_at(finding, "id");
-    Verdict verdict = {.dies = in_word_list("hang crash library-error mixed-mpi", id)};
+    Verdict verdict = {.dies = finding_kind(id).dies};
     if (verdict.dies || in_word_list("wrong-result not-converged", id)) {
         text_add(&verdict.call, "verdict_on_checks(&job, \"%s\"", id);
     } else if (streq(id, "not-reproducible")) {

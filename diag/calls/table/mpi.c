@@ -6,8 +6,8 @@
 #define NOT_IN_PLACE .only = UNLESS_IN_PLACE
 #define BLOCKING .only = ONLY_BLOCKING
 /* What each rank gives to a root, or gets from it. */
-#define OWN_PART .only = UNLESS_IN_PLACE | UNLESS_INTER_ROOT
-#define OWN_BYTES .only = UNLESS_IN_PLACE | UNLESS_INTER_ROOT | COUNTS_BYTES
+#define OWN_PART .only = (UNLESS_IN_PLACE | UNLESS_INTER_ROOT)
+#define OWN_BYTES .only = (UNLESS_IN_PLACE | UNLESS_INTER_ROOT | COUNTS_BYTES)
 
 #define ORIGIN BUFFER(origin_addr), COUNT(origin_count, BYTES), DATATYPE(origin_datatype)
 #define TARGET RANK(target_rank), ADDRESS_SIZED(target_disp), COUNT(target_count), DATATYPE(target_datatype)
