@@ -55,10 +55,28 @@ static json_t *positions_json(const Record *record) {
     return positions;
 }
 
+/* A rank that got through the call at fault goes on, and waits for the others in a later one. */
+static int lateness(const Rank *rank) {
+    const char *call = rank_call_name(rank);
+    if (rank->head->exit.state == RANK_FINISHED || streq(call, "MPI_Finalize"))
+        return 3;
+    if (rank->head->routine != LOG_NONE)
+        return 0;
+    return streq(call, "MPI_Barrier") ? 2 : 1;
+}
+
+static const Rank *furthest_behind(const Record *record, const Rank *first) {
+    const Rank *behind = first;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        if (lateness(rank) < lateness(behind))
+            behind = rank;
+    return behind;
+}
+
 /* `opening` is NULL for the words of the watchdog. */
 static void report_hang(const Summary *summary, json_t *findings, const Rank *first, const char *opening) {
     const Record *record = summary->record;
-    const Rank *witness = first;
+    const Rank *witness = opening ? furthest_behind(record, first) : first;
     json_t *ranks = json_array();
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (is_stuck(record, rank)) {

@@ -75,6 +75,8 @@ json_t *death_add(const Record *record, json_t *findings, Finding finding, const
                   const char *message) {
     Phrase routine;
     json_decref(backtrace_json(rank, &routine));
+    if (record_watch(record) && !phase_is_routine(rank_phase_name(rank, rank->head->phase)))
+        routine.s[0] = '\0'; /* no frame of miniscf's marks where the program's own begin */
     if (rank->head->routine != LOG_NONE)
         snprintf(routine.s, sizeof routine.s, "%s", rank->routines[rank->head->routine].name);
     const bool named = routine.s[0] && !strstr(routine.s, "MPI_");

@@ -85,7 +85,7 @@ END
     holds 'found("crash") | .ranks == [1] and (.open_call | test("^MPI_Allreduce count=4 .*comm=self")) and (.backtrace | length > 2)'
 }
 
-@test "a hang has the open call and a backtrace from each distinct position" {
+@test "a hang is in the call of the rank that is furthest behind, and has a backtrace from each distinct position" {
     "$MPIRUN" -np 2 "$MINISCF" watch -o out hang_timeout=0.5s -- "$HOSTS/calls" deadlock </dev/null >/dev/null 2>&1 3>&- &
     local launcher=$! tries=0
     until holds 'found("hang").positions | length == 2 and all(.backtrace | length > 1)' >/dev/null || ((++tries > 100)); do sleep 0.1; done
@@ -93,5 +93,6 @@ END
     wait "$launcher" || true
     ((tries <= 100))
     holds 'found("hang").positions | map(.open_call) | sort ==
-           ["MPI_Barrier comm=world", "MPI_Recv count=5 datatype=MPI_INT source=1 tag=9 comm=world"]'
+           ["MPI_Barrier comm=world", "MPI_Recv count=5 datatype=MPI_INT source=0 tag=9 comm=world"]'
+    holds 'found("hang").call == "MPI_Recv"'
 }

@@ -76,8 +76,8 @@ static void handled(void) {
 }
 
 static void deadlock(void) {
-    if (rank == 0)
-        MPI_Recv(numbers, 5, MPI_INT, 1, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 1)
+        MPI_Recv(numbers, 5, MPI_INT, 0, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else
         MPI_Barrier(MPI_COMM_WORLD);
 }
