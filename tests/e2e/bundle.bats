@@ -47,8 +47,8 @@ load nodes
 
 @test "a slow grid that needs two nodes shrinks to one rank on each, and to the set-up workload" {
     use_nodes
-    export PLANT=slow-split PLANT_NODES=many PLANT_SIZE=0.06 SLOTS=2
-    launch 4 n=8 steps=1 setup_threshold=0.1s
+    export PLANT=slow-split PLANT_NODES=many PLANT_SIZE=0.2 SLOTS=2
+    launch 4 n=8 steps=1 setup_threshold=0.35s
     run "$MINISCF" shrink out -o small --finding slow-setup --launcher "$(launcher | sed 's/ -np/ --map-by ppr:{ppn}:node -np/')"
     holds '.ranks == 2 and (.nodes | length == 2) and .deck.workload == "setup" and found("slow-setup").nodes == 2' small
 }

@@ -92,6 +92,7 @@ TEST(a_death_is_told_by_how_the_first_rank_ended) {
     logs[0].calls[0] = (CallEntry){"MPI_Barrier"};
     logs[0].head.call_count = 1;
     logs[0].head.call = 0;
+    logs[0].head.heartbeat = 10;
     assert_findings("hang fault [1]");
     start_unfinished(RANK_RUNNING);
     assert_findings("killed fault [1]");
