@@ -76,6 +76,12 @@ void pdsyevd_(const char *jobz, const char *uplo, const int *n, void *a, const i
         after_solve(++solves, plant_clock() - start, w, z, info);
 }
 
+static bool holds_last_entry(int n, const int *desc) {
+    int rows, cols, row, col;
+    Cblacs_gridinfo(desc[1], &rows, &cols, &row, &col);
+    return row == 0 && col == 0 && (rows * cols == 1 || n <= desc[4]);
+}
+
 void pdpotrf_(const char *uplo, const int *n, void *a, const int *ia, const int *ja, const int *desca,
               int *info, size_t uplo_length) {
     static Potrf *real;
@@ -83,7 +89,7 @@ void pdpotrf_(const char *uplo, const int *n, void *a, const int *ia, const int 
     real(uplo, n, a, ia, ja, desca, info, uplo_length);
     if (planted("false-indefinite"))
         *info = 2;
-    if (planted("huge-pivot"))
+    if (planted("huge-pivot") && holds_last_entry(*n, desca))
         ((double *)a)[(*n - 1) * (desca[8] + 1)] = 1e6;
 }
 
