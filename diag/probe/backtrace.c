@@ -23,10 +23,12 @@ void backtrace_keep(bool in_handler) {
     size_t room = sizeof probe.log->head.exit.backtrace;
     Dl_info self = {0}, frame;
     dladdr(&probe, &self);
-    for (int i = 0, kept = 0; i < count; i++) {
+    bool in_probe = true; /* the innermost frames are those that got here */
+    for (int i = 0; i < count; i++) {
         /* A return address may lie just past the end of its function. */
-        if (!dladdr((char *)frames[i] - 1, &frame) || (!kept && frame.dli_fbase == self.dli_fbase))
+        if (!dladdr((char *)frames[i] - 1, &frame) || (in_probe && frame.dli_fbase == self.dli_fbase))
             continue;
+        in_probe = false;
         if (frame.dli_fbase == self.dli_fbase && !frame.dli_sname) /* the wrappers, and static functions */
             continue;
         if (in_handler) { /* the first frame that is not ours is the signal's return path */
@@ -47,7 +49,6 @@ void backtrace_keep(bool in_handler) {
         }
         text += length;
         room -= length;
-        kept++;
     }
 }
 
