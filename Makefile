@@ -71,7 +71,7 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-programs check-data check-siesta check-programs check-upgrade soak bench lint format install dist info clean FORCE
+.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
@@ -161,6 +161,9 @@ test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_HOSTS) $(FAULTS)
 
 test: test-programs
 	@tests/run $(UNIT_TESTS)
+
+test-long: test-programs
+	@TAGS=long tests/run
 
 check-data: all
 	@tests/check-data $(call shell_word,$(DATA))

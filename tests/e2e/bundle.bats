@@ -3,6 +3,7 @@
 load common
 load nodes
 
+# bats test_tags=long
 @test "wrong vectors shrink to one rank and n of 10 or less, and the reproducer tells queried from safe" {
     has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
     launch 4 workload=eigen n=200 block=64 workspace=queried
@@ -45,6 +46,7 @@ load nodes
     exits 0
 }
 
+# bats test_tags=long
 @test "a slow grid that needs two nodes shrinks to one rank on each, and to the set-up workload" {
     use_nodes
     export PLANT=slow-split PLANT_NODES=many PLANT_SIZE=0.2 SLOTS=2
@@ -53,6 +55,7 @@ load nodes
     holds '.ranks == 2 and (.nodes | length == 2) and .deck.workload == "setup" and found("slow-setup").nodes == 2' small
 }
 
+# bats test_tags=long
 @test "the reproducers of a slow grid and an ignored setting judge by measurement" {
     PLANT=slow-split launch 1 workload=setup steps=1
     unpack out
@@ -69,6 +72,7 @@ load nodes
     exits 0
 }
 
+# bats test_tags=long
 @test "every workload's and solver's reproducer builds without warnings and passes" {
     printf '%s\n' '%%MatrixMarket matrix array real symmetric' '1 1' 2 >one.mtx
     cases=("geometry=$GEOMETRIES/water-1.xyz" "n=9 solver=warm scalar=complex" "matrix=one.mtx solver=evr" "workload=eigen n=9 solver="{ev,evx,gvx}

@@ -56,6 +56,20 @@ END
     grep -A 1 '^repeat 123$' list | grep -q 'MPI_Allreduce .*count=1 datatype=MPI_INTEGER op=MPI_SUM comm=world'
 }
 
+@test "a program that loads MPI only while it runs, as Python does, is seen" {
+    $MINISCF_CC -D_GNU_SOURCE -shared -fPIC -Dmain=entry -o module.so "$ROOT/tests/hosts/calls.c"
+    cc -x c -o loader - -ldl <<'END'
+#include <dlfcn.h>
+int main(int argc, char **argv) {
+    void *module = dlopen("./module.so", RTLD_NOW | RTLD_LOCAL);
+    return module ? ((int (*)(int, char **))dlsym(module, "entry"))(argc, argv) : 9;
+}
+END
+    watch 2 -- ./loader nested 5
+    exits 0
+    holds '.status == "ok" and (.routines[] | select(.name == "MPI_Bcast") | .calls == 40)'
+}
+
 @test "a full log keeps its counts and its end, and says so; repeated calls take no room" {
     watch 1 -- "$HOSTS/calls" varied 4000000
     holds '.status == "ok" and (.watch.unseen | any(test("log of calls was full"))) and

@@ -68,6 +68,7 @@ teardown() {
     holds 'found("hang") | .ranks == [] and .phase == "scf/solve/eigensolve"'
 }
 
+# bats test_tags=long
 @test "a hang in MPI_Init leaves a record that names the call, and the rank if others got through" {
     echo 'hang_timeout = 0.3s' >deck
     (PLANT=init-spin RECORD=all launch 2 deck n=8 && RECORD=all died && says "FAILED: hang") 3>&- &
@@ -104,6 +105,7 @@ teardown() {
     fi
 }
 
+# bats test_tags=long
 @test "the real pdgemr2d exit is named" {
     has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
     (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 6000000)) || skip "needs 6 GB"
