@@ -57,7 +57,7 @@ END
 }
 
 @test "a program that loads MPI only while it runs, as Python does, is seen" {
-    $MINISCF_CC -D_GNU_SOURCE -shared -fPIC -Dmain=entry -o module.so "$ROOT/tests/hosts/calls.c"
+    ${MINISCF_CC:?} -D_GNU_SOURCE -shared -fPIC -Dmain=entry -o module.so "$ROOT/tests/hosts/calls.c"
     cc -x c -o loader - -ldl <<'END'
 #include <dlfcn.h>
 int main(int argc, char **argv) {
