@@ -1,7 +1,7 @@
 #include "app/commands/command.h"
 #include "app/search/points.h"
-#include "diag/findings/findings.h"
 #include "diag/probe/phase.h"
+#include "diag/report/findings_json.h"
 #include "diag/report/report.h"
 #include "diag/study/studies.h"
 #include "kernels/failure.h"
@@ -47,9 +47,9 @@ static json_t *launch_point(const char *folder, const json_t *point, size_t inde
                              : json_pack("{s:s, s:o}", "status", "lost", "output", launch_output(path));
     if (report && json_number_at(report, "ranks") != json_number_at(point, "ranks")) {
         json_object_set_new(outcome, "completed", json_false());
-        finding_add(
+        study_finding_add(
             json_object_get(outcome, "findings"),
-            (Finding){"mixed-mpi", .next = "Use the launcher that belongs to this build's MPI library."},
+            (StudyFinding){"mixed-mpi", .next = "Use the launcher that belongs to this build's MPI library."},
             "The run had %s, not the number asked for.", text_count(json_number_at(report, "ranks"), "rank").s);
     }
     json_object_update_new(outcome, json_pack("{s:I, s:s}", "point", (json_int_t)index, "run", name));

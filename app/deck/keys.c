@@ -124,7 +124,7 @@ const Key keys[] = {
      1e-6, YEAR},
     {FIELD(slow_threshold), KEY_REAL, "1.4",
      "a rank that is this many times slower than the fastest host is slow-rank", 1.01, 1000},
-    {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults", .choices = WARNING_IDS},
+    {FIELD(fail_on), KEY_LIST, "", "warnings to treat as faults", .choices = finding_warnings},
     {FIELD(log_level), KEY_CHOICE, "library",
      "the calls that the record lists: the libraries' outermost and the program's own of MPI, or every MPI "
      "call and no other",

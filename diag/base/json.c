@@ -2,44 +2,29 @@
 
 #include <math.h>
 
-static Phrase phrase_from(Text *text) {
-    Phrase phrase;
-    snprintf(phrase.s, sizeof phrase.s, "%s", text->data ? text->data : "");
-    text_free(text);
+Phrase text_ranks(const json_t *ranks) {
+    Numbers numbers = {0};
+    const json_t *rank;
+    JSON_EACH (ranks, rank) {
+        numbers_add(&numbers, json_integer_value(rank));
+    }
+    const Phrase phrase = numbers_as_ranks(&numbers);
+    numbers_free(&numbers);
     return phrase;
 }
 
-Phrase text_ranks(const json_t *ranks) {
-    const size_t count = json_array_size(ranks);
-    Text text = {0};
-    text_add(&text, "rank%s ", count == 1 ? "" : "s");
-    for (size_t i = 0, end; i < count; i = end) {
-        if (text.length > 48) {
-            text_add(&text, " and %zu more", count - i);
-            break;
-        }
-        const json_int_t first = json_integer_value(json_array_get(ranks, i));
-        for (end = i + 1;
-             end < count && json_integer_value(json_array_get(ranks, end)) == first + (json_int_t)(end - i);)
-            end++;
-        text_add(&text, "%s%lld", i ? "," : "", first);
-        if (end > i + 1)
-            text_add(&text, "-%lld", first + (json_int_t)(end - i) - 1);
-    }
-    return phrase_from(&text);
+Phrase text_names(const json_t *names) {
+    const char *first[TEXT_NAMED];
+    for (size_t i = 0; i < TEXT_NAMED; i++)
+        first[i] = json_is_string(json_array_get(names, i)) ? json_string_value(json_array_get(names, i)) : "";
+    return text_list(first, json_array_size(names));
 }
 
-Phrase text_names(const json_t *names) {
-    Text text = {0};
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        if (i > 0 && (i == 4 || text.length + strlen(name ? name : "") > 96)) {
-            text_add(&text, " and %zu more", json_array_size(names) - i);
-            break;
-        }
-        text_add(&text, "%s%s", i ? ", " : "", name ? name : "");
-    }
-    return phrase_from(&text);
+json_t *numbers_json(const Numbers *numbers) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < numbers->count; i++)
+        json_array_append_new(array, json_integer(numbers->items[i]));
+    return array;
 }
 
 json_t *text_json(const char *text) {

@@ -2,20 +2,19 @@
 #ifndef MINISCF_JSON_H
 #define MINISCF_JSON_H
 
-#include "diag/base/text.h"
+#include "diag/base/numbers.h"
 
 #include <jansson.h>
 
-/* "rank 2", or "ranks 0-3,8", from a JSON array of ascending integers; long lists are cut short. */
+/* numbers_as_ranks and text_list, for JSON arrays. */
 Phrase text_ranks(const json_t *ranks);
-
-/* "a, b, c and 5 more", from a JSON array of strings. */
 Phrase text_names(const json_t *names);
 
 /* New references. Bytes that are not UTF-8, and control characters, become '?'; a number that JSON cannot hold
  * becomes null. */
 json_t *text_json(const char *text);
 json_t *number_json(double value);
+json_t *numbers_json(const Numbers *numbers);
 
 /* Members of an object, or "", 0 and NULL where it or they are missing. */
 const char *json_text_at(const json_t *object, const char *key);

@@ -56,6 +56,25 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
+Phrase text_phrase(Text *text) {
+    Phrase phrase;
+    snprintf(phrase.s, sizeof phrase.s, "%s", text->data ? text->data : "");
+    text_free(text);
+    return phrase;
+}
+
+Phrase text_list(const char *const *names, size_t count) {
+    Text text = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && (i == TEXT_NAMED || text.length + strlen(names[i]) > 96)) {
+            text_add(&text, " and %zu more", count - i);
+            break;
+        }
+        text_add(&text, "%s%s", i ? ", " : "", names[i]);
+    }
+    return text_phrase(&text);
+}
+
 Phrase text_bytes(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
     int unit = 0;

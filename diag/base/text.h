@@ -37,6 +37,13 @@ typedef struct {
     char s[120];
 } Phrase;
 
+/* The start of a text, which is freed. */
+Phrase text_phrase(Text *text);
+
+/* "a, b, c and 5 more". It reads the first TEXT_NAMED names at most. */
+enum { TEXT_NAMED = 4 };
+Phrase text_list(const char *const *names, size_t count);
+
 Phrase text_bytes(double bytes);
 Phrase text_seconds(double seconds);
 

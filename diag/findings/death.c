@@ -11,7 +11,7 @@ static const Rank *first_to_fail(const Record *record) {
     return first;
 }
 
-static void report_crash(const Summary *summary, json_t *findings, const Rank *rank) {
+static void report_crash(const Summary *summary, Findings *findings, const Rank *rank) {
     const ExitState *ending = &rank->head->exit;
     const bool fatal = ending->state == RANK_FATAL;
     /* MPICH ends a rank by exit when a call fails on a communicator with its default error handler. */
@@ -27,32 +27,27 @@ static void report_crash(const Summary *summary, json_t *findings, const Rank *r
                    ? "It crashed outside MPI and ScaLAPACK, so look at the program's own code first: the "
                      "backtrace says where."
                    : "The program ended itself, so look for the reason in its own output.";
-    char *message =
-        text_format("Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
-                    rank->head->node.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
+    Finding *finding = finding_add(findings, id, numbers_of(rank->head->rank));
+    finding->next = next;
+    text_add(&finding->message, "Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
+             rank->head->node.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
     /* An MPI call that delivered the wrong data has returned by the time that shows, so the message names it.
      */
-    char *call = text_format("%.*s", (int)strcspn(ending->message, " "), ending->message);
-    death_add(summary->record, findings,
-              (Finding){id, json_pack("[I]", (json_int_t)rank->head->rank),
-                        .call = streq(id, "wrong-result") ? call : NULL, .next = next},
-              rank, message);
-    free(call);
-    free(message);
+    if (streq(id, "wrong-result"))
+        snprintf(finding->call.s, sizeof finding->call.s, "%.*s", (int)strcspn(ending->message, " "),
+                 ending->message);
+    death_locate(summary, finding, rank);
 }
 
-void rule_death(const Summary *summary, json_t *findings) {
-    if (record_finished(summary->record))
+/* A log that was cut off can still show a standstill, but not that its rank was killed. */
+void rule_death(const Summary *summary, Findings *findings) {
+    if (summary->run.finished)
         return;
     const Rank *first = first_to_fail(summary->record);
-    if (!first && json_object_get(summary->record->manifest, "cut_off"))
-        return;
-    if (!first && record_watch(summary->record) && hang_report_standstill(summary, findings))
-        return;
-    if (!first)
-        killed_report(summary->record, findings);
-    else if (was_hung(first))
+    if (first && was_hung(first))
         hang_report_ended(summary, findings);
-    else
+    else if (first)
         report_crash(summary, findings, first);
+    else if (!(summary->run.watched && hang_report_standstill(summary, findings)) && !summary->run.cut_off)
+        killed_report(summary, findings);
 }

@@ -2,7 +2,7 @@
 #ifndef MINISCF_DEATH_H
 #define MINISCF_DEATH_H
 
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 static inline bool in_mpi(const Rank *rank) {
     return rank->head->call != LOG_NONE;
@@ -12,19 +12,19 @@ static inline bool was_hung(const Rank *rank) {
     return rank->head->exit.state == RANK_HUNG || rank->head->exit.state == RANK_LOOPING;
 }
 
-/* Appends a finding with the rank's phase, call and backtrace, and returns it as finding_add does. */
-json_t *death_add(const Record *record, json_t *findings, Finding finding, const Rank *rank,
-                  const char *message);
+/* Adds the rank's phase, call and backtrace to a finding whose message has begun. A call that it names stays.
+ */
+void death_locate(const Summary *summary, Finding *finding, const Rank *rank);
 
-/* A new reference: where the rank stands, its open call and its backtrace. */
-json_t *death_position(const Rank *rank);
+/* The caller owns the open call. */
+Position death_position(const Rank *rank);
 
 /* The watchdog ended the job. */
-void hang_report_ended(const Summary *summary, json_t *findings);
+void hang_report_ended(const Summary *summary, Findings *findings);
 
 /* For a watched program. Returns whether it stood still for hang_timeout. */
-bool hang_report_standstill(const Summary *summary, json_t *findings);
+bool hang_report_standstill(const Summary *summary, Findings *findings);
 
-void killed_report(const Record *record, json_t *findings);
+void killed_report(const Summary *summary, Findings *findings);
 
 #endif

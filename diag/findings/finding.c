@@ -1,66 +1,67 @@
-/* What the rules make their findings with. */
-#include "diag/findings/findings.h"
+#include "diag/findings/finding.h"
 
-static json_t *text_or_null(const char *text) {
-    return text && text[0] ? text_json(text) : json_null();
+#include "diag/base/index.h"
+
+#include <assert.h>
+
+static Phrase phrase_of(const char *text) {
+    Phrase phrase;
+    snprintf(phrase.s, sizeof phrase.s, "%s", text ? text : "");
+    return phrase;
 }
 
-json_t *finding_add(json_t *findings, Finding finding, const char *format, ...) {
-    Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&message, format, arguments);
-    va_end(arguments);
-    json_t *object = json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "id", text_json(finding.id), "severity",
-                               "fault", "message", text_json(message.data), "next", text_or_null(finding.next),
-                               "ranks", finding.ranks ? finding.ranks : json_array(), "phase",
-                               text_or_null(finding.phase), "call", text_or_null(finding.call));
-    text_free(&message);
-    json_array_append_new(findings, object);
-    return object;
+Finding *finding_add(Findings *findings, const char *id, Numbers ranks) {
+    RESERVE(findings->items, findings->room, findings->count + 1);
+    findings->items[findings->count] = (Finding){id, ranks};
+    return &findings->items[findings->count++];
 }
 
-json_t *finding_hosts(const Summary *summary, const json_t *ranks) {
-    const size_t total = (size_t)json_number_at(summary->record->manifest, "ranks");
-    bool *listed = text_calloc(total, sizeof *listed);
-    const json_t *rank;
-    JSON_EACH (ranks, rank) {
-        if ((size_t)json_integer_value(rank) < total)
-            listed[json_integer_value(rank)] = true;
+void finding_locate(Finding *finding, const char *phase, const char *call) {
+    finding->phase = phrase_of(phase);
+    finding->call = phrase_of(call);
+}
+
+static void add_figure(Finding *finding, Figure figure) {
+    assert(finding->figure_count < MOST_FIGURES);
+    finding->figures[finding->figure_count++] = figure;
+}
+
+void finding_count(Finding *finding, const char *name, int64_t value) {
+    add_figure(finding, (Figure){name, FIGURE_COUNT, (double)value});
+}
+
+void finding_real(Finding *finding, const char *name, double value) {
+    add_figure(finding, (Figure){name, FIGURE_REAL, value});
+}
+
+void finding_flag(Finding *finding, const char *name, bool value) {
+    add_figure(finding, (Figure){name, FIGURE_FLAG, value});
+}
+
+void finding_text(Finding *finding, const char *name, const char *text) {
+    add_figure(finding, (Figure){name, FIGURE_TEXT, .text = phrase_of(text)});
+}
+
+void finding_counts(Finding *finding, const char *name, Numbers counts) {
+    add_figure(finding, (Figure){name, FIGURE_COUNTS, .counts = counts});
+}
+
+static void free_finding(Finding *finding) {
+    for (size_t i = 0; i < finding->position_count; i++) {
+        free(finding->positions[i].open_call);
+        numbers_free(&finding->positions[i].ranks);
     }
-    json_t *names = json_array();
-    for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
-        for (int64_t i = 0; i < host->rank_count; i++)
-            if (listed[host->ranks[i]->head->rank]) {
-                json_array_append_new(names, json_string(host->node->host));
-                break;
-            }
-    free(listed);
-    return names;
+    for (size_t i = 0; i < finding->figure_count; i++)
+        numbers_free(&finding->figures[i].counts);
+    free(finding->positions);
+    free(finding->at.open_call);
+    numbers_free(&finding->ranks);
+    text_free(&finding->message);
 }
 
-const char *finding_advice(const Summary *summary, const char *id) {
-    const json_t *deck = json_object_get(summary->record->manifest, "deck");
-    if (streq(id, "memory-limit"))
-        return "Check ulimit -v and the job's memory request against miniscf plan, or use more nodes.";
-    if (streq(id, "not-converged"))
-        return "Raise max_steps, or the temperature if the system has no gap. Every step's solve passed its "
-               "check.";
-    if (streq(id, "mixed-mpi"))
-        return "Rebuild with the ScaLAPACK that belongs to your mpicc (set SCALAPACK_LIBS), and check "
-               "LD_LIBRARY_PATH.";
-    if (record_watch(summary->record))
-        return json_object_get(record_watch(summary->record), "replay")
-                   ? "Run " WATCH_REPLAY ". If the fault shows there too, it is the libraries', and that "
-                     "record can be shrunk and bundled."
-                   : "Run the program on one node, and with another MPI library, to see whether the fault "
-                     "follows.";
-    if (json_number_at(deck, "lwork") + json_number_at(deck, "lrwork") + json_number_at(deck, "liwork") > 0)
-        return "Run again with workspace=safe lwork=0 lrwork=0 liwork=0. If that passes, the solver was given "
-               "too little workspace.";
-    if (streq(json_text_at(deck, "workspace"), "queried"))
-        return "Run again with workspace=safe. If that passes, the library asks for less workspace than it "
-               "uses.";
-    return "Run again on one rank, and with another solver, BLAS or MPI library, to see which of them the "
-           "fault follows.";
+void findings_free(Findings *findings) {
+    for (size_t i = 0; i < findings->count; i++)
+        free_finding(&findings->items[i]);
+    free(findings->items);
+    *findings = (Findings){0};
 }

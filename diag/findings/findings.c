@@ -1,5 +1,11 @@
 #include "diag/findings/findings.h"
 
+Rule rule_failure, rule_death, rule_xerbla, rule_growth, rule_memory_limit, rule_slow_setup, rule_slow_rank,
+    rule_mixed_nodes, rule_oversubscribed, rule_blas_kernel, rule_settings, rule_reproducible;
+
+const char finding_warnings[] = "slow-rank mixed-nodes oversubscribed blas-kernel slow-setup setting-ignored "
+                                "not-reproducible scaling-cliff";
+
 /* In the order of the report. shrink and bundle take the first finding, so those about the surroundings come
  * last. rule_failure and rule_death give whichever finding ended the run, and rule_xerbla adds to it. */
 static const FindingKind kinds[] = {
@@ -14,17 +20,14 @@ static const FindingKind kinds[] = {
     {"memory-growth", rule_growth,
      .expected = "Once warmed up, repeating the same calls takes no more memory."},
     {"memory-limit", rule_memory_limit},
-    {"slow-setup", rule_slow_setup, .warning = true,
-     .expected = "Making a grid or communicator takes milliseconds."},
-    {"slow-rank", rule_slow_rank, .warning = true},
-    {"setting-ignored", rule_settings, .warning = true,
+    {"slow-setup", rule_slow_setup, .expected = "Making a grid or communicator takes milliseconds."},
+    {"slow-rank", rule_slow_rank},
+    {"setting-ignored", rule_settings,
      .expected = "A setting takes effect, or the library says why it does not."},
-    {"not-reproducible", rule_reproducible, .warning = true,
-     .expected = "The same calls on the same data give the same bits."},
-    {"mixed-nodes", rule_mixed_nodes, .warning = true},
-    {"oversubscribed", rule_oversubscribed, .warning = true},
-    {"blas-kernel", rule_blas_kernel, .warning = true},
-    {"scaling-cliff", .warning = true},
+    {"not-reproducible", rule_reproducible, .expected = "The same calls on the same data give the same bits."},
+    {"mixed-nodes", rule_mixed_nodes},
+    {"oversubscribed", rule_oversubscribed},
+    {"blas-kernel", rule_blas_kernel},
 };
 
 FindingKind finding_kind(const char *id) {
@@ -34,33 +37,18 @@ FindingKind finding_kind(const char *id) {
     return (FindingKind){id};
 }
 
-void findings_grade(json_t *findings, const char *fail_on) {
-    size_t faults = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        json_t *finding = json_array_get(findings, i);
-        const char *id = json_text_at(finding, "id");
-        if (fail_on ? finding_kind(id).warning && !in_word_list(fail_on, id)
-                    : streq(json_text_at(finding, "severity"), "warning")) {
-            json_object_set_new(finding, "severity", json_string("warning"));
-            continue;
-        }
-        json_array_insert(findings, faults++, finding);
-        json_array_remove(findings, i + 1);
-    }
-}
-
-bool findings_have_fault(const json_t *findings) {
-    return streq(json_text_at(json_array_get(findings, 0), "severity"), "fault");
-}
-
-json_t *findings_of(const Summary *summary) {
-    json_t *findings = json_array(), *finding;
+Findings findings_of(const Summary *summary) {
+    Findings findings = {0};
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++)
         if (kinds[i].rule)
-            kinds[i].rule(summary, findings);
-    JSON_EACH (findings, finding) {
-        json_object_set_new(finding, "hosts", finding_hosts(summary, json_object_get(finding, "ranks")));
+            kinds[i].rule(summary, &findings);
+    for (size_t i = 0, faults = 0; i < findings.count; i++) {
+        Finding finding = findings.items[i];
+        finding.warning = (finding.warning || in_word_list(finding_warnings, finding.id)) &&
+                          !in_word_list(summary->run.limits.fail_on, finding.id);
+        const size_t place = finding.warning ? i : faults++;
+        memmove(findings.items + place + 1, findings.items + place, (i - place) * sizeof finding);
+        findings.items[place] = finding;
     }
-    findings_grade(findings, json_text_at(json_object_get(summary->record->manifest, "deck"), "fail_on"));
     return findings;
 }

@@ -1,6 +1,6 @@
 /* memory-growth */
 #include "diag/probe/growth.h"
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 #include <math.h>
 
@@ -90,9 +90,8 @@ static const char *watched_source(const Rank *rank, const Growth *growth) {
 }
 
 /* Returns the next thing to try, or NULL for the usual one. */
-static const char *describe_source(const Record *record, const Rank *rank, const char *source, double rate,
-                                   Text *text) {
-    const double tick = json_number_at(record_watch(record), "clock_step_seconds");
+static const char *describe_source(const Rank *rank, const char *source, double rate, Text *text) {
+    const double tick = WATCH_TICK;
     if (rank->head->solves.step_solves == 0)
         text_add(text, " A step is %g s here, so that is %s a second.", tick, text_bytes(rate / tick).s);
     if (streq(source, WATCH_APPLICATION)) {
@@ -152,24 +151,23 @@ static bool describe_holdings(const Rank *rank, const Growth *growth, bool watch
     return last->own == first->own;
 }
 
-static void report_growth(const Summary *summary, json_t *findings, json_t *ranks, const double *rates,
+static void report_growth(const Summary *summary, Findings *findings, Numbers ranks, const double *rates,
                           const Rank *worst, const Growth *growth) {
     static const char *const kinds[USE_KINDS] = {[USE_HEAP] = "The heap",
                                                  [USE_MAPPED] = "Memory mapped past malloc",
                                                  [USE_ANONYMOUS] = "Resident memory"};
-    const char *source = record_watch(summary->record) ? watched_source(worst, growth) : NULL;
+    const char *source = summary->run.watched ? watched_source(worst, growth) : NULL;
     const bool own_doing = source && streq(source, WATCH_APPLICATION);
     const CallEntry *call = own_doing ? NULL : leaking_call(worst, growth);
     const char *phase = call        ? rank_phase_name(worst, call->phase)
                         : own_doing ? WATCH_ROOT "/" WATCH_APPLICATION
                                     : leaking_phase(worst, growth);
-    json_t *hosts = finding_hosts(summary, ranks);
-    json_t *by_rank = json_array();
+    Numbers by_rank = {0};
     double least = growth->bytes_per_step;
     for (int64_t i = 0; i < summary->record->rank_count; i++)
         if (rates[i] > 0) {
             least = fmin(least, rates[i]);
-            json_array_append_new(by_rank, json_integer(llround(rates[i])));
+            numbers_add(&by_rank, llround(rates[i]));
         }
     Phrase lower = {""};
     if (least < 0.9 * growth->bytes_per_step)
@@ -177,36 +175,36 @@ static void report_growth(const Summary *summary, json_t *findings, json_t *rank
     Text text = {0};
     text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld",
              worst->head->heap_not_walked ? "Memory" : kinds[growth->kind], lower.s,
-             text_bytes(growth->bytes_per_step).s, text_ranks(ranks).s, text_names(hosts).s,
-             (long long)growth->first_step, (long long)growth->last_step);
+             text_bytes(growth->bytes_per_step).s, numbers_as_ranks(&ranks).s,
+             summary_host_list(summary, &ranks).s, (long long)growth->first_step, (long long)growth->last_step);
     if (phase[0])
         text_add(&text, ", in %s, %s%s.", phase, call ? "under " : "but under no single MPI call",
                  call ? call->name : "");
     else
         text_add(&text, ", in no single phase.");
-    const char *next =
-        source ? describe_source(summary->record, worst, source, growth->bytes_per_step, &text) : NULL;
+    const char *next = source ? describe_source(worst, source, growth->bytes_per_step, &text) : NULL;
     const bool flat = describe_holdings(worst, growth, source != NULL, &text);
     const Host *host = NULL;
     const double step = exhaustion_step(summary, rates, &host);
     if (host)
         text_add(&text, " At this rate %s%s runs out of memory near step %.0f.",
                  host->node->room_is_cgroup ? "the job's cgroup on " : "", host->node->host, step);
-    const Finding finding = {
-        "memory-growth", ranks, phase, call ? call->name : NULL,
+    Finding *finding = finding_add(findings, "memory-growth", ranks);
+    finding_locate(finding, phase, call ? call->name : NULL);
+    finding->next =
         next     ? next
         : source ? finding_advice(summary, "memory-growth")
         : call
             ? "Run the same deck on one node, and with another MPI library or transport; if the growth goes, "
               "send both records to the MPI vendor."
-            : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows."};
-    json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:I, s:o, s:b, s:o, s:s*}", "bytes_per_step",
-                                     (json_int_t)llround(growth->bytes_per_step), "bytes_per_step_by_rank",
-                                     by_rank, "own_flat", flat, "out_of_memory_step", number_json(step),
-                                     "source", source));
-    json_decref(hosts);
-    text_free(&text);
+            : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows.";
+    finding->message = text;
+    finding_count(finding, "bytes_per_step", llround(growth->bytes_per_step));
+    finding_counts(finding, "bytes_per_step_by_rank", by_rank);
+    finding_flag(finding, "own_flat", flat);
+    finding_real(finding, "out_of_memory_step", step);
+    if (source)
+        finding_text(finding, "source", source);
 }
 
 /* A program may fill, step by step, an array that it allocated at the start. */
@@ -218,20 +216,20 @@ static bool is_first_use(const Rank *rank, const Growth *growth) {
            2 * allocated < last->use[USE_ANONYMOUS] - first->use[USE_ANONYMOUS];
 }
 
-void rule_growth(const Summary *summary, json_t *findings) {
+void rule_growth(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
     double *rates = text_calloc((size_t)record->rank_count, sizeof *rates);
-    json_t *ranks = json_array();
+    Numbers ranks = {0};
     const Rank *worst = NULL;
     Growth fastest = {.steady = false};
     for (int64_t i = 0; i < record->rank_count; i++) {
         const Rank *rank = &record->ranks[i];
         const Growth growth = growth_estimate(rank->samples, rank->head->sample_count,
-                                              (int64_t)record_key(record, "growth_threshold"));
-        if (!growth.steady || (record_watch(record) && is_first_use(rank, &growth)))
+                                              (int64_t)summary->run.limits.growth_threshold);
+        if (!growth.steady || (summary->run.watched && is_first_use(rank, &growth)))
             continue;
         rates[i] = growth.bytes_per_step;
-        json_array_append_new(ranks, json_integer(rank->head->rank));
+        numbers_add(&ranks, rank->head->rank);
         if (growth.bytes_per_step > fastest.bytes_per_step) {
             fastest = growth;
             worst = rank;
@@ -239,7 +237,5 @@ void rule_growth(const Summary *summary, json_t *findings) {
     }
     if (worst)
         report_growth(summary, findings, ranks, rates, worst, &fastest);
-    else
-        json_decref(ranks);
     free(rates);
 }

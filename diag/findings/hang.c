@@ -17,12 +17,13 @@ static bool is_left_behind(const Record *record, const Rank *rank) {
 
 /* Ranks in MPI are waiting for someone. Those outside it, or too frozen to notice the hang, are that someone.
  */
-static bool is_stuck(const Record *record, const Rank *rank) {
+static bool is_stuck(const Summary *summary, const Rank *rank) {
     const RankHead *head = rank->head;
     if (head->exit.state == RANK_FINISHED || head->exit.state == RANK_LOOPING)
         return false;
-    return !in_mpi(rank) || head->heartbeat <= head->last_progress + 0.5 * record_key(record, "hang_timeout") ||
-           (in_word_list("MPI_Init MPI_Finalize", rank_call_name(rank)) && is_left_behind(record, rank));
+    return !in_mpi(rank) || head->heartbeat <= head->last_progress + 0.5 * summary->run.limits.hang_timeout ||
+           (in_word_list("MPI_Init MPI_Finalize", rank_call_name(rank)) &&
+            is_left_behind(summary->record, rank));
 }
 
 /* Ranks in one call, with the same functions in their backtraces, share a position. Where they spin within the
@@ -35,24 +36,21 @@ static char *position_key(const Rank *rank) {
                        line_end && (caller || !call[0]) ? line_end : "");
 }
 
-static json_t *positions_json(const Record *record) {
-    enum { MOST_POSITIONS = 16 };
-    json_t *positions = json_array();
+static void add_positions(const Record *record, Finding *finding) {
+    finding->positions = text_calloc(MOST_POSITIONS, sizeof(Position));
     Index keys = {0};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         if (rank->head->exit.state == RANK_FINISHED)
             continue;
         char *key = position_key(rank);
         const size_t number = index_add(&keys, key, strlen(key));
-        if (number == json_array_size(positions) && number < MOST_POSITIONS)
-            json_array_append_new(positions, death_position(rank));
+        if (number == finding->position_count && number < MOST_POSITIONS)
+            finding->positions[finding->position_count++] = death_position(rank);
         if (number < MOST_POSITIONS)
-            json_array_append_new(json_list_at(json_array_get(positions, number), "ranks"),
-                                  json_integer(rank->head->rank));
+            numbers_add(&finding->positions[number].ranks, rank->head->rank);
         free(key);
     }
     index_free(&keys);
-    return positions;
 }
 
 /* A rank that got through the call at fault goes on, and waits for the others in a later one. */
@@ -74,43 +72,40 @@ static const Rank *furthest_behind(const Record *record, const Rank *first) {
 }
 
 /* `opening` is NULL for the words of the watchdog. */
-static void report_hang(const Summary *summary, json_t *findings, const Rank *first, const char *opening) {
+static void report_hang(const Summary *summary, Findings *findings, const Rank *first, const char *opening) {
     const Record *record = summary->record;
     const Rank *witness = opening ? furthest_behind(record, first) : first;
-    json_t *ranks = json_array();
+    Numbers ranks = {0};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (is_stuck(record, rank)) {
-            witness = json_array_size(ranks) ? witness : rank;
-            json_array_append_new(ranks, json_integer(rank->head->rank));
+        if (is_stuck(summary, rank)) {
+            witness = ranks.count ? witness : rank;
+            numbers_add(&ranks, rank->head->rank);
         }
-    Text text = {0};
+    Finding *finding = finding_add(findings, "hang", ranks);
+    Text *text = &finding->message;
     if (opening)
-        text_add(&text, "%s ", opening);
+        text_add(text, "%s ", opening);
     else
-        text_add(&text, "The watchdog ended the job: %s. ",
+        text_add(text, "The watchdog ended the job: %s. ",
                  (was_hung(witness) ? witness : first)->head->exit.message);
-    if (json_array_size(ranks))
-        text_add(&text, "Stuck without waiting for another rank: %s, %s.", text_ranks(ranks).s,
+    if (ranks.count)
+        text_add(text, "Stuck without waiting for another rank: %s, %s.", numbers_as_ranks(&ranks).s,
                  rank_position(witness).s);
     else
-        text_add(&text, "%s, rank %lld %s.",
+        text_add(text, "%s, rank %lld %s.",
                  witness->head->exit.state == RANK_LOOPING ? "MPI calls went on completing"
-                 : (double)record->rank_count < json_number_at(record->manifest, "ranks")
-                     ? "Every rank whose journal is here waits in MPI"
-                     : "Every rank waits in MPI",
+                 : record->rank_count < summary->run.ranks ? "Every rank whose journal is here waits in MPI"
+                                                           : "Every rank waits in MPI",
                  (long long)witness->head->rank, rank_position(witness).s);
     /* A watched program knows only of the routine that it called. */
-    const bool in_routine =
-        phase_is_routine(rank_phase_name(witness, witness->head->phase)) && witness->head->routine != LOG_NONE;
-    const Finding finding = {"hang", ranks,
-                             .call = in_routine ? witness->routines[witness->head->routine].name : NULL,
-                             .next = finding_advice(summary, "hang")};
-    json_object_set_new(death_add(record, findings, finding, witness, text.data), "positions",
-                        positions_json(record));
-    text_free(&text);
+    if (phase_is_routine(rank_phase_name(witness, witness->head->phase)) && witness->head->routine != LOG_NONE)
+        finding_locate(finding, NULL, witness->routines[witness->head->routine].name);
+    finding->next = finding_advice(summary, "hang");
+    death_locate(summary, finding, witness);
+    add_positions(record, finding);
 }
 
-void hang_report_ended(const Summary *summary, json_t *findings) {
+void hang_report_ended(const Summary *summary, Findings *findings) {
     const Rank *lowest = summary->record->ranks; /* so that reruns read alike */
     while (!was_hung(lowest))
         lowest++;
@@ -126,14 +121,13 @@ static double newest_heartbeat(const Record *record) {
 
 /* watch ends no job, so its hang is read from the journals, while the job stands still or after it was killed.
  */
-bool hang_report_standstill(const Summary *summary, json_t *findings) {
+bool hang_report_standstill(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
     double progress = 0;
     for (int64_t i = 0; i < record->rank_count; i++)
         progress = fmax(progress, record->ranks[i].head->last_progress);
-    const double still = newest_heartbeat(record) - progress, timeout = record_key(record, "hang_timeout");
-    if (timeout <= 0 || still < timeout ||
-        (double)record->rank_count < json_number_at(record->manifest, "ranks"))
+    const double still = newest_heartbeat(record) - progress, timeout = summary->run.limits.hang_timeout;
+    if (timeout <= 0 || still < timeout || record->rank_count < summary->run.ranks)
         return false;
     char *opening =
         text_format("No rank completed an MPI call or computed for the last %s.", text_seconds(still).s);

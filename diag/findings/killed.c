@@ -20,18 +20,17 @@ static void describe_memory(const Rank *rank, Text *text) {
 
 /* A launcher sends SIGTERM to the survivors, so the rank that never got one went first. watch does not catch
  * that signal, but its heartbeat is quick enough to tell. */
-static bool went_first(const Record *record, const Rank *rank, double earliest) {
+static bool went_first(const Summary *summary, const Rank *rank, double earliest) {
     if (rank->alive || rank->head->exit.state != RANK_RUNNING)
         return false;
-    return record_watch(record) ? rank->head->heartbeat <
-                                      earliest + 3 * json_number_at(record_watch(record), "clock_step_seconds")
-                                : !was_told_to_end(rank);
+    return summary->run.watched ? rank->head->heartbeat < earliest + 3 * WATCH_TICK : !was_told_to_end(rank);
 }
 
-void killed_report(const Record *record, json_t *findings) {
+void killed_report(const Summary *summary, Findings *findings) {
+    const Record *record = summary->record;
     const char *next =
         "Look for the cause in the batch system's log and in dmesg: a time limit, or the out-of-memory killer.";
-    if (record_watch(record) && json_number_at(record->manifest, "format") == 1)
+    if (summary->run.watched && summary->run.format == 1)
         next = "The watch that made this record caught no signal, so look for the cause in the program's "
                "output, the batch system's log "
                "and dmesg: a crash, an MPI error, a time limit, or the out-of-memory killer.";
@@ -39,29 +38,28 @@ void killed_report(const Record *record, json_t *findings) {
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (!rank->alive && rank->head->exit.state == RANK_RUNNING)
             earliest = fmin(earliest, rank->head->heartbeat);
-    json_t *ranks = json_array();
+    Numbers ranks = {0};
     const Rank *victim = NULL;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
-        if (went_first(record, rank, earliest)) {
+        if (went_first(summary, rank, earliest)) {
             victim = victim ? victim : rank;
-            json_array_append_new(ranks, json_integer(rank->head->rank));
+            numbers_add(&ranks, rank->head->rank);
         }
-    if (!victim) {
-        json_decref(ranks);
+    if (!victim)
         return;
-    }
-    Text text = {0};
-    if (json_array_size(ranks) > 1 && (int64_t)json_array_size(ranks) == record->rank_count) {
-        json_array_clear(ranks);
-        text_add(&text, "All ranks were killed %s, so which went first is not known.",
-                 record_watch(record) ? "at much the same time" : "without warning");
+    Finding *finding = finding_add(findings, "killed", ranks);
+    Text *text = &finding->message;
+    finding->next = next;
+    if (ranks.count > 1 && (int64_t)ranks.count == record->rank_count) {
+        numbers_free(&finding->ranks);
+        text_add(text, "All ranks were killed %s, so which went first is not known.",
+                 summary->run.watched ? "at much the same time" : "without warning");
     } else {
-        text_add(&text, "Killed first%s: %s.", record_watch(record) ? ", by a signal" : ", without warning",
-                 text_ranks(ranks).s);
+        text_add(text, "Killed first%s: %s.", summary->run.watched ? ", by a signal" : ", without warning",
+                 numbers_as_ranks(&ranks).s);
     }
-    text_add(&text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->node.host,
+    text_add(text, " Rank %lld on %s was %s.", (long long)victim->head->rank, victim->head->node.host,
              rank_position(victim).s);
-    describe_memory(victim, &text);
-    death_add(record, findings, (Finding){"killed", ranks, .next = next}, victim, text.data);
-    text_free(&text);
+    describe_memory(victim, text);
+    death_locate(summary, finding, victim);
 }

@@ -1,6 +1,5 @@
 /* oversubscribed: more threads than CPUs, by the binding or by the time that ranks stood in the run queue. */
-#include "diag/base/statistics.h"
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 static const double LEAST_SECONDS = 0.5, MOST_QUEUED = 0.3;
 
@@ -24,9 +23,8 @@ bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why) {
     return true;
 }
 
-void rule_oversubscribed(const Summary *summary, json_t *findings) {
-    double *numbers = text_calloc((size_t)summary->record->rank_count, sizeof *numbers);
-    size_t count = 0;
+void rule_oversubscribed(const Summary *summary, Findings *findings) {
+    Numbers ranks = {0};
     const RankHead *worst = NULL;
     Phrase cause = {""}, why;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
@@ -34,28 +32,20 @@ void rule_oversubscribed(const Summary *summary, json_t *findings) {
             const RankHead *head = host->ranks[i]->head;
             if (!rank_is_crowded(host, head, &why))
                 continue;
-            numbers[count++] = (double)head->rank;
+            numbers_add(&ranks, head->rank);
             if (!worst || head->queue_seconds > worst->queue_seconds) {
                 worst = head;
                 cause = why;
             }
         }
-    if (worst) {
-        json_t *ranks = json_array();
-        statistics_sort(numbers, count);
-        for (size_t i = 0; i < count; i++)
-            json_array_append_new(ranks, json_integer((json_int_t)numbers[i]));
-        Text text = {0};
-        text_add(&text, "On %s, %s.", worst->node.host, cause.s);
-        if (worst->cpu_seconds > 0)
-            text_add(&text, " Of %s, rank %lld ran for %s and waited %s for a CPU.",
-                     text_seconds(worst->work_seconds).s, (long long)worst->rank,
-                     text_seconds(worst->cpu_seconds).s, text_seconds(worst->queue_seconds).s);
-        finding_add(findings,
-                    (Finding){"oversubscribed", ranks,
-                              .next = "Give each thread a core of its own before you trust the times."},
-                    "%s", text.data);
-        text_free(&text);
-    }
-    free(numbers);
+    if (!worst)
+        return;
+    numbers_sort(&ranks);
+    Finding *finding = finding_add(findings, "oversubscribed", ranks);
+    finding->next = "Give each thread a core of its own before you trust the times.";
+    text_add(&finding->message, "On %s, %s.", worst->node.host, cause.s);
+    if (worst->cpu_seconds > 0)
+        text_add(&finding->message, " Of %s, rank %lld ran for %s and waited %s for a CPU.",
+                 text_seconds(worst->work_seconds).s, (long long)worst->rank,
+                 text_seconds(worst->cpu_seconds).s, text_seconds(worst->queue_seconds).s);
 }

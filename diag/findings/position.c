@@ -2,26 +2,32 @@
 #include "diag/calls/call_text.h"
 #include "diag/findings/death.h"
 
-/* Adds the frames, and returns in `routine` the library routine that miniscf, or a watched program, had called.
- */
-static json_t *backtrace_json(const Rank *rank, Phrase *routine) {
-    const char *phase = rank_phase_name(rank, rank->head->phase);
-    json_t *frames = json_array();
-    bool inside_library = !starts_with(phase, WATCH_ROOT);
-    snprintf(routine->s, sizeof routine->s, "%s", phase_is_routine(phase) ? basename(phase) : "");
-    for (const char *line = rank->head->exit.backtrace; *line;
-         line += strcspn(line, "\n"), line += *line == '\n') {
-        json_t *frame = json_stringn(line, strcspn(line, "\n"));
-        const char *text = json_string_value(frame);
-        const int length = (int)strcspn(text, "+");
-        const bool ours = strstr(text, "(miniscf)") != NULL;
-        if (ours && length > 0 && !starts_with(text, "MPI_") && !starts_with(text, "PMPI_"))
-            inside_library = false;
-        if (inside_library && !ours && length > 0)
-            snprintf(routine->s, sizeof routine->s, "%.*s", length - (text[length - 1] == '_'), text);
-        json_array_append_new(frames, frame);
+/* The outermost of a library's frames, before those of miniscf's own code. */
+static Phrase routine_in_backtrace(const char *backtrace) {
+    Phrase routine = {""};
+    for (const char *line = backtrace; *line; line += strcspn(line, "\n"), line += *line == '\n') {
+        const int length = (int)strcspn(line, "+\n");
+        const bool ours = memmem(line, strcspn(line, "\n"), "(miniscf)", strlen("(miniscf)")) != NULL;
+        if (ours && length > 0 && !starts_with(line, "MPI_") && !starts_with(line, "PMPI_"))
+            break;
+        if (!ours && length > 0)
+            snprintf(routine.s, sizeof routine.s, "%.*s", length - (line[length - 1] == '_'), line);
     }
-    return frames;
+    return routine;
+}
+
+/* The library routine that miniscf, or a watched program, had called. Only a record of format 1, or a routine
+ * that is not wrapped, leaves that to the phase or the backtrace. */
+static Phrase open_routine(const Summary *summary, const Rank *rank) {
+    const char *phase = rank_phase_name(rank, rank->head->phase);
+    Phrase routine = {""};
+    if (rank->head->routine != LOG_NONE)
+        snprintf(routine.s, sizeof routine.s, "%s", rank->routines[rank->head->routine].name);
+    else if (phase_is_routine(phase))
+        snprintf(routine.s, sizeof routine.s, "%s", basename(phase));
+    else if (!summary->run.watched)
+        return routine_in_backtrace(rank->head->exit.backtrace);
+    return routine;
 }
 
 /* The text of the innermost call that had not returned, and whether a count of it is negative. The caller frees
@@ -40,63 +46,43 @@ static char *open_call_text(const Rank *rank, Text *negative) {
     return text.data;
 }
 
-json_t *death_position(const Rank *rank) {
-    Phrase routine;
+Position death_position(const Rank *rank) {
     Text negative = {0};
-    char *open_call = open_call_text(rank, &negative);
-    json_t *position = json_pack("{s:s, s:s*, s:o}", "position", rank_position(rank).s, "open_call", open_call,
-                                 "backtrace", backtrace_json(rank, &routine));
-    free(open_call);
+    const Position position = {rank_position(rank), open_call_text(rank, &negative),
+                               rank->head->exit.backtrace};
     text_free(&negative);
     return position;
 }
 
 /* Only the root of a gather has its displacements, and another rank may be the first to die. */
-static json_t *find_overflow(const Record *record, const Rank *first, Text *text) {
-    json_t *found = NULL;
-    for (int64_t i = -1; i < record->rank_count && !found; i++) {
+static void note_overflow(const Record *record, const Rank *first, Finding *finding) {
+    Text negative = {0};
+    for (int64_t i = -1; i < record->rank_count && !negative.length; i++) {
         const Rank *rank = i < 0 ? first : &record->ranks[i];
-        Text negative = {0};
         if (rank->head->open_bytes[OPEN_MPI_CALL] > 0)
             free(open_call_text(rank, &negative));
-        if (negative.length) {
-            text_add(text,
-                     " Rank %lld gave %s %s. A negative count or displacement is likely a 32-bit overflow in "
-                     "the caller, and no fault of the library's.",
-                     (long long)rank->head->rank, rank_call_name(rank), negative.data);
-            found = json_string(negative.data);
-        }
-        text_free(&negative);
+        if (!negative.length)
+            continue;
+        text_add(&finding->message,
+                 " Rank %lld gave %s %s. A negative count or displacement is likely a 32-bit overflow in the "
+                 "caller, and no fault of the library's.",
+                 (long long)rank->head->rank, rank_call_name(rank), negative.data);
+        finding_text(finding, "negative_argument", negative.data);
+        finding->next = "Look at how the program computes that argument. Above 2147483647 it needs a larger "
+                        "datatype, several calls, or MPI 4's large counts.";
     }
-    return found;
+    text_free(&negative);
 }
 
-json_t *death_add(const Record *record, json_t *findings, Finding finding, const Rank *rank,
-                  const char *message) {
-    Phrase routine;
-    json_decref(backtrace_json(rank, &routine));
-    if (record_watch(record) && !phase_is_routine(rank_phase_name(rank, rank->head->phase)))
-        routine.s[0] = '\0'; /* no frame of miniscf's marks where the program's own begin */
-    if (rank->head->routine != LOG_NONE)
-        snprintf(routine.s, sizeof routine.s, "%s", rank->routines[rank->head->routine].name);
-    const bool named = routine.s[0] && !strstr(routine.s, "MPI_");
-    finding.phase = rank_phase_name(rank, rank->head->phase);
-    if (!finding.call)
-        finding.call = in_mpi(rank) ? rank_call_name(rank) : routine.s;
-    Text text = {0};
-    text_add(&text, "%s", message);
-    if (named)
-        text_add(&text, " Rank %lld was inside %s.", (long long)rank->head->rank, routine.s);
-    json_t *overflow = find_overflow(record, rank, &text);
-    if (overflow)
-        finding.next = "Look at how the program computes that argument. Above 2147483647 it needs a larger "
-                       "datatype, several calls, or MPI 4's large counts.";
-    json_t *added = finding_add(findings, finding, "%s", text.data), *position = death_position(rank);
-    json_object_update_new(
-        added, json_pack("{s:O, s:I, s:s*, s:O*, s:o*}", "backtrace", json_object_get(position, "backtrace"),
-                         "step", (json_int_t)rank->head->step + 1, "routine", named ? routine.s : NULL,
-                         "open_call", json_object_get(position, "open_call"), "negative_argument", overflow));
-    json_decref(position);
-    text_free(&text);
-    return added;
+void death_locate(const Summary *summary, Finding *finding, const Rank *rank) {
+    const Phrase routine = open_routine(summary, rank), named = finding->call;
+    const char *innermost = in_mpi(rank) ? rank_call_name(rank) : routine.s;
+    finding_locate(finding, rank_phase_name(rank, rank->head->phase), named.s[0] ? named.s : innermost);
+    finding->at = death_position(rank);
+    finding_count(finding, "step", rank->head->step + 1);
+    if (routine.s[0] && !strstr(routine.s, "MPI_")) {
+        text_add(&finding->message, " Rank %lld was inside %s.", (long long)rank->head->rank, routine.s);
+        finding_text(finding, "routine", routine.s);
+    }
+    note_overflow(summary->record, rank, finding);
 }

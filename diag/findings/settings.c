@@ -1,5 +1,5 @@
 /* setting-ignored. A value that reads back proves nothing: a verdict needs a known gate or the fingerprint. */
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 #include <strings.h>
 
@@ -14,8 +14,10 @@ static const struct {
     {"I_MPI_ADJUST_ALLREDUCE", "8", "ring"},
 };
 
-static json_t *verdict(const char *state, const char *reason, const char *next) {
-    return json_pack("{s:s, s:o, s:s*}", "state", state, "reason", text_json(reason), "next", next);
+static SettingVerdict verdict(const char *state, const char *reason, const char *next) {
+    SettingVerdict made = {state, .next = next};
+    snprintf(made.reason.s, sizeof made.reason.s, "%s", reason);
+    return made;
 }
 
 /* NULL where it is not known. */
@@ -27,14 +29,13 @@ static const char *expected_shape(const char *name, const char *asked) {
 }
 
 /* The large message decides: libraries may leave a forced algorithm for a small one. */
-static json_t *judge_by_fingerprint(const char *expected, const json_t *survey) {
-    const char *shape = json_text_at(json_array_get(json_object_get(survey, "fingerprint"), 1), "shape");
+static SettingVerdict judge_by_fingerprint(const char *expected, const char *shape) {
     if (!expected)
         return verdict("undetermined", "no gate or fingerprint is known for it", NULL);
     if (!shape[0] || streq(shape, "unknown"))
         return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", NULL);
-    char reason[160];
-    snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %s", expected,
+    char reason[sizeof(Phrase)];
+    snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %.20s", expected,
              shape);
     if (!streq(shape, expected))
         return verdict("overridden", reason,
@@ -45,80 +46,70 @@ static json_t *judge_by_fingerprint(const char *expected, const json_t *survey) 
     return verdict("in effect", reason, NULL);
 }
 
-static json_t *judge_by_gate(const char *name, const json_t *setting, const json_t *settings) {
+static bool asks_for(const Manifest *run, const char *name, const char *value) {
+    for (const Setting *setting = run->settings; setting < run->settings + run->setting_count; setting++)
+        if (streq(setting->name, name) && streq(setting->asked, value))
+            return true;
+    return false;
+}
+
+static SettingVerdict judge_algorithm(const Manifest *run, const Setting *setting) {
+    const char *name = setting->name;
     const bool forces = strstr(name, "_algorithm") || streq(name, "coll_tuned_dynamic_rules_filename");
-    if (forces && streq(json_text_at(setting, "dynamic_rules"), "0") &&
-        !in_word_list("0 ignore", json_text_at(setting, "asked")))
+    if (forces && setting->dynamic_rules_off && !in_word_list("0 ignore", setting->asked))
         return verdict("gated off", "Open MPI uses it only with coll_tuned_use_dynamic_rules, which is off",
                        "Add --mca coll_tuned_use_dynamic_rules 1.");
-    if (in_word_list("I_MPI_ADJUST_ALLREDUCE I_MPI_ADJUST_GATHERV", name) &&
-        streq(json_text_at(json_object_get(settings, "I_MPI_CBWR"), "asked"), "2"))
+    if (in_word_list("I_MPI_ADJUST_ALLREDUCE I_MPI_ADJUST_GATHERV", name) && asks_for(run, "I_MPI_CBWR", "2"))
         return verdict(
             "gated off", "under I_MPI_CBWR=2 Intel MPI chooses this algorithm itself",
             "Choose between the forced algorithm and I_MPI_CBWR; compare the reduction fingerprints of both.");
-    return NULL;
+    return judge_by_fingerprint(expected_shape(name, setting->asked), run->reduction_shape);
 }
 
-static json_t *judge(const char *name, const json_t *setting, const json_t *survey) {
-    const char *asked = json_text_at(setting, "asked");
-    if (json_object_get(setting, "differs_on_ranks") && !json_object_get(setting, "missing_on_ranks"))
+SettingVerdict setting_judge(const Manifest *run, const Setting *setting) {
+    if (setting->differs_on_ranks && !setting->missing_on_ranks)
         return verdict("undetermined", "its value differs between ranks", NULL);
-    if (json_object_get(setting, "foreign"))
+    if (setting->foreign)
         return verdict("unknown", "it belongs to another MPI library",
                        "Remove it, or use this library's own setting.");
-    if (json_is_false(json_object_get(setting, "known")))
+    if (setting->unknown)
         return verdict("unknown", "the library has no variable of that name",
                        "Check the name against ompi_info --all or mpivars.");
-    if (json_object_get(setting, "missing_on_ranks")) {
+    if (setting->missing_on_ranks) {
         char reason[100];
-        snprintf(reason, sizeof reason, "it did not reach %.0f of the ranks",
-                 json_number_at(setting, "missing_on_ranks"));
+        snprintf(reason, sizeof reason, "it did not reach %lld of the ranks",
+                 (long long)setting->missing_on_ranks);
         return verdict("partial", reason, "Have the launcher export it: mpirun -x NAME, or srun --export=ALL.");
     }
-    if (json_object_get(setting, "closed"))
+    if (setting->closed)
         return verdict("undetermined",
                        "Open MPI has no open component of that name: it was not selected, or is not installed",
                        NULL);
     /* OpenBLAS reports what it does, not what it was told. */
-    if (starts_with(name, "OPENBLAS_") && json_object_get(setting, "read"))
-        return strcasecmp(asked, json_text_at(setting, "read")) == 0
+    if (starts_with(setting->name, "OPENBLAS_") && setting->read)
+        return strcasecmp(setting->asked, setting->read) == 0
                    ? verdict("in effect", "OpenBLAS reports it in use", NULL)
                    : verdict("overridden", "OpenBLAS reports another value in use",
                              "OpenBLAS takes no more threads than the rank's binding allows, and only kernels "
                              "that it was built with.");
-    json_t *found = judge_by_gate(name, setting, json_object_get(survey, "settings"));
-    return found ? found : judge_by_fingerprint(expected_shape(name, asked), survey);
+    return judge_algorithm(run, setting);
 }
 
-json_t *findings_judge_settings(const Record *record) {
-    const json_t *survey = json_object_get(record->manifest, "survey");
-    json_t *judged = json_array(), *setting;
-    const char *name;
-    json_object_foreach (json_object_get(survey, "settings"), name, setting) {
-        json_t *row =
-            json_pack("{s:s, s:s, s:O?, s:s}", "name", name, "asked", json_text_at(setting, "asked"), "read",
-                      json_object_get(setting, "read"), "source", json_text_at(setting, "source"));
-        json_object_update_new(row, judge(name, setting, survey));
-        json_array_append_new(judged, row);
-    }
-    return judged;
-}
-
-void rule_settings(const Summary *summary, json_t *findings) {
-    json_t *judged = findings_judge_settings(summary->record), *row;
-    JSON_EACH (judged, row) {
-        if (!json_object_get(row, "next"))
+void rule_settings(const Summary *summary, Findings *findings) {
+    const Manifest *run = &summary->run;
+    for (const Setting *setting = run->settings; setting < run->settings + run->setting_count; setting++) {
+        const SettingVerdict judged = setting_judge(run, setting);
+        if (!judged.next)
             continue;
-        const char *read = json_text_at(row, "read");
-        json_t *finding = finding_add(findings, (Finding){"setting-ignored", .next = json_text_at(row, "next")},
-                                      "%s=%s (from %s%s%s) is not in effect: %s.", json_text_at(row, "name"),
-                                      json_text_at(row, "asked"), json_text_at(row, "source"),
-                                      read[0] ? "; reads back as " : "", read, json_text_at(row, "reason"));
-        json_object_set(finding, "setting", json_object_get(row, "name"));
-        json_object_set(finding, "state", json_object_get(row, "state"));
-        const char *shape = expected_shape(json_text_at(row, "name"), json_text_at(row, "asked"));
+        Finding *finding = finding_add(findings, "setting-ignored", (Numbers){0});
+        const char *read = setting->read ? setting->read : "",
+                   *shape = expected_shape(setting->name, setting->asked);
+        text_add(&finding->message, "%s=%s (from %s%s%s) is not in effect: %s.", setting->name, setting->asked,
+                 setting->source, read[0] ? "; reads back as " : "", read, judged.reason.s);
+        finding->next = judged.next;
+        finding_text(finding, "setting", setting->name);
+        finding_text(finding, "state", judged.state);
         if (shape && !streq(shape, "tree")) /* a tree would not tell it from the default */
-            json_object_set_new(finding, "expected_shape", json_string(shape));
+            finding_text(finding, "expected_shape", shape);
     }
-    json_decref(judged);
 }

@@ -2,7 +2,7 @@
  * evidence is the calibration, or the time for each cell in a phase named "compute", whose work is the same for
  * every cell. */
 #include "diag/base/statistics.h"
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 #include <math.h>
 
@@ -69,12 +69,12 @@ static void describe_cause(const Host *slow, const NodeInfo *here, const Host *f
                        "load or a different library file.");
 }
 
-static bool report_slow(const Summary *summary, json_t *findings, double (*speed)(const Rank *),
+static bool report_slow(const Summary *summary, Findings *findings, double (*speed)(const Rank *),
                         double factor) {
     const Record *record = summary->record;
     const Host *fast = NULL;
     const double reference = reference_speed(summary, speed, &fast);
-    json_t *ranks = json_array();
+    Numbers ranks = {0};
     const Rank *slowest = NULL;
     Spread waits[2] = {{0}}; /* of the others, and of the slow */
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
@@ -83,42 +83,35 @@ static bool report_slow(const Summary *summary, json_t *findings, double (*speed
                           !rank_is_crowded(host_of(summary, rank), rank->head, &(Phrase){""});
         spread_add(&waits[slow], rank_wait_seconds(rank), rank->head->rank);
         if (slow)
-            json_array_append_new(ranks, json_integer(rank->head->rank));
+            numbers_add(&ranks, rank->head->rank);
         if (slow && (!slowest || speed(rank) < speed(slowest)))
             slowest = rank;
     }
-    if (!slowest || !fast) {
-        json_decref(ranks);
+    if (!slowest || !fast)
         return false;
-    }
     const double wait = fmax(spread_mean(&waits[0]) - spread_mean(&waits[1]), 0),
                  whole = slowest->head->work_seconds;
-    json_t *hosts = finding_hosts(summary, ranks);
-    Text text = {0};
+    Finding *finding = finding_add(findings, "slow-rank", ranks);
+    Text *text = &finding->message;
     const char *others = fast == host_of(summary, slowest) ? "its other ranks" : fast->node->host;
-    text_add(&text, "On %s (%s), ", text_names(hosts).s, text_ranks(ranks).s);
+    text_add(text, "On %s (%s), ", summary_host_list(summary, &ranks).s, numbers_as_ranks(&ranks).s);
     if (speed == calibrated_speed)
-        text_add(&text, "dgemm runs at %.1f GFLOP/s, against %.1f on %s.", speed(slowest), reference, others);
+        text_add(text, "dgemm runs at %.1f GFLOP/s, against %.1f on %s.", speed(slowest), reference, others);
     else
-        text_add(&text, "a cell takes %.2f times as long as on %s, though dgemm is as fast.",
+        text_add(text, "a cell takes %.2f times as long as on %s, though dgemm is as fast.",
                  reference / speed(slowest), others);
-    describe_cause(host_of(summary, slowest), &slowest->head->node, fast, &text);
-    text_add(&text, " The other ranks spent %s longer in MPI, %.0f%% of the run.", text_seconds(wait).s,
+    describe_cause(host_of(summary, slowest), &slowest->head->node, fast, text);
+    text_add(text, " The other ranks spent %s longer in MPI, %.0f%% of the run.", text_seconds(wait).s,
              whole > 0 ? 100 * wait / whole : 0);
-    const Finding finding = {
-        "slow-rank", ranks,
-        .next =
-            "Run again without these hosts or cores. Work is split evenly, so the slowest rank sets the pace."};
-    json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:o, s:o}", "slowdown", number_json(reference / speed(slowest)),
-                                     "wait_seconds", number_json(wait)));
-    json_decref(hosts);
-    text_free(&text);
+    finding->next =
+        "Run again without these hosts or cores. Work is split evenly, so the slowest rank sets the pace.";
+    finding_real(finding, "slowdown", reference / speed(slowest));
+    finding_real(finding, "wait_seconds", wait);
     return true;
 }
 
-void rule_slow_rank(const Summary *summary, json_t *findings) {
-    const double factor = record_key(summary->record, "slow_threshold");
+void rule_slow_rank(const Summary *summary, Findings *findings) {
+    const double factor = summary->run.limits.slow_threshold;
     if (!report_slow(summary, findings, calibrated_speed, factor))
         report_slow(summary, findings, compute_speed, factor);
 }

@@ -1,6 +1,6 @@
 /* slow-setup. A collective's true cost is the time of the rank that arrived last, which is the least over the
  * ranks; the others' times hold waiting. */
-#include "diag/findings/findings.h"
+#include "diag/findings/rules.h"
 
 #include <math.h>
 
@@ -89,8 +89,8 @@ static void describe_calls(const Summary *summary, const char *phase, Text *text
     text_add(text, "%s", lead[0] == ',' ? "." : "");
 }
 
-void rule_slow_setup(const Summary *summary, json_t *findings) {
-    const double threshold = record_key(summary->record, "setup_threshold");
+void rule_slow_setup(const Summary *summary, Findings *findings) {
+    const double threshold = summary->run.limits.setup_threshold;
     const SetupCost costs[] = {grid_cost(summary), communicator_cost(summary), handshake_cost(summary)},
                     *cost = costs;
     while (cost < costs + 3 && !(cost->seconds >= threshold && cost->phase))
@@ -102,27 +102,27 @@ void rule_slow_setup(const Summary *summary, json_t *findings) {
                        : every                    ? "every time"
                        : cost->first >= threshold ? "once"
                                                   : "now and then";
-    Text text = {0};
-    text_add(&text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
-             text_count(json_number_at(summary->record->manifest, "ranks"), "rank").s,
+    Finding *finding = finding_add(findings, "slow-setup", (Numbers){0});
+    Text *text = &finding->message;
+    text_add(text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
+             text_count((double)summary->run.ranks, "rank").s,
              text_count((double)summary->host_count, "node").s);
-    text_add(&text, cost->call[0] ? ", most of its MPI time in %s." : ".", cost->call);
+    text_add(text, cost->call[0] ? ", most of its MPI time in %s." : ".", cost->call);
     if (cost->repeat >= 0)
-        text_add(&text, " It is paid %s: the first took %s, and later ones %s each.", paid,
+        text_add(text, " It is paid %s: the first took %s, and later ones %s each.", paid,
                  text_seconds(cost->first).s, text_seconds(cost->repeat).s);
-    if (record_watch(summary->record) && cost->repeat >= 0)
-        text_add(&text, " If the program's ranks take turns at coming late, part of that is waiting.");
+    if (summary->run.watched && cost->repeat >= 0)
+        text_add(text, " If the program's ranks take turns at coming late, part of that is waiting.");
     if (cost == costs)
-        describe_calls(summary, cost->phase, &text);
-    const Finding finding = {"slow-setup", NULL, cost->phase, cost->call,
-                             every ? "Run workload=setup on fewer ranks and on one node to find where it "
-                                     "jumps, then try another collective component or transport."
-                                   : "A cost paid once is usually connection set-up. Time it alone with "
-                                     "workload=setup operation=contact, on one node and on several."};
-    json_object_update_new(finding_add(findings, finding, "%s", text.data),
-                           json_pack("{s:o, s:o, s:o, s:s, s:I}", "seconds", number_json(cost->seconds),
-                                     "first_seconds", number_json(cost->first), "repeat_seconds",
-                                     cost->repeat < 0 ? json_null() : number_json(cost->repeat), "paid", paid,
-                                     "nodes", (json_int_t)summary->host_count));
-    text_free(&text);
+        describe_calls(summary, cost->phase, text);
+    finding_locate(finding, cost->phase, cost->call);
+    finding->next = every ? "Run workload=setup on fewer ranks and on one node to find where it jumps, then "
+                            "try another collective component or transport."
+                          : "A cost paid once is usually connection set-up. Time it alone with workload=setup "
+                            "operation=contact, on one node and on several.";
+    finding_real(finding, "seconds", cost->seconds);
+    finding_real(finding, "first_seconds", cost->first);
+    finding_real(finding, "repeat_seconds", cost->repeat < 0 ? NAN : cost->repeat);
+    finding_text(finding, "paid", paid);
+    finding_count(finding, "nodes", summary->host_count);
 }

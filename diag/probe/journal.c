@@ -44,7 +44,9 @@ bool journal_folder_is_local(const char *folder) {
     static const unsigned local[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,  BTRFS_SUPER_MAGIC,     TMPFS_MAGIC,
                                      RAMFS_MAGIC,      F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, ZFS_MAGIC};
     struct statfs system;
-    for (size_t i = 0; i < sizeof local / sizeof local[0] && statfs(folder, &system) == 0; i++)
+    if (statfs(folder, &system) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof local / sizeof local[0]; i++)
         if ((unsigned)system.f_type == local[i])
             return true;
     return false;

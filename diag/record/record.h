@@ -84,9 +84,4 @@ static inline bool record_gathered(const Record *record) {
     return record_finished(record) && !record_watch(record) && !json_object_get(record->manifest, "unsaved");
 }
 
-/* A deck value as a number. */
-static inline double record_key(const Record *record, const char *key) {
-    return json_number_at(json_object_get(record->manifest, "deck"), key);
-}
-
 #endif

@@ -20,16 +20,6 @@ double spread_mean(const Spread *spread) {
     return spread->count ? fmin(fmax(spread->sum / (double)spread->count, spread->min), spread->max) : 0;
 }
 
-static json_t *value_json(double value, bool whole) {
-    return whole && fabs(value) < 1e18 ? json_integer(llround(value)) : number_json(value);
-}
-
-json_t *spread_json(const Spread *spread, bool whole) {
-    return json_pack("{s:o, s:o, s:o, s:I}", "min", value_json(spread->min, whole), "mean",
-                     value_json(spread_mean(spread), whole), "max", value_json(spread->max, whole), "max_rank",
-                     (json_int_t)spread->max_rank);
-}
-
 const char *rank_phase_name(const Rank *rank, int64_t phase) {
     return phase == LOG_NONE ? "" : rank->phases[phase].name;
 }
@@ -148,6 +138,7 @@ static void group_hosts(Summary *summary) {
 
 Summary summary_of(const Record *record) {
     Summary summary = {.record = record,
+                       .run = manifest_of(record),
                        .phases = text_calloc(MOST_PHASES, sizeof(PhaseSummary)),
                        .calls = text_calloc(MOST_CALLS, sizeof(CallSummary))};
     for (int64_t i = 0; i < record->rank_count; i++) {
@@ -159,17 +150,36 @@ Summary summary_of(const Record *record) {
 }
 
 void summary_free(Summary *summary) {
+    free(summary->run.settings);
     free(summary->phases);
     free(summary->calls);
     free(summary->hosts);
     free(summary->by_host);
 }
 
-json_t *host_ranks(const Host *host) {
-    json_t *ranks = json_array();
-    for (int64_t i = 0; i < host->rank_count; i++)
-        json_array_append_new(ranks, json_integer(host->ranks[i]->head->rank));
-    return ranks;
+const char **summary_hosts(const Summary *summary, const Numbers *ranks, size_t *count) {
+    bool *listed = text_calloc((size_t)summary->run.ranks, sizeof *listed);
+    const char **names = text_calloc((size_t)summary->host_count, sizeof *names);
+    for (size_t i = 0; i < ranks->count; i++)
+        if (ranks->items[i] >= 0 && ranks->items[i] < summary->run.ranks)
+            listed[ranks->items[i]] = true;
+    *count = 0;
+    for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
+        for (int64_t i = 0; i < host->rank_count; i++)
+            if (listed[host->ranks[i]->head->rank]) {
+                names[(*count)++] = host->node->host;
+                break;
+            }
+    free(listed);
+    return names;
+}
+
+Phrase summary_host_list(const Summary *summary, const Numbers *ranks) {
+    size_t count;
+    const char **names = summary_hosts(summary, ranks, &count);
+    const Phrase list = text_list(names, count);
+    free(names);
+    return list;
 }
 
 const PhaseSummary *summary_phase(const Summary *summary, const char *name) {

@@ -2,7 +2,7 @@
 #ifndef MINISCF_SUMMARY_H
 #define MINISCF_SUMMARY_H
 
-#include "diag/record/record.h"
+#include "diag/record/manifest.h"
 
 /* One quantity over the ranks that have it; start it as {0}. */
 typedef struct {
@@ -12,9 +12,6 @@ typedef struct {
 
 void spread_add(Spread *spread, double value, int64_t rank);
 double spread_mean(const Spread *spread);
-
-/* A new reference: min, mean, max and max_rank, the first three as integers if `whole`. */
-json_t *spread_json(const Spread *spread, bool whole);
 
 typedef struct {
     const char *name;
@@ -37,6 +34,7 @@ typedef struct {
 /* Points into the record, which must outlive it. */
 typedef struct {
     const Record *record;
+    Manifest run;
     PhaseSummary *phases; /* each followed by those inside it */
     CallSummary *calls;
     Host *hosts; /* in the order of their lowest ranks */
@@ -50,6 +48,10 @@ void summary_free(Summary *summary);
 /* NULL if no rank entered it. */
 const PhaseSummary *summary_phase(const Summary *summary, const char *name);
 
+/* The names of the hosts on which these ranks ran, in a new array that the caller frees; and in words. */
+const char **summary_hosts(const Summary *summary, const Numbers *ranks, size_t *count);
+Phrase summary_host_list(const Summary *summary, const Numbers *ranks);
+
 /* "" for LOG_NONE. */
 const char *rank_phase_name(const Rank *rank, int64_t phase);
 
@@ -59,16 +61,14 @@ bool phase_is_routine(const char *phase);
 /* Whether it belongs to the workload or program, and not to the start, the end or the survey. */
 bool phase_is_work(const char *phase);
 
-/* A new reference: the numbers of a host's ranks. */
-json_t *host_ranks(const Host *host);
-
 /* The MPI call that the rank is in, or "". */
 const char *rank_call_name(const Rank *rank);
 
 /* "in step 3, scf/solve/eigensolve, MPI_Bcast" */
 Phrase rank_position(const Rank *rank);
 
-/* Time in MPI calls within the workload. */
+/* Time in MPI calls from the first grid on. Unlike phase_is_work it counts MPI_Finalize, where a program's
+ * ranks wait for its slowest. */
 double rank_wait_seconds(const Rank *rank);
 
 #endif

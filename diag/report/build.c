@@ -1,8 +1,26 @@
 #include "diag/base/index.h"
 #include "diag/findings/findings.h"
+#include "diag/report/findings_json.h"
 #include "diag/report/report.h"
 
 #include <math.h>
+
+static json_t *value_json(double value, bool whole) {
+    return whole && fabs(value) < 1e18 ? json_integer(llround(value)) : number_json(value);
+}
+
+static json_t *spread_json(const Spread *spread, bool whole) {
+    return json_pack("{s:o, s:o, s:o, s:I}", "min", value_json(spread->min, whole), "mean",
+                     value_json(spread_mean(spread), whole), "max", value_json(spread->max, whole), "max_rank",
+                     (json_int_t)spread->max_rank);
+}
+
+static json_t *host_ranks(const Host *host) {
+    json_t *ranks = json_array();
+    for (int64_t i = 0; i < host->rank_count; i++)
+        json_array_append_new(ranks, json_integer(host->ranks[i]->head->rank));
+    return ranks;
+}
 
 static json_t *phases_json(const Summary *summary) {
     json_t *phases = json_array();
@@ -147,22 +165,51 @@ static json_t *trend_json(const Record *record) {
     return trend;
 }
 
-static void add_survey(const Record *record, json_t *report) {
+static json_t *findings_json(const Summary *summary) {
+    Findings findings = findings_of(summary);
+    json_t *list = json_array();
+    for (const Finding *finding = findings.items; finding < findings.items + findings.count; finding++) {
+        json_t *object = finding_json(finding), *hosts = json_list_at(object, "hosts");
+        size_t count;
+        const char **names = summary_hosts(summary, &finding->ranks, &count);
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(hosts, json_string(names[i]));
+        free(names);
+        json_array_append_new(list, object);
+    }
+    findings_free(&findings);
+    return list;
+}
+
+static json_t *settings_json(const Manifest *run) {
+    json_t *rows = json_array();
+    for (const Setting *setting = run->settings; setting < run->settings + run->setting_count; setting++) {
+        const SettingVerdict verdict = setting_judge(run, setting);
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:s?, s:s, s:s, s:s, s:s*}", "name", setting->name,
+                                              "asked", setting->asked, "read", setting->read, "source",
+                                              setting->source, "state", verdict.state, "reason",
+                                              verdict.reason.s, "next", verdict.next));
+    }
+    return rows;
+}
+
+static void add_survey(const Summary *summary, json_t *report) {
+    const Record *record = summary->record;
     const json_t *survey = json_object_get(record->manifest, "survey"),
                  *differ = json_object_get(record->manifest, "digests_differ");
     json_object_update_new(
         report, json_pack("{s:O*, s:O*, s:o}", "transport", json_object_get(survey, "transport"), "fingerprint",
-                          json_object_get(survey, "fingerprint"), "settings", findings_judge_settings(record)));
-    if (!json_object_get(json_object_get(report, "result"), "digest") ||
-        json_object_get(record->manifest, "failure"))
+                          json_object_get(survey, "fingerprint"), "settings", settings_json(&summary->run)));
+    if (!json_object_get(json_object_get(report, "result"), "digest") || summary->run.failure.id[0])
         return;
-    json_t *bits = json_pack("{s:b}", "across_ranks", json_number_at(differ, "across_ranks") == 0);
+    json_t *bits = json_pack("{s:b}", "across_ranks", summary->run.ranks_differ == 0);
     if (json_is_integer(json_object_get(differ, "across_steps")))
-        json_object_set_new(bits, "across_steps", json_boolean(json_number_at(differ, "across_steps") == 0));
+        json_object_set_new(bits, "across_steps", json_boolean(summary->run.steps_differ == 0));
     json_object_set_new(report, "reproducible", bits);
 }
 
-static const char *status_of(const Record *record, const json_t *findings) {
+static const char *status_of(const Summary *summary, const json_t *findings) {
+    const Record *record = summary->record;
     bool alive = false, ended = false;
     for (int64_t i = 0; i < record->rank_count; i++) {
         alive |= record->ranks[i].alive;
@@ -172,7 +219,7 @@ static const char *status_of(const Record *record, const json_t *findings) {
         return "running";
     if (findings_have_fault(findings))
         return "failed";
-    return record_finished(record) && !json_object_get(record->manifest, "stopped_by") ? "ok" : "incomplete";
+    return summary->run.finished && !summary->run.stopped_early ? "ok" : "incomplete";
 }
 
 /* What can be said of a run that has stored no result. */
@@ -182,9 +229,10 @@ static void add_progress(const Record *record, json_t *report) {
         spread_add(&steps, (double)rank->head->step, rank->head->rank);
         spread_add(&seconds, rank->head->work_seconds, rank->head->rank);
     }
-    json_object_set_new(
-        report, "result",
-        json_pack("{s:I, s:I}", "n", (json_int_t)record_key(record, "n"), "steps", (json_int_t)steps.min));
+    json_object_set_new(report, "result",
+                        json_pack("{s:I, s:I}", "n",
+                                  (json_int_t)json_number_at(json_object_get(report, "deck"), "n"), "steps",
+                                  (json_int_t)steps.min));
     json_object_set_new(report, "seconds", number_json(seconds.max));
 }
 
@@ -193,9 +241,9 @@ json_t *report_build(const Record *record) {
                                           "given",   "result", "summary", "stopped_by", "seconds",
                                           "build",   "stack",  "shrink",  "unsaved",    "cut_off"};
     Summary summary = summary_of(record);
-    json_t *findings = findings_of(&summary);
+    json_t *findings = findings_json(&summary);
     json_t *report = json_pack("{s:i, s:s, s:o}", "format", RECORD_FORMAT, "status",
-                               status_of(record, findings), "findings", findings);
+                               status_of(&summary, findings), "findings", findings);
     for (size_t i = 0; i < sizeof carried / sizeof carried[0]; i++)
         if (json_object_get(record->manifest, carried[i]))
             json_object_set(report, carried[i], json_object_get(record->manifest, carried[i]));
@@ -203,7 +251,7 @@ json_t *report_build(const Record *record) {
         add_progress(record, report);
     if (record_watch(record))
         report_add_watch(record, report);
-    add_survey(record, report);
+    add_survey(&summary, report);
     bool sampled = false;
     json_t *ranks = json_array();
     for (int64_t i = 0; i < record->rank_count; i++) {

@@ -1,5 +1,5 @@
-#include "diag/findings/study_rules.h"
 #include "diag/study/studies.h"
+#include "diag/study/study_rules.h"
 
 json_t *compare_members(const json_t *base, const json_t *new) {
     json_t *changes = json_array(), *names = json_object();

@@ -1,9 +1,9 @@
 /* A nightly history: nights/NIGHT/CASE is a sweep, and the file `baseline` names the accepted night. Only the
  * newest night and the baseline are read whole; the others give their summaries. */
 #include "diag/base/statistics.h"
-#include "diag/findings/study_rules.h"
 #include "diag/stack/stack.h"
 #include "diag/study/studies.h"
+#include "diag/study/study_rules.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -127,11 +127,11 @@ static void look_for_drift(const History *history, const json_t *summaries, cons
                  change = statistics_median(late, n) / statistics_median(early, m) - 1;
     if (p > TIME_ALPHA / 10 || !(change >= LEAST_TIME_EFFECT))
         return;
-    json_t *added = finding_add(
+    json_t *added = study_finding_add(
         findings,
-        (Finding){"time-regression",
-                  .next =
-                      "Look at the trend in the HTML report; accept a new baseline if the change is expected."},
+        (StudyFinding){
+            "time-regression",
+            .next = "Look at the trend in the HTML report; accept a new baseline if the change is expected."},
         "At %s, time has drifted: the last %d nights are %.1f%% slower than the first %d from the baseline on "
         "(p = %.2g).",
         label, DRIFT_NIGHTS, 100 * change, DRIFT_NIGHTS, p);

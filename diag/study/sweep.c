@@ -1,7 +1,7 @@
 #include "diag/base/statistics.h"
-#include "diag/findings/study_rules.h"
 #include "diag/report/report.h"
 #include "diag/study/studies.h"
+#include "diag/study/study_rules.h"
 
 #include <math.h>
 
@@ -23,10 +23,24 @@ json_t *study_read(const char *folder, Text *error) {
     return study;
 }
 
+/* Makes faults of the warnings in `fail_on`, which may be NULL, and puts the faults first. */
+static void grade(json_t *findings, const char *fail_on) {
+    size_t faults = 0;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        json_t *finding = json_array_get(findings, i);
+        if (fail_on && in_word_list(fail_on, json_text_at(finding, "id")))
+            json_object_set_new(finding, "severity", json_string("fault"));
+        if (streq(json_text_at(finding, "severity"), "fault")) {
+            json_array_insert(findings, faults++, finding);
+            json_array_remove(findings, i + 1);
+        }
+    }
+}
+
 void study_conclude(json_t *report, const char *fail_on, const char *status, const char *verdict) {
     json_t *findings = json_object_get(report, "findings"), *ids = json_object(), *names = json_array(),
            *finding;
-    findings_grade(findings, fail_on);
+    grade(findings, fail_on);
     JSON_EACH (findings, finding) {
         const char *id = json_text_at(finding, "id");
         if (streq(json_text_at(finding, "severity"), "fault") && !json_object_get(ids, id) &&

@@ -54,19 +54,17 @@ static void set(const char *name, const char *json) {
 /* `expected` has each finding's id, severity and ranks. */
 static void assert_findings(const char *expected) {
     Summary summary = summary_of(&record);
-    json_t *findings = findings_of(&summary);
-    const json_t *finding;
+    Findings findings = findings_of(&summary);
     Text text = {0};
-    JSON_EACH (findings, finding) {
-        char *listed = json_dumps(json_object_get(finding, "ranks"), JSON_COMPACT);
-        text_add(&text, "%s %s %s", json_text_at(finding, "id"), json_text_at(finding, "severity"), listed);
-        assert_int_equal(finding_kind(json_text_at(finding, "id")).warning,
-                         in_word_list(WARNING_IDS, json_text_at(finding, "id")));
-        free(listed);
+    for (const Finding *finding = findings.items; finding < findings.items + findings.count; finding++) {
+        text_add(&text, "%s %s [", finding->id, finding->warning ? "warning" : "fault");
+        for (size_t i = 0; i < finding->ranks.count; i++)
+            text_add(&text, "%s%d", i ? "," : "", (int)finding->ranks.items[i]);
+        text_add(&text, "]");
     }
     assert_string_equal(text.length ? text.data : "", expected);
     text_free(&text);
-    json_decref(findings);
+    findings_free(&findings);
     summary_free(&summary);
 }
 
@@ -98,6 +96,16 @@ TEST(a_death_is_told_by_how_the_first_rank_ended) {
     assert_findings("killed fault [1]");
     set("cut_off", "{}");
     assert_findings("");
+}
+
+TEST(a_log_that_was_cut_off_still_shows_a_standstill) {
+    start_unfinished(RANK_RUNNING);
+    set("watch", "{}");
+    set("cut_off", "{}");
+    json_object_set_new(json_object_get(record.manifest, "deck"), "hang_timeout", json_integer(5));
+    assert_findings("");
+    logs[0].head.heartbeat = logs[1].head.heartbeat = 10;
+    assert_findings("hang fault [0,1]");
 }
 
 TEST(a_complaint_of_scalapack_is_a_fault_only_under_watch) {
@@ -176,6 +184,7 @@ int main(void) {
         cmocka_unit_test(a_healthy_record_has_no_finding),
         cmocka_unit_test(an_agreed_failure_is_its_own_finding),
         cmocka_unit_test(a_death_is_told_by_how_the_first_rank_ended),
+        cmocka_unit_test(a_log_that_was_cut_off_still_shows_a_standstill),
         cmocka_unit_test(a_complaint_of_scalapack_is_a_fault_only_under_watch),
         cmocka_unit_test(a_steady_rise_is_growth_and_one_jump_is_none),
         cmocka_unit_test(the_memory_limit_names_the_ranks_that_reached_it),

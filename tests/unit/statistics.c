@@ -1,5 +1,5 @@
 #include "diag/base/statistics.h"
-#include "diag/findings/study_rules.h"
+#include "diag/study/study_rules.h"
 #include "kernels/random.h"
 #include "tests/unit/unit.h"
 

@@ -1,9 +1,9 @@
-/* The rules that judge points of a study. They append to `findings`, as the rules of findings.h do. */
+/* The rules that judge points of a study. They append to `findings`, an array of the study's report. */
 #ifndef MINISCF_STUDY_RULES_H
 #define MINISCF_STUDY_RULES_H
 
-#include "diag/findings/findings.h"
 #include "diag/record/study.h"
+#include "diag/report/findings_json.h"
 
 /* The least change that counts, as a share of the old value. */
 #define LEAST_TIME_EFFECT 0.05

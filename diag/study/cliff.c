@@ -1,5 +1,5 @@
 /* scaling-cliff, and the findings that a sweep's runs made themselves. */
-#include "diag/findings/study_rules.h"
+#include "diag/study/study_rules.h"
 
 #include <math.h>
 
@@ -96,13 +96,13 @@ void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *f
                  text_count(nodes[0], "node").s, nodes[1]);
     if (first_finding(more, "oversubscribed", &count))
         text_add(&text, " The ranks are short of CPUs there.");
-    const Finding finding = {"scaling-cliff", NULL, phase,
-                             strstr(phase, "grid") ? json_text_at(setup, "call") : NULL,
-                             nodes[1] > nodes[0] ? "Run one rank on each of two nodes: if the jump stays, it "
-                                                   "is the network or its set-up, not the rank count."
-                                                 : "Sweep the rank counts in between, and the collective "
-                                                   "algorithms, which libraries switch by size."};
-    json_object_update_new(finding_add(findings, finding, "%s", text.data),
+    const StudyFinding finding = {
+        "scaling-cliff", phase, strstr(phase, "grid") ? json_text_at(setup, "call") : NULL,
+        nodes[1] > nodes[0] ? "Run one rank on each of two nodes: if the jump stays, it "
+                              "is the network or its set-up, not the rank count."
+                            : "Sweep the rank counts in between, and the collective "
+                              "algorithms, which libraries switch by size."};
+    json_object_update_new(study_finding_add(findings, finding, "%s", text.data),
                            json_pack("{s:O, s:O, s:b}", "point", json_object_get(more, "label"), "at_ranks",
                                      json_object_get(more, "ranks"), "node_boundary", nodes[1] > nodes[0]));
     text_free(&text);

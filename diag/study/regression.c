@@ -1,5 +1,5 @@
 /* memory-regression and result-changed. Both quantities repeat closely, so one launch a side is enough. */
-#include "diag/findings/study_rules.h"
+#include "diag/study/study_rules.h"
 
 #include <math.h>
 
@@ -21,9 +21,9 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
                 0.6 * (after - before))
             phase = name;
     }
-    const Finding finding = {"memory-regression", NULL, phase,
-                             .next = "The footprint below says whose memory it is."};
-    json_t *added = finding_add(
+    const StudyFinding finding = {"memory-regression", phase,
+                                  .next = "The footprint below says whose memory it is."};
+    json_t *added = study_finding_add(
         findings, finding, "At %s, the fullest rank's peak went from %s to %s (%+.1f%%)%s%s.",
         json_text_at(point, "label"), text_bytes(before).s, text_bytes(after).s, 100 * (after / before - 1),
         phase ? "; most of that is first seen in " : "", phase ? phase : "");
@@ -44,12 +44,12 @@ void rule_result(const json_t *base, const json_t *point, json_t *findings) {
                      after = json_number_at(json_object_get(launch, "result"), *name);
         if (!study_completed(launch) || fabs(after - before) <= 1e-8 + 1e-11 * fabs(before))
             continue;
-        const Finding finding = {
+        const StudyFinding finding = {
             "result-changed",
             .next =
                 "Both sides passed their own checks, so first make sure that the input files are the same."};
-        json_object_set(finding_add(findings, finding, "At %s, the %s went from %.10f to %.10f.",
-                                    json_text_at(point, "label"), *name, before, after),
+        json_object_set(study_finding_add(findings, finding, "At %s, the %s went from %.10f to %.10f.",
+                                          json_text_at(point, "label"), *name, before, after),
                         "point", json_object_get(point, "label"));
         return;
     }

@@ -2,7 +2,7 @@
  * by its ratio to the rest of the same launch. Testing many phases is paid for by a Bonferroni correction,
  * weighted by each phase's share of the time. */
 #include "diag/base/statistics.h"
-#include "diag/findings/study_rules.h"
+#include "diag/study/study_rules.h"
 
 #include <math.h>
 
@@ -68,14 +68,15 @@ static Slowdown worst_phase(const json_t *base, const json_t *point, double alph
 static void report_time(const json_t *base, const json_t *point, const Slowdown *slowdown, const char *evidence,
                         json_t *findings) {
     const double change = change_of(base, point, slowdown->phase, "seconds");
-    const Finding finding = {"time-regression", NULL, slowdown->phase,
-                             .next = "Undo the stack's changes one at a time; report --full on a run of each "
-                                     "side shows the MPI calls in that phase."};
-    json_t *added = finding_add(findings, finding, "At %s, %s went from %s to %s (%+.1f%%), %s (p = %.2g).",
-                                json_text_at(point, "label"), slowdown->phase ? slowdown->phase : "the run",
-                                text_seconds(study_median(base, slowdown->phase, "seconds")).s,
-                                text_seconds(study_median(point, slowdown->phase, "seconds")).s, 100 * change,
-                                evidence, slowdown->p);
+    const StudyFinding finding = {"time-regression", slowdown->phase,
+                                  .next =
+                                      "Undo the stack's changes one at a time; report --full on a run of each "
+                                      "side shows the MPI calls in that phase."};
+    json_t *added = study_finding_add(
+        findings, finding, "At %s, %s went from %s to %s (%+.1f%%), %s (p = %.2g).",
+        json_text_at(point, "label"), slowdown->phase ? slowdown->phase : "the run",
+        text_seconds(study_median(base, slowdown->phase, "seconds")).s,
+        text_seconds(study_median(point, slowdown->phase, "seconds")).s, 100 * change, evidence, slowdown->p);
     json_object_update_new(added, json_pack("{s:O, s:o, s:o}", "point", json_object_get(point, "label"),
                                             "change", number_json(change), "p", number_json(slowdown->p)));
 }
