@@ -1,13 +1,18 @@
-/* For each workload: the defaults that depend on other keys or on input files, and the combinations that make
- * no sense. Each adds the case in words to `title`, and may read a geometry. */
+/* What several workloads need to complete their decks. Those that return a status refuse bad input. */
 #ifndef MINISCF_COMPLETE_H
 #define MINISCF_COMPLETE_H
 
 #include "app/deck/deck.h"
 #include "diag/base/text.h"
-#include "kernels/model/elements.h"
 
-typedef int Completer(Deck *deck, Geometry *geometry, Text *title);
-Completer complete_scf, complete_eigen, complete_linear, complete_halo, complete_collective, complete_setup;
+/* Sets a named value of the case. */
+void complete_word(char *field, const char *word);
+
+/* n is the order that a file gives. */
+int complete_order(Deck *deck, int64_t order, const char *path);
+
+/* The solver's keys, and the key `operation`. Both add to the title. */
+int complete_eigensolver(Deck *deck, int64_t electrons, bool generalized, Text *title);
+int complete_operation(Deck *deck, const char *usual, const char *choices, Text *title);
 
 #endif

@@ -1,5 +1,6 @@
 #include "app/deck/keys.h"
 
+#include "app/workloads/catalogue.h"
 #include "diag/findings/findings.h"
 
 #include <ctype.h>
@@ -7,6 +8,7 @@
 #include <strings.h>
 
 #define FIELD(name) #name, offsetof(Case, name)
+#define WORKLOAD_NAME(name, workload) " " name
 #define SOLVES .workloads = "scf eigen"
 #define EIGEN .workloads = "eigen"
 #define COLLECTIVE .workloads = "collective"
@@ -14,7 +16,7 @@
 
 const Key keys[] = {
     {FIELD(workload), KEY_CHOICE, "scf", "what to run; eigen if a matrix is given",
-     .choices = "scf eigen linear halo collective setup"},
+     .choices = &WORKLOADS(WORKLOAD_NAME)[1]},
     {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it; for halo, the cells along a side", 1,
      10000000},
     {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 65536},

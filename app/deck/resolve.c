@@ -45,7 +45,7 @@ int resolve_case(Deck *deck, int64_t ranks, Resolved *resolved) {
     Text title = {0};
     text_add(&title, "%s", c->workload);
     const int status = refuse_unread_keys(deck) || resolve_grid(deck, ranks) ||
-                       workload->resolve(deck, &resolved->geometry, &title);
+                       workload->complete(deck, &resolved->geometry, &title);
     snprintf(resolved->title, sizeof resolved->title, "%s, grid %lldx%lld", title.data, (long long)c->grid.rows,
              (long long)c->grid.cols);
     text_free(&title);

@@ -90,7 +90,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
         ledger_take(LEDGER_FIRST_CONTACT);
         probe.at_steady_state = take_steady_ledger;
     }
-    phase_begin(workload->name);
+    phase_begin(job->c->workload);
     watchdog_limit_phases(estimate->longest_phase > 0 ? estimate->longest_phase : HUGE_VAL);
     workload->run(job);
     watchdog_limit_phases(HUGE_VAL);

@@ -2,16 +2,12 @@
 #ifndef MINISCF_CATALOGUE_H
 #define MINISCF_CATALOGUE_H
 
-#include "app/deck/complete.h"
-#include "app/workloads/job.h"
+#include "app/workloads/workload.h"
 
-typedef struct {
-    const char *name;
-    Completer *resolve;
-    int (*run)(Job *job);
-    Estimate (*estimate)(const Job *job);
-    int64_t steps; /* by default; 0 runs to convergence */
-} Workload;
+#define WORKLOADS(ROW)                                                                                         \
+    ROW("scf", workload_scf)                                                                                   \
+    ROW("eigen", workload_eigen) ROW("linear", workload_linear) ROW("halo", workload_halo)                     \
+        ROW("collective", workload_collective) ROW("setup", workload_setup)
 
 const Workload *catalogue_workload(const char *name);
 

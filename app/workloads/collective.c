@@ -1,6 +1,6 @@
 /* One collective over a range of sizes, timed as the Intel MPI Benchmarks time it, with its contents verified.
  */
-#include "app/workloads/workloads.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/random.h"
@@ -296,7 +296,7 @@ int collective_run(Job *job) {
     return status;
 }
 
-Estimate collective_estimate(const Job *job) {
+static Estimate collective_estimate(const Job *job) {
     const Case *c = job->c;
     const Pattern *p = pattern_of(c);
     const double size = (double)((streq(c->communicator, "row") ? 1 : c->grid.rows) *
@@ -309,3 +309,31 @@ Estimate collective_estimate(const Job *job) {
                                        : 0,
                       .longest = fmax(send, receive)};
 }
+
+static int collective_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    Case *c = &deck->c;
+    TRY(complete_operation(deck, "allreduce", COLLECTIVE_OPERATIONS, title));
+    if (c->min_size > c->max_size && !deck_has(deck, "max_size"))
+        c->max_size = c->min_size;
+    if (c->min_size > c->max_size || c->min_size % 8 || c->max_size % 8)
+        return deck_fail(
+            deck, c->max_size % 8 ? "max_size" : "min_size",
+            "min_size is %lld and max_size %lld bytes: they must be in that order, and multiples of 8",
+            (long long)c->min_size, (long long)c->max_size);
+    if (streq(c->counts, "uneven") && !in_word_list("gatherv scatterv allgatherv", c->operation))
+        return deck_fail(deck, "counts", "%s takes the same count from every rank", c->operation);
+    if (streq(c->layout, "strided") && in_word_list("reduce allreduce", c->operation))
+        return deck_fail(
+            deck, "layout",
+            "MPI_SUM takes no strided type, and BLACS packs before it reduces: use layout=contiguous");
+    text_add(title, " on %s, %s to %s, %s%s",
+             streq(c->communicator, "world") ? "all ranks"
+             : streq(c->communicator, "row") ? "each row"
+                                             : "each column",
+             text_bytes((double)c->min_size).s, text_bytes((double)c->max_size).s, c->layout,
+             streq(c->counts, "uneven") ? ", uneven counts" : "");
+    return 0;
+}
+
+const Workload workload_collective = {collective_complete, collective_run, collective_estimate, .steps = 10};

@@ -1,8 +1,9 @@
 /* One standard or generalized eigenproblem, solved and checked again and again. */
-#include "app/workloads/workloads.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/checks/rounding.h"
 #include "kernels/failure.h"
+#include "kernels/input/matrix_file.h"
 #include "kernels/random.h"
 #include "kernels/spectrum.h"
 
@@ -103,10 +104,51 @@ int eigen_run(Job *job) {
     return status;
 }
 
-Estimate eigen_estimate(const Job *job) {
+static Estimate eigen_estimate(const Job *job) {
     const bool generalized = streq(job->c->problem, "generalized");
     double home;
     Estimate estimate = job_estimate_solve(job->c, job->solver, generalized, 200.0 * (double)job->c->n, &home);
     estimate.bytes += home * (1 + generalized);
     return estimate;
 }
+
+static int read_header(Deck *deck, const char *path, MatrixFile *file) {
+    const int status = matrix_file_open(file, path);
+    file->close(file);
+    TRY(status);
+    if (file->is_complex && deck_has(deck, "scalar") && streq(deck->c.scalar, "real"))
+        return deck_fail(deck, "scalar", "scalar is real, but %s is complex", path);
+    if (file->is_complex)
+        complete_word(deck->c.scalar, "complex");
+    return 0;
+}
+
+static int complete_from_files(Deck *deck) {
+    Case *c = &deck->c;
+    MatrixFile h, s;
+    TRY(read_header(deck, c->matrix, &h) || complete_order(deck, h.n, c->matrix));
+    TRY(c->overlap[0] && read_header(deck, c->overlap, &s));
+    if (c->overlap[0] && s.n != h.n)
+        return deck_fail(deck, "overlap", "%s has order %d, and %s has %d", c->matrix, h.n, c->overlap, s.n);
+    const char *problem = c->overlap[0] ? "generalized" : "standard";
+    if (deck_has(deck, "problem") && !streq(c->problem, problem))
+        return deck_fail(deck, "problem", "problem is %s, but there is %s overlap", c->problem,
+                         c->overlap[0] ? "an" : "no");
+    complete_word(c->problem, problem);
+    if (!deck_has(deck, "electrons") && (c->vectors == 0 || 2 * c->vectors >= h.electrons))
+        c->electrons = h.electrons;
+    return 0;
+}
+
+static int eigen_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    const Case *c = &deck->c;
+    if (c->overlap[0] && !c->matrix[0])
+        return deck_fail(deck, "overlap", "an overlap needs a matrix to go with it");
+    TRY(c->matrix[0] && complete_from_files(deck));
+    text_add(title, " of %s%s, %s", c->matrix[0] ? basename(c->matrix) : c->spectrum,
+             c->matrix[0] ? "" : " eigenvalues", c->problem);
+    return complete_eigensolver(deck, c->electrons, streq(c->problem, "generalized"), title);
+}
+
+const Workload workload_eigen = {eigen_complete, eigen_run, eigen_estimate, .steps = 3};

@@ -1,8 +1,9 @@
 /* WRF's pattern: many small halo exchanges a step with no overlap, and output gathered on rank 0. */
-#include "app/workloads/workloads.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/share.h"
+#include "kernels/stencil/patch.h"
 #include "kernels/stencil/weather.h"
 
 #include <math.h>
@@ -64,7 +65,7 @@ int halo_run(Job *job) {
     return status;
 }
 
-Estimate halo_estimate(const Job *job) {
+static Estimate halo_estimate(const Job *job) {
     const Case *c = job->c;
     const double n = (double)c->n, levels = (double)c->levels, planes = levels * (double)c->fields;
     const double nx = ceil(n / (double)c->grid.cols) + 2 * HALO, ny = ceil(n / (double)c->grid.rows) + 2 * HALO;
@@ -76,3 +77,19 @@ Estimate halo_estimate(const Job *job) {
                       .longest = fmax(output, buffers / 4),
                       .longest_phase = 1 + 1e-5 * (bytes + output)};
 }
+
+static int halo_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    const Case *c = &deck->c;
+    const int64_t parts = c->grid.rows > c->grid.cols ? c->grid.rows : c->grid.cols;
+    if (c->n / parts < PATCH_LEAST_SIDE)
+        return deck_fail(
+            deck, "n",
+            "n = %lld gives patches under %d cells a side, which WRF refuses too: this grid needs n = %lld",
+            (long long)c->n, PATCH_LEAST_SIDE, (long long)parts * PATCH_LEAST_SIDE);
+    text_add(title, " of %lld x %lld x %lld cells, %s", (long long)c->n, (long long)c->n, (long long)c->levels,
+             text_count((double)c->fields, "field").s);
+    return 0;
+}
+
+const Workload workload_halo = {halo_complete, halo_run, halo_estimate, .steps = 20};

@@ -1,6 +1,7 @@
 /* HPL's job through ScaLAPACK: factor a random matrix, solve, and check the scaled residual. */
 #include "kernels/linear.h"
-#include "app/workloads/workloads.h"
+#include "app/workloads/catalogue.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/share.h"
@@ -75,10 +76,25 @@ int linear_run(Job *job) {
     return status;
 }
 
-Estimate linear_estimate(const Job *job) {
+static Estimate linear_estimate(const Job *job) {
     Estimate estimate;
     const SolverSizes s = job_sizes(job->c, &estimate);
     /* Its updates are one block deep, so the BLAS needs far less than for a solver's full products. */
     estimate.bytes = 8 * s.width * (s.rows * s.cols + 2 * s.block * (s.rows + s.cols)) + 200 * s.n;
     return estimate;
 }
+
+static int linear_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    Case *c = &deck->c;
+    if (!deck_has(deck, "solver"))
+        complete_word(c->solver, "lu");
+    if (!catalogue_job(c).method)
+        return deck_fail(deck, "solver", "solver is %s, and workload=linear takes lu, cholesky or qr",
+                         c->solver);
+    text_add(title, ", n = %lld, %s, solver %s, block %lld", (long long)c->n, c->scalar, c->solver,
+             (long long)c->block);
+    return 0;
+}
+
+const Workload workload_linear = {linear_complete, linear_run, linear_estimate, .steps = 3};

@@ -1,8 +1,9 @@
 /* Siesta's loop: build H from the charges, solve, make the density, take new charges from it, mix. */
 #include "app/workloads/scf.h"
-#include "app/workloads/workloads.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
+#include "kernels/input/xyz.h"
 #include "kernels/random.h"
 #include "kernels/share.h"
 
@@ -174,7 +175,7 @@ int scf_run(Job *job) {
     return status;
 }
 
-Estimate scf_estimate(const Job *job) {
+static Estimate scf_estimate(const Job *job) {
     const Case *c = job->c;
     const BasisSize size = c->geometry[0] ? geometry_size(&job->geometry) : geometry_generated_size(c->n);
     const double shells = (double)size.shells / (double)size.orbitals,
@@ -188,3 +189,25 @@ Estimate scf_estimate(const Job *job) {
     estimate.bytes += home * (2 + shells * shells / width);
     return estimate;
 }
+
+static int scf_complete(Deck *deck, Geometry *geometry, Text *title) {
+    Case *c = &deck->c;
+    BasisSize size = geometry_generated_size(c->n);
+    if (c->geometry[0]) {
+        TRY(xyz_read(c->geometry, geometry));
+        size = geometry_size(geometry);
+        TRY(complete_order(deck, size.orbitals, c->geometry));
+    }
+    const bool warm = streq(c->solver, "warm");
+    if (!deck_has(deck, "redistribute"))
+        c->redistribute = !warm;
+
+    if (warm && c->column_block)
+        return deck_fail(deck, "column_block", "solver=warm keeps one block size: leave column_block out");
+    if (warm && c->vectors != 0 && c->vectors != c->n)
+        return deck_fail(deck, "vectors", "solver=warm works with all the vectors: leave vectors out");
+    text_add(title, " of %s", c->geometry[0] ? basename(c->geometry) : "generated water");
+    return complete_eigensolver(deck, size.electrons, true, title);
+}
+
+const Workload workload_scf = {scf_complete, scf_run, scf_estimate, .steps = 0};

@@ -1,5 +1,5 @@
 /* Loops of the calls that set communication up, with the first timed apart from the repeats. */
-#include "app/workloads/workloads.h"
+#include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/failure.h"
 #include "kernels/share.h"
@@ -158,7 +158,7 @@ int setup_run(Job *job) {
     return status;
 }
 
-Estimate setup_estimate(const Job *job) {
+static Estimate setup_estimate(const Job *job) {
     Estimate estimate = {.bytes = 0};
     if (streq(job->c->operation, "gemr2d")) {
         const SolverSizes s = job_sizes(job->c, &estimate);
@@ -168,3 +168,19 @@ Estimate setup_estimate(const Job *job) {
     estimate.longest_phase += 1 + 0.1 * (double)(job->c->grid.rows * job->c->grid.cols);
     return estimate;
 }
+
+static int setup_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    Case *c = &deck->c;
+    TRY(complete_operation(deck, "gridinit", SETUP_OPERATIONS, title));
+    if (streq(c->operation, "intercomm") && c->grid.rows * c->grid.cols < 2)
+        return deck_fail(deck, "operation", "an intercommunicator needs at least 2 ranks");
+    /* Enough of the quick rounds for a leak of a few bytes to show. */
+    if (c->steps == 0 && in_word_list("split dup intercomm datatype", c->operation))
+        c->steps = 3000;
+    if (streq(c->operation, "gemr2d"))
+        text_add(title, ", n = %lld, %s, block %lld", (long long)c->n, c->scalar, (long long)c->block);
+    return 0;
+}
+
+const Workload workload_setup = {setup_complete, setup_run, setup_estimate, .steps = 20};
