@@ -4,10 +4,15 @@
 
 #include "app/workloads/workload.h"
 
-#define WORKLOADS(ROW)                                                                                         \
-    ROW("scf", workload_scf)                                                                                   \
-    ROW("eigen", workload_eigen) ROW("linear", workload_linear) ROW("halo", workload_halo)                     \
-        ROW("collective", workload_collective) ROW("setup", workload_setup)
+// clang-format off
+#define WORKLOADS(ROW) \
+    ROW("scf", workload_scf) \
+    ROW("eigen", workload_eigen) \
+    ROW("linear", workload_linear) \
+    ROW("halo", workload_halo) \
+    ROW("collective", workload_collective) \
+    ROW("setup", workload_setup)
+// clang-format on
 
 const Workload *catalogue_workload(const char *name);
 
