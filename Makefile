@@ -69,7 +69,7 @@ WATCH_LIBRARY := $(BUILD)/libminiscf-watch.so
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
-FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/trace/*.c))
+FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/leak/*.c tests/trace/*.c))
 
 .PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
@@ -85,6 +85,9 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# malloc is called before a sanitizer has started.
+$(BUILD)/diag/probe/allocator.o: private ALL_CFLAGS += -fno-sanitize=all
 
 # What `watch` preloads. It exports only its wrappers, and needs no library but the C library.
 $(WATCH_LIBRARY): $(WATCH_OBJECTS)

@@ -152,6 +152,29 @@ static void export_text(Censor *censor, char *field, size_t size, PublicForm *fo
 }
 #define EXPORT_TEXT(field, form, label) export_text(censor, field, sizeof(field), form, label)
 
+static void export_frames(Censor *censor, char *backtrace, size_t size) {
+    export_text(censor, backtrace, size, public_frames, NULL);
+    char *frames = text_format("%s", backtrace), *rest = frames;
+    while (rest)
+        censor_disclose(censor, "frame", strsep(&rest, "\n"));
+    free(frames);
+}
+
+static char *public_file(Censor *censor, const char *text) {
+    return censor->keep_program || !text[0] ? public_as_is(censor, text) : public_library(censor, text);
+}
+
+/* A function is public if its file is. */
+static void export_owner(Censor *censor, OwnerEntry *owner) {
+    char *name = text_format("%s", owner->library);
+    EXPORT_TEXT(owner->library, public_file, "holds memory");
+    if (!streq(name, owner->library))
+        memset(owner->function, 0, sizeof owner->function);
+    EXPORT_TEXT(owner->function, public_as_is, "allocates");
+    export_frames(censor, owner->backtrace, sizeof owner->backtrace);
+    free(name);
+}
+
 /* Writes the log without its areas, which hold the stack's texts and the list of calls. Returns its length. */
 static size_t export_log(Censor *censor, const Rank *rank, double epoch, char *bytes) {
     RankHead copy = *rank->head, *head = &copy;
@@ -169,16 +192,19 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, char *b
     EXPORT_TEXT(head->node.binding, public_as_is, NULL);
     EXPORT_TEXT(head->exit.finding, public_as_is, NULL);
     EXPORT_TEXT(head->exit.message, public_message, "a rank ended with");
-    EXPORT_TEXT(head->exit.backtrace, public_frames, NULL);
-    char *frames = text_format("%s", head->exit.backtrace), *rest = frames;
-    while (rest)
-        censor_disclose(censor, "frame", strsep(&rest, "\n"));
-    free(frames);
+    export_frames(censor, head->exit.backtrace, sizeof head->exit.backtrace);
     /* With no process to look for and an old heartbeat, the copy never reads as still running. */
     head->pid = head->pid_start = head->kernel_id = 0;
     head->heartbeat -= epoch;
     head->last_progress -= epoch;
     log_pack(&view, bytes);
+    const Rank packed = log_view_packed((RankHead *)bytes);
+    for (OwnerEntry *owner = packed.owners; owner < packed.owners + head->owner_count; owner++)
+        export_owner(censor, owner);
+    for (Holding *holding = packed.holdings; holding < packed.holdings + head->holding_count; holding++) {
+        EXPORT_TEXT(holding->library, public_file, "holds memory");
+        EXPORT_TEXT(holding->segment, public_name, "shared segment");
+    }
     return log_packed_bytes(head);
 }
 

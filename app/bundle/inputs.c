@@ -80,15 +80,42 @@ static void drop_program_frames(char *backtrace, size_t size) {
     memset(end, 0, size - (size_t)(end - backtrace));
 }
 
+/* The name may be made of public words. */
+static bool hide_name(char *file, size_t size, const char *program) {
+    if (strncmp(file, program, size - 1) != 0)
+        return false;
+    memset(file, 0, size);
+    snprintf(file, size, WATCH_APPLICATION);
+    return true;
+}
+
+/* A backtrace of an allocation has no frame of miniscf's, so it ends at the program's first. */
+static void hide_in_owner(OwnerEntry *owner, const char *program) {
+    char *mark = text_format("(%s)\n", program), *end = strstr(owner->backtrace, mark);
+    while (end && end > owner->backtrace && end[-1] != '\n')
+        end--;
+    if (end)
+        memset(end, 0, strlen(end));
+    if (hide_name(owner->library, sizeof owner->library, program))
+        memset(owner->function, 0, sizeof owner->function);
+    free(mark);
+}
+
 static void hide_program(Record *record) {
     json_t *watch = record_watch(record);
+    char *program = text_format("%s", json_text_at(watch, "program"));
     json_object_set_new(watch, "program", json_string("an application"));
     json_object_set(record->manifest, "title", json_object_get(watch, "program"));
     json_object_del(watch, "saved");
     json_object_del(watch, "save");
-    for (int64_t i = 0; i < record->rank_count; i++)
-        drop_program_frames(record->ranks[i].head->exit.backtrace,
-                            sizeof record->ranks[i].head->exit.backtrace);
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        drop_program_frames(rank->head->exit.backtrace, sizeof rank->head->exit.backtrace);
+        for (OwnerEntry *owner = rank->owners; owner < rank->owners + rank->head->owner_count; owner++)
+            hide_in_owner(owner, program);
+        for (Holding *holding = rank->holdings; holding < rank->holdings + rank->head->holding_count; holding++)
+            hide_name(holding->library, sizeof holding->library, program);
+    }
+    free(program);
 }
 
 bool inputs_settle(Record *record, const char *folder, Text *error) {

@@ -73,7 +73,7 @@ static bool allows_parts(const Censor *censor, const char *text, size_t length) 
     return true;
 }
 
-static char *public_library(Censor *censor, const char *name) {
+char *public_library(Censor *censor, const char *name) {
     if (allows(censor, name, ALLOW_VERSIONS))
         return public_as_is(censor, name);
     return text_format("library%lld.so", number_of(censor, "library", name, strlen(name)));

@@ -23,6 +23,7 @@ typedef char *PublicForm(Censor *censor, const char *text);
 
 PublicForm public_as_is; /* from the hardware, the system or a library's own code */
 PublicForm public_host;
+PublicForm public_library;  /* a file's name */
 PublicForm public_path;     /* a folder of the system and a known library's name stay */
 PublicForm public_paths;    /* with colons between them */
 PublicForm public_modules;  /* name/version, with colons between them */

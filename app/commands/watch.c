@@ -222,7 +222,6 @@ static int watch(int count, char **words) {
                            .lists_all_mpi = streq(deck.c.log_level, "mpi"),
                            .verify = verify,
                            .save = save,
-                           .growth_threshold = deck.c.growth_threshold,
                            .hang_milliseconds = llround(1e3 * deck.c.hang_timeout)}};
     if (!claim_record(folder, &config, manifest_json(&deck, &config, command, program[0]))) {
         config.folder = absolute = realpath(folder, NULL);

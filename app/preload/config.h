@@ -16,7 +16,7 @@ typedef struct {
         int64_t run_id, pid;
         int64_t folder_is_local, had_preload, lists_all_mpi, verify;
         int64_t save; /* the number of an eigensolve, SAVE_NONE or SAVE_LAST */
-        int64_t growth_threshold, hang_milliseconds;
+        int64_t hang_milliseconds;
         int64_t packages, cores, numa_nodes, cache_bytes, memory_bytes; /* on a node's first rank */
     } numbers;
 } WatchConfig;

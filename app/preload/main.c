@@ -5,6 +5,7 @@
 #include "app/preload/session.h"
 #include "diag/probe/interpose.h"
 #include "diag/probe/journal.h"
+#include "diag/probe/timeline.h"
 #include "diag/probe/watch_names.h"
 #include "diag/stack/stack.h"
 
@@ -76,6 +77,12 @@ static void after_call(Frame *frame) {
         library_call_after(frame);
 }
 
+/* The clock's thread alone would miss a program that is over in a moment. */
+static void now_and_then(void) {
+    if (session.running)
+        timeline_tick();
+}
+
 /* A program that loads MPI while it runs is judged as it calls MPI_Init. */
 __attribute__((constructor)) static void before_main(void) {
     watched = config_import(&config);
@@ -84,7 +91,7 @@ __attribute__((constructor)) static void before_main(void) {
     if (dlsym(RTLD_NEXT, "PMPI_T_cvar_get_num"))
         refuse_other_mpi();
     dlerror();
-    interpose_start((CallHooks){before_call, after_call, death_by_abort});
+    interpose_start((CallHooks){before_call, after_call, death_by_abort, now_and_then});
 }
 
 static bool holds_journal(void) {

@@ -10,6 +10,7 @@
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/ticks.h"
+#include "diag/probe/timeline.h"
 #include "diag/stack/stack.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ void session_prepare(const WatchConfig *config) {
     session.config = config;
     probe.preloaded = true;
     probe_start();
+    timeline_start();
     ticks_calibrate();
     NodeInfo *node = &probe.log->head.node;
     stack_locate("", node);
@@ -86,8 +88,7 @@ void session_start(bool initialised) {
         dprintf(STDERR_FILENO, "miniscf: rank %d goes on without a full record: no journal in %s: %s\n",
                 session.rank, config->folder, strerror(errno));
     death_start(1e-3 * (double)config->numbers.hang_milliseconds);
-    const int error = steps_start(config->numbers.growth_threshold,
-                                  1e-3 * (double)config->numbers.hang_milliseconds, death_tick);
+    const int error = steps_start(1e-3 * (double)config->numbers.hang_milliseconds, death_tick);
     if (error)
         dprintf(STDERR_FILENO,
                 "miniscf: rank %d goes on without a full record: no thread could be started: %s\n",

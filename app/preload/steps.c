@@ -1,34 +1,28 @@
 #include "app/preload/steps.h"
 
-#include "diag/probe/growth.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/timeline.h"
 #include "diag/probe/watch_names.h"
 #include "diag/probe/watchdog.h"
 #include "diag/stack/stack.h"
 
-/* The clock waits this long for a solve to end, so that a first one is not traced for the growth of start-up.
- */
-static const double SOLVE_PATIENCE = 5;
-
 /* Recursive, for a program whose signal handler calls MPI_Finalize. */
 static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static Marker marker;
-static int64_t least_growth;
-static bool finished;
+static bool finished, solving;
 static void (*also_at_tick)(void);
-static double began, solving_since, solved_at, ran_before, queued_before;
+static double began, solved_at, ran_before, queued_before;
 
 static void note_time(void) {
     probe.log->head.work_seconds = phase_clock() - began;
 }
 
-/* A program may solve only while it sets up. The steps of solves stay if they show growth, or if it has hung.
+/* A program may solve only while it sets up. The steps of solves stay if it has hung.
  */
 static bool solves_are_over(const RankHead *head) {
-    return marker != MARK_CLOCK && solving_since == 0 && head->work_seconds > 1 + 3 * solved_at &&
-           head->last_progress == head->heartbeat &&
-           !growth_estimate(probe.log->samples, head->sample_count, least_growth).steady;
+    return marker != MARK_CLOCK && !solving && head->work_seconds > 1 + 3 * solved_at &&
+           head->last_progress == head->heartbeat;
 }
 
 static bool tick(void) {
@@ -40,20 +34,17 @@ static bool tick(void) {
         if (solves_are_over(head)) {
             marker = MARK_CLOCK;
             head->solves.step_solves = 0;
-            phase_restart_steps((int64_t)(head->work_seconds / WATCH_TICK));
         }
-        const bool counts =
-            marker == MARK_CLOCK && (solving_since == 0 || phase_clock() - solving_since > SOLVE_PATIENCE);
-        while (counts && (double)(head->step + 1) * WATCH_TICK <= head->work_seconds)
-            phase_step(head->step + 1);
+        if (marker == MARK_CLOCK)
+            head->step = (int64_t)(head->work_seconds / WATCH_TICK);
     }
     pthread_mutex_unlock(&turn);
+    timeline_tick();
     also_at_tick();
     return __atomic_load_n(&head->exit.state, __ATOMIC_RELAXED) != RANK_FINISHED;
 }
 
-int steps_start(int64_t growth_threshold, double hang_timeout, void (*at_tick)(void)) {
-    least_growth = growth_threshold;
+int steps_start(double hang_timeout, void (*at_tick)(void)) {
     also_at_tick = at_tick;
     stack_read_schedule(&ran_before, &queued_before);
     began = phase_clock();
@@ -68,7 +59,6 @@ void steps_finish(void) {
     finished = true;
     phase_unwind(0);
     note_time();
-    probe.tracing = false;
     pthread_mutex_unlock(&turn);
     stack_read_schedule(&head->cpu_seconds, &head->queue_seconds);
     head->cpu_seconds -= ran_before;
@@ -76,6 +66,7 @@ void steps_finish(void) {
     stack_read_blas(&head->node); /* the program may have chosen its threads since */
     if (head->ledger[LEDGER_STEADY].resident == 0)
         ledger_take(LEDGER_STEADY);
+    timeline_finish();
 }
 
 void steps_switch(const char *phase) {
@@ -89,23 +80,22 @@ void steps_switch(const char *phase) {
 
 void steps_solving(void) {
     pthread_mutex_lock(&turn);
-    solving_since = phase_clock();
-    probe.tracing &= marker != MARK_CLOCK;
+    solving = true;
     pthread_mutex_unlock(&turn);
 }
 
 void steps_solved(Marker kind, int64_t count) {
     RankHead *head = &probe.log->head;
     pthread_mutex_lock(&turn);
-    solving_since = 0;
+    solving = false;
     solved_at = phase_clock() - began;
     if (kind > marker && count >= 2) {
         marker = kind;
-        phase_restart_steps(0);
         if (head->ledger[LEDGER_STEADY].resident == 0)
             ledger_take(LEDGER_STEADY);
     }
-    if (kind == marker && count > head->step && !finished)
-        phase_step(head->solves.step_solves = count);
+    if (kind == marker && !finished)
+        head->step = head->solves.step_solves = count;
     pthread_mutex_unlock(&turn);
+    timeline_tick();
 }

@@ -7,7 +7,7 @@
 
 /* Opens the application's phase and starts the clock, which also calls `at_tick`. Returns 0 or an error number.
  */
-int steps_start(int64_t growth_threshold, double hang_timeout, void (*at_tick)(void));
+int steps_start(double hang_timeout, void (*at_tick)(void));
 void steps_finish(void);
 
 /* Leaves the current phase for the named one, or with NULL for the application's. */

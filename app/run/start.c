@@ -7,6 +7,7 @@
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/ticks.h"
+#include "diag/probe/timeline.h"
 #include "diag/probe/watchdog.h"
 #include "diag/record/stack_json.h"
 #include "diag/stack/build.h"
@@ -164,6 +165,8 @@ static void announce(void) {
 Run *run_start(int count, char **words) {
     const double hang_timeout = read_command(count, words);
     probe_start();
+    timeline_start();
+    probe.at_step = timeline_step;
     ticks_calibrate();
     supervise_count_calls();
     stack_default_to_one_thread();

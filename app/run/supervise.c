@@ -6,6 +6,7 @@
 #include "diag/probe/ledger.h"
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/timeline.h"
 #include "diag/probe/watchdog.h"
 #include "diag/stack/survey.h"
 #include "kernels/failure.h"
@@ -36,6 +37,7 @@ void supervise_start(const Case *c) {
     if (!c->probe) {
         probe.on = false;
         interpose_stop();
+        timeline_finish();
         head->phase_count = head->call_count = 0;
         memset(head->ledger, 0, sizeof head->ledger);
     }
@@ -98,7 +100,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     phase_unwind(0);
     head->work_seconds = phase_clock() - job->started;
     probe.at_steady_state = NULL;
-    probe.tracing = false;
+    timeline_finish();
     head->share = job->share;
     stack_read_schedule(&head->cpu_seconds, &head->queue_seconds);
     head->cpu_seconds -= running;

@@ -95,6 +95,17 @@ Phrase text_seconds(double seconds) {
     return phrase;
 }
 
+Phrase text_duration(double seconds) {
+    static const struct {
+        double seconds;
+        const char *name;
+    } units[] = {{365 * 86400, "year"}, {86400, "day"}, {3600, "hour"}, {60, "minute"}};
+    for (size_t i = 0; i < sizeof units / sizeof units[0]; i++)
+        if (seconds >= 2 * units[i].seconds)
+            return text_count(seconds / units[i].seconds, units[i].name);
+    return text_seconds(seconds);
+}
+
 Phrase text_count(double count, const char *noun) {
     Phrase phrase;
     snprintf(phrase.s, sizeof phrase.s, "%.0f %s%s", count, noun, count == 1 ? "" : "s");

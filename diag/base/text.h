@@ -47,6 +47,9 @@ Phrase text_list(const char *const *names, size_t count);
 Phrase text_bytes(double bytes);
 Phrase text_seconds(double seconds);
 
+/* A rough time, in a unit up to years. */
+Phrase text_duration(double seconds);
+
 /* "1 rank", "3 ranks" */
 Phrase text_count(double count, const char *noun);
 

@@ -1,241 +1,278 @@
-/* memory-growth */
-#include "diag/probe/growth.h"
-#include "diag/findings/rules.h"
+/* memory-growth. The rises of all ranks that have one cause make one finding. */
+#include "diag/findings/growth.h"
 
 #include <math.h>
 
-/* Whether a part's growth a step is near enough to the whole's to be called its source. */
-static bool explains(double part, double whole) {
-    return part > 0.5 * whole && part < 2 * whole;
+enum { MOST_CAUSES = 8 };
+
+typedef struct {
+    Rise worst; /* the largest single rise */
+    Blame blame;
+    double *per_step, *per_second; /* for each rank of the record, the sum of its rises */
+} Cause;
+
+static const char *library_of(const Rise *rise) {
+    return rise->owner ? rise->owner->library : "";
 }
 
-static double traced_rate(const Rank *rank, const int64_t growth[USE_KINDS], int kind) {
-    return rank->head->traced_steps > 0 ? (double)growth[kind] / (double)rank->head->traced_steps : 0;
+static bool is_counted(Resource resource) {
+    return resource == RESOURCE_DESCRIPTORS || resource == RESOURCE_THREADS;
 }
 
-/* What a call takes and its caller gives back is no leak, so a call counts for no more than its phase. */
-static double call_rate(const Rank *rank, const CallEntry *call, int kind) {
-    const double rate = traced_rate(rank, call->growth, kind);
-    return call->phase == LOG_NONE
-               ? rate
-               : fmin(rate, fmax(traced_rate(rank, rank->phases[call->phase].growth, kind), 0));
+/* An MPI library is many files, and so is the memory behind its handles. */
+static bool shares_cause(const Cause *cause, const Rise *rise, const Blame *blame) {
+    const bool of_mpi = streq(blame->source, "mpi") || (blame->unreleased.s[0] && cause->blame.unreleased.s[0]);
+    return cause->worst.resource == rise->resource && streq(cause->blame.source, blame->source) &&
+           (of_mpi || streq(library_of(&cause->worst), library_of(rise)));
 }
 
-/* Freed datatypes wait in malloc's cache, where they count as in use until BLACS takes them over. That looks
- * like a kilobyte or two a step under their makers, so those are taken together, and must match the leak
- * closely. */
-static bool makes_types(const CallEntry *call) {
-    return starts_with(call->name, "MPI_Type_");
+static bool outweighs(const Rise *a, const Rise *b) {
+    if ((a->shape == GROWTH_UNDECIDED) != (b->shape == GROWTH_UNDECIDED))
+        return b->shape == GROWTH_UNDECIDED;
+    return a->per_second > b->per_second;
 }
 
-/* The MPI function whose growth over all phases comes closest to the leak, in the phase where it grew most. */
-static const CallEntry *leaking_call(const Rank *rank, const Growth *growth) {
-    const CallEntry *best = NULL, *end = rank->calls + rank->head->call_count;
-    double least_gap = HUGE_VAL;
-    for (const CallEntry *call = rank->calls; call < end; call++) {
-        double sum = 0;
-        bool largest = true;
-        for (const CallEntry *twin = rank->calls; twin < end; twin++)
-            if (streq(twin->name, call->name) || (makes_types(twin) && makes_types(call))) {
-                sum += call_rate(rank, twin, growth->kind);
-                largest &= twin->growth[growth->kind] <= call->growth[growth->kind];
-            }
-        if (largest && explains(sum, growth->bytes_per_step) &&
-            (!makes_types(call) || fabs(sum / growth->bytes_per_step - 1) < 0.1) &&
-            fabs(sum - growth->bytes_per_step) < least_gap) {
-            least_gap = fabs(sum - growth->bytes_per_step);
-            best = call;
-        }
+static Phrase amount_text(Resource resource, double amount) {
+    Phrase phrase = text_bytes(amount);
+    if (is_counted(resource))
+        snprintf(phrase.s, sizeof phrase.s, "%.3g", amount);
+    return phrase;
+}
+
+static const char *subject_of(const Rise *rise) {
+    static const char *const subjects[] = {[RESOURCE_ALLOCATED] = "Memory",
+                                           [RESOURCE_SHARED_PAGES] = "Shared memory in use",
+                                           [RESOURCE_RESIDENT] = "Resident memory",
+                                           [RESOURCE_DESCRIPTORS] = "The number of open files",
+                                           [RESOURCE_THREADS] = "The number of threads"};
+    return subjects[rise->resource];
+}
+
+static void describe_span(const Rise *rise, Text *text) {
+    if (rise->by_clock)
+        text_add(text, "from %s to %s into the run.", text_seconds(rise->first->seconds).s,
+                 text_seconds(rise->last->seconds).s);
+    else
+        text_add(text, "from step %lld to %lld.", (long long)rise->first->step, (long long)rise->last->step);
+}
+
+static void describe_rise(const Summary *summary, const Cause *cause, Finding *finding) {
+    const Rise *rise = &cause->worst;
+    const double *rates = rise->by_clock ? cause->per_second : cause->per_step;
+    Spread rate = {0};
+    for (int64_t i = 0; i < summary->record->rank_count; i++)
+        if (rates[i] > 0)
+            spread_add(&rate, rates[i], i);
+    Text *text = &finding->message;
+    text_add(text, "%s ", subject_of(rise));
+    if (rise->shape == GROWTH_UNDECIDED) {
+        text_add(text, "rose by %s", amount_text(rise->resource, rise->amount).s);
+    } else {
+        text_add(text, "grows by ");
+        if (rate.min < 0.9 * rate.max)
+            text_add(text, "%s to ", amount_text(rise->resource, rate.min).s);
+        text_add(text, "%s a %s", amount_text(rise->resource, rate.max).s, rise->by_clock ? "second" : "step");
     }
-    return best;
+    text_add(text, " on %s (%s), %s", numbers_as_ranks(&finding->ranks).s,
+             summary_host_list(summary, &finding->ranks).s,
+             rise->shape == GROWTH_STEADY   ? "steadily "
+             : rise->shape == GROWTH_BURSTS ? "in bursts "
+                                            : "");
+    describe_span(rise, text);
 }
 
-static const char *leaking_phase(const Rank *rank, const Growth *growth) {
-    const char *best = "";
-    double least_gap = HUGE_VAL;
-    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++) {
-        const double rate = traced_rate(rank, phase->growth, growth->kind);
-        if (explains(rate, growth->bytes_per_step) && fabs(rate - growth->bytes_per_step) < least_gap) {
-            least_gap = fabs(rate - growth->bytes_per_step);
-            best = phase->name;
-        }
-    }
-    return best;
+static void describe_owner(const Cause *cause, Finding *finding) {
+    const Rise *rise = &cause->worst;
+    const OwnerEntry *owner = rise->owner;
+    Text *text = &finding->message;
+    if (rise->resource == RESOURCE_RESIDENT)
+        text_add(text, rise->rank->head->allocations_seen
+                           ? " No file's allocations grow with it, so its owner is not known."
+                           : " The program's allocator could not be watched, so its owner is not known.");
+    if (!owner)
+        return;
+    text_add(text, owner->shared_pages ? " Its segments were mapped" : " It is allocated");
+    if (owner->library[0])
+        text_add(text, " by %s%s%s%s", owner->function, owner->function[0] ? " in " : "",
+                 owner->party == PARTY_PRELOAD   ? "the preloaded "
+                 : owner->party == PARTY_PROGRAM ? "the program "
+                                                 : "",
+                 owner->library);
+    if (finding->call.s[0])
+        text_add(text, owner->other_thread ? ", on a thread of its own during %s" : " under %s",
+                 finding->call.s);
+    if (finding->phase.s[0])
+        text_add(text, " in %s", finding->phase.s);
+    if (owner->block_bytes > 0)
+        text_add(text, ", lately in blocks of %s", text_bytes((double)owner->block_bytes).s);
+    text_add(text, "%s.", owner->library[0] ? "" : ", by code that has no name in this record");
+    if (cause->blame.unreleased.s[0])
+        text_add(text, " %s So %s does not free them, and MPI is not at fault.", cause->blame.unreleased.s,
+                 streq(cause->blame.source, WATCH_APPLICATION) ? "the program" : "the library that makes them");
 }
 
-/* Whose growth it is in a watched program. The application's own buffers may come and go too much to be read
- * from a few steps, so it also gets what the libraries' calls do not explain. */
-static const char *watched_source(const Rank *rank, const Growth *growth) {
-    if (rank->head->traced_steps == 0)
-        return "unknown";
-    double routines = 0, application = 0, mpi = 0;
-    for (const PhaseEntry *phase = rank->phases; phase < rank->phases + rank->head->phase_count; phase++) {
-        const double rate = traced_rate(rank, phase->growth, growth->kind);
-        if (phase_is_routine(phase->name))
-            routines += rate;
-        else
-            application += rate;
-    }
-    for (const CallEntry *call = rank->calls; call < rank->calls + rank->head->call_count; call++) {
-        mpi += makes_types(call) ? 0 : call_rate(rank, call, growth->kind);
-        if (!phase_is_routine(rank_phase_name(rank, call->phase)))
-            application -= traced_rate(rank, call->growth, growth->kind);
-    }
-
-    if (fabs(application / growth->bytes_per_step - 1) < 0.1)
-        return WATCH_APPLICATION;
-    if (leaking_call(rank, growth) || mpi > 0.5 * growth->bytes_per_step)
-        return "mpi";
-    return routines > 0.5 * growth->bytes_per_step ? "library" : WATCH_APPLICATION;
-}
-
-/* Returns the next thing to try, or NULL for the usual one. */
-static const char *describe_source(const Rank *rank, const char *source, double rate, Text *text) {
-    const double tick = WATCH_TICK;
-    if (rank->head->solves.step_solves == 0)
-        text_add(text, " A step is %g s here, so that is %s a second.", tick, text_bytes(rate / tick).s);
-    if (streq(source, WATCH_APPLICATION)) {
-        text_add(text, " The growth is in the application's own time: the library calls that watch sees do not "
-                       "explain it.");
-        return "Look for the leak in the program, with a heap profiler such as heaptrack or valgrind's massif.";
-    }
-    if (!streq(source, "unknown"))
-        text_add(text, " The growth is inside %s calls, not in the application.",
-                 streq(source, "mpi") ? "MPI" : "ScaLAPACK's, BLACS's or ELPA's");
-    return NULL;
-}
-
-/* The step at which the first node fills, from what it had free at the start and what its ranks have taken
- * since. */
-static double exhaustion_step(const Summary *summary, const double *rates, const Host **first) {
-    double earliest = HUGE_VAL;
+/* The node that fills first, from what it had free at the start and what its ranks have taken since. */
+static void describe_exhaustion(const Summary *summary, const Cause *cause, Finding *finding) {
+    const Host *first = NULL;
+    double step = HUGE_VAL, seconds = HUGE_VAL;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
-        double rate = 0, room = (double)host->node->memory_room;
+        double per_step = 0, per_second = 0, room = (double)host->node->memory_room;
         for (int64_t i = 0; i < host->rank_count; i++) {
             const RankHead *head = host->ranks[i]->head;
-            rate += rates[host->ranks[i] - summary->record->ranks];
-            room -= (double)(head->peak_bytes - head->ledger[LEDGER_BEFORE_INIT].resident);
+            per_step += cause->per_step[host->ranks[i] - summary->record->ranks];
+            per_second += cause->per_second[host->ranks[i] - summary->record->ranks];
+            room -= (double)head->peak_bytes - (double)head->ledger[LEDGER_BEFORE_INIT].resident;
         }
-        const double step = rate > 0 ? (double)host->ranks[0]->head->step + fmax(room, 0) / rate : HUGE_VAL;
-        if (host->node->memory_room > 0 && step < earliest) {
-            earliest = step;
-            *first = host;
+        const RankHead *head = host->ranks[0]->head;
+        if (host->node->memory_room > 0 && per_second > 0 &&
+            head->work_seconds + fmax(room, 0) / per_second < seconds) {
+            seconds = head->work_seconds + fmax(room, 0) / per_second;
+            step = floor((double)head->step + fmax(room, 0) / per_step);
+            first = host;
         }
     }
-    return floor(earliest);
-}
-
-static const StepSample *first_judged(const Rank *rank, const Growth *growth) {
-    const StepSample *first = rank->samples;
-    while (first->step < growth->first_step)
-        first++;
-    return first;
-}
-
-/* Returns whether miniscf's own allocations are flat. */
-static bool describe_holdings(const Rank *rank, const Growth *growth, bool watched, Text *text) {
-    static const char *const handles[COUNTED_HANDLES] = {[HANDLE_COMM] = "communicators",
-                                                         [HANDLE_GROUP] = "groups",
-                                                         [HANDLE_TYPE] = "datatypes",
-                                                         [HANDLE_REQUEST] = "requests"};
-    const StepSample *first = first_judged(rank, growth), *last = rank->samples + rank->head->sample_count - 1;
-    if (!watched && last->own == first->own)
-        text_add(text, " miniscf's own allocations are flat.");
-    else if (!watched)
-        text_add(text, " Apart from that, miniscf's own allocations changed by %s.",
-                 text_bytes((double)(last->own - first->own)).s);
-    for (int kind = 0; kind < COUNTED_HANDLES; kind++)
-        if (2 * (last->handles[kind] - first->handles[kind]) > last->step - first->step)
-            text_add(text, " Live %s rose from %lld to %lld, so their caller does not free them.",
-                     handles[kind], (long long)first->handles[kind], (long long)last->handles[kind]);
-    return last->own == first->own;
-}
-
-static void report_growth(const Summary *summary, Findings *findings, Numbers ranks, const double *rates,
-                          const Rank *worst, const Growth *growth) {
-    static const char *const kinds[USE_KINDS] = {[USE_HEAP] = "The heap",
-                                                 [USE_MAPPED] = "Memory mapped past malloc",
-                                                 [USE_ANONYMOUS] = "Resident memory"};
-    const char *source = summary->run.watched ? watched_source(worst, growth) : NULL;
-    const bool own_doing = source && streq(source, WATCH_APPLICATION);
-    const CallEntry *call = own_doing ? NULL : leaking_call(worst, growth);
-    const char *phase = call        ? rank_phase_name(worst, call->phase)
-                        : own_doing ? WATCH_ROOT "/" WATCH_APPLICATION
-                                    : leaking_phase(worst, growth);
-    Numbers by_rank = {0};
-    double least = growth->bytes_per_step;
-    for (int64_t i = 0; i < summary->record->rank_count; i++)
-        if (rates[i] > 0) {
-            least = fmin(least, rates[i]);
-            numbers_add(&by_rank, llround(rates[i]));
-        }
-    Phrase lower = {""};
-    if (least < 0.9 * growth->bytes_per_step)
-        snprintf(lower.s, sizeof lower.s, "%.20s to ", text_bytes(least).s);
-    Text text = {0};
-    text_add(&text, "%s grows by %s%s a step on %s (%s), steadily from step %lld to %lld",
-             worst->head->heap_not_walked ? "Memory" : kinds[growth->kind], lower.s,
-             text_bytes(growth->bytes_per_step).s, numbers_as_ranks(&ranks).s,
-             summary_host_list(summary, &ranks).s, (long long)growth->first_step, (long long)growth->last_step);
-    if (phase[0])
-        text_add(&text, ", in %s, %s%s.", phase, call ? "under " : "but under no single MPI call",
-                 call ? call->name : "");
-    else
-        text_add(&text, ", in no single phase.");
-    const char *next = source ? describe_source(worst, source, growth->bytes_per_step, &text) : NULL;
-    const bool flat = describe_holdings(worst, growth, source != NULL, &text);
-    const Host *host = NULL;
-    const double step = exhaustion_step(summary, rates, &host);
-    if (host)
-        text_add(&text, " At this rate %s%s runs out of memory near step %.0f.",
-                 host->node->room_is_cgroup ? "the job's cgroup on " : "", host->node->host, step);
-    Finding *finding = finding_add(findings, "memory-growth", ranks);
-    finding_locate(finding, phase, call ? call->name : NULL);
-    finding->next =
-        next     ? next
-        : source ? finding_advice(summary, "memory-growth")
-        : call
-            ? "Run the same deck on one node, and with another MPI library or transport; if the growth goes, "
-              "send both records to the MPI vendor."
-            : "Run the same deck with another solver, ScaLAPACK or BLAS, to see which the growth follows.";
-    finding->message = text;
-    finding_count(finding, "bytes_per_step", llround(growth->bytes_per_step));
-    finding_counts(finding, "bytes_per_step_by_rank", by_rank);
-    finding_flag(finding, "own_flat", flat);
     finding_real(finding, "out_of_memory_step", step);
-    if (source)
-        finding_text(finding, "source", source);
+    finding_real(finding, "out_of_memory_seconds", seconds);
+    if (!first)
+        return;
+    text_add(&finding->message, " At this rate %s%s runs out of memory after %s",
+             first->node->room_is_cgroup ? "the job's cgroup on " : "", first->node->host,
+             text_duration(seconds).s);
+    text_add(&finding->message, cause->worst.by_clock ? "." : ", near step %.0f.", step);
 }
 
-/* A program may fill, step by step, an array that it allocated at the start. */
-static bool is_first_use(const Rank *rank, const Growth *growth) {
-    const StepSample *first = first_judged(rank, growth), *last = rank->samples + rank->head->sample_count - 1;
-    const int64_t allocated =
-        last->use[USE_HEAP] + last->use[USE_MAPPED] - first->use[USE_HEAP] - first->use[USE_MAPPED];
-    return growth->kind == USE_ANONYMOUS &&
-           2 * allocated < last->use[USE_ANONYMOUS] - first->use[USE_ANONYMOUS];
+/* Warm-up shows as such once memory has been flat for as long again. */
+static void describe_doubt(const Rise *rise, Finding *finding) {
+    const double seconds = 3 * (rise->last->seconds - rise->rank->samples[0].seconds);
+    const int64_t steps =
+        rise->last->step < GROWTH_LEAST_SAMPLES ? 3 * GROWTH_LEAST_SAMPLES : 3 * (rise->last->step % INT32_MAX);
+    text_add(&finding->message, " That may be warm-up, or a later stage of the work. A run of %s would decide.",
+             rise->by_clock ? text_duration(seconds).s : text_count((double)steps, "step").s);
+    finding_real(finding, "deciding_seconds", seconds);
+    if (!rise->by_clock)
+        finding_count(finding, "deciding_steps", steps);
+}
+
+static const char *advice_for(const Summary *summary, const Cause *cause) {
+    const char *source = cause->blame.source;
+    if (cause->worst.shape == GROWTH_UNDECIDED)
+        return "Run the same case for longer.";
+    if (is_counted(cause->worst.resource))
+        return "Look at /proc/PID/fd and /proc/PID/task of a rank while it runs: the names there say whose "
+               "they are.";
+    if (streq(source, WATCH_APPLICATION))
+        return cause->blame.unreleased.s[0]
+                   ? "Free each of them when it is no longer needed."
+                   : "Look in the program. addr2line -e turns the offsets below into lines of its source.";
+    if (streq(source, "preload"))
+        return "Run again without that library in LD_PRELOAD. If the growth goes, it is for that library's "
+               "makers.";
+    if (streq(source, "unknown"))
+        return "Run again with another MPI library and another BLAS, to see which the growth follows.";
+    if (summary->run.watched && !cause->blame.call.s[0] && streq(source, "library"))
+        return "Check that the program releases what it gets from that library, before you write to its "
+               "makers.";
+    if (summary->run.watched)
+        return finding_advice(summary, "memory-growth");
+    return streq(source, "mpi") ? "Run the same deck on one node, and with another MPI library or transport; "
+                                  "if the growth goes, send both records to the MPI vendor."
+                                : "Run the same deck with another build of that library; if the growth goes, "
+                                  "send both records to its makers.";
+}
+
+static void add_figures(const Summary *summary, const Cause *cause, Finding *finding) {
+    static const char *const resources[] = {"allocated", "shared", "resident", "descriptors", "threads"};
+    const Rise *rise = &cause->worst;
+    const int64_t worst = rise->rank - summary->record->ranks;
+    finding_text(finding, "resource", resources[rise->resource]);
+    finding_text(finding, "source", cause->blame.source);
+    if (is_counted(rise->resource))
+        return finding_real(finding, "count_per_step", cause->per_step[worst]);
+    Numbers by_rank = {0};
+    double most = 0;
+    for (int64_t i = 0; i < summary->record->rank_count; i++)
+        if (cause->per_step[i] > 0) {
+            numbers_add(&by_rank, llround(cause->per_step[i]));
+            most = fmax(most, cause->per_step[i]);
+        }
+    finding_count(finding, "bytes_per_step", llround(most));
+    finding_counts(finding, "bytes_per_step_by_rank", by_rank);
+    finding_real(finding, "bytes_per_second", cause->per_second[worst]);
+    finding_real(finding, "bytes", round(rise->amount));
+    finding_flag(finding, "own_flat", rise->last->own == rise->first->own);
+    if (library_of(rise)[0])
+        finding_text(finding, "library", library_of(rise));
+    if (rise->owner && rise->owner->function[0])
+        finding_text(finding, "function", rise->owner->function);
+    if (rise->owner && rise->owner->block_bytes > 0)
+        finding_count(finding, "block_bytes", rise->owner->block_bytes);
+}
+
+static void report_cause(const Summary *summary, const Cause *cause, Findings *findings) {
+    const Rise *rise = &cause->worst;
+    Finding *finding = finding_add(findings, "memory-growth", (Numbers){0});
+    for (int64_t i = 0; i < summary->record->rank_count; i++)
+        if (cause->per_step[i] > 0)
+            numbers_add(&finding->ranks, summary->record->ranks[i].head->rank);
+    finding_locate(finding, rise->owner ? rank_phase_name(rise->rank, rise->owner->phase) : NULL,
+                   cause->blame.call.s);
+    finding->warning = rise->shape == GROWTH_UNDECIDED;
+    finding->next = advice_for(summary, cause);
+    if (rise->owner && rise->owner->backtrace[0])
+        finding->at.backtrace = rise->owner->backtrace;
+    add_figures(summary, cause, finding);
+    describe_rise(summary, cause, finding);
+    describe_owner(cause, finding);
+    if (finding->warning)
+        describe_doubt(rise, finding);
+    else if (!is_counted(rise->resource))
+        describe_exhaustion(summary, cause, finding);
+}
+
+/* Growth that may be warm-up adds nothing to the rate of growth that is none. */
+static void add_rise(const Record *record, const Rise *rise, const Blame *blame, Cause *cause) {
+    const size_t ranks = (size_t)record->rank_count;
+    if (!cause->per_step) {
+        *cause = (Cause){*rise, *blame, text_calloc(2 * ranks, sizeof(double))};
+        cause->per_second = cause->per_step + ranks;
+    }
+    if (cause->worst.shape == GROWTH_UNDECIDED && rise->shape != GROWTH_UNDECIDED)
+        memset(cause->per_step, 0, 2 * ranks * sizeof(double));
+    if (outweighs(rise, &cause->worst)) {
+        cause->worst = *rise;
+        cause->blame = *blame;
+    }
+    if (rise->shape == GROWTH_UNDECIDED && cause->worst.shape != GROWTH_UNDECIDED)
+        return;
+    cause->per_step[rise->rank - record->ranks] += rise->per_step;
+    cause->per_second[rise->rank - record->ranks] += rise->per_second;
+}
+
+static int weightiest_first(const void *left, const void *right) {
+    const Rise *a = &((const Cause *)left)->worst, *b = &((const Cause *)right)->worst;
+    return outweighs(b, a) - outweighs(a, b);
 }
 
 void rule_growth(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
-    double *rates = text_calloc((size_t)record->rank_count, sizeof *rates);
-    Numbers ranks = {0};
-    const Rank *worst = NULL;
-    Growth fastest = {.steady = false};
-    for (int64_t i = 0; i < record->rank_count; i++) {
-        const Rank *rank = &record->ranks[i];
-        const Growth growth = growth_estimate(rank->samples, rank->head->sample_count,
-                                              (int64_t)summary->run.limits.growth_threshold);
-        if (!growth.steady || (summary->run.watched && is_first_use(rank, &growth)))
-            continue;
-        rates[i] = growth.bytes_per_step;
-        numbers_add(&ranks, rank->head->rank);
-        if (growth.bytes_per_step > fastest.bytes_per_step) {
-            fastest = growth;
-            worst = rank;
+    Cause causes[MOST_CAUSES] = {0};
+    size_t count = 0;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        Rise rises[MOST_RISES];
+        for (int i = 0, found = growth_find(summary, rank, rises); i < found; i++) {
+            const Blame blame = growth_blame(&rises[i]);
+            size_t at = 0;
+            while (at < count && !shares_cause(&causes[at], &rises[i], &blame))
+                at++;
+            if (at == MOST_CAUSES)
+                continue;
+            add_rise(record, &rises[i], &blame, &causes[at]);
+            count += at == count;
         }
     }
-    if (worst)
-        report_growth(summary, findings, ranks, rates, worst, &fastest);
-    free(rates);
+    qsort(causes, count, sizeof *causes, weightiest_first);
+    for (size_t i = 0; i < count; i++) {
+        report_cause(summary, &causes[i], findings);
+        free(causes[i].per_step);
+    }
 }

@@ -2,25 +2,13 @@
 
 #include "diag/base/text.h"
 #include "diag/probe/handles.h"
-#include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/shapes.h"
 
-enum { REMEMBERED_HANDLES = 64, TIMED_EVERY = 31 };
-
-/* What a call did to the live handles: `change` of them were made (or freed, if negative). `key` tells one
- * handle from another, and is 0 for requests. */
-typedef struct {
-    int kind;
-    int64_t change;
-    uintptr_t key;
-} HandleUse;
-#define NO_HANDLE ((HandleUse){LOG_NONE, 0, 0})
+enum { TIMED_EVERY = 31 };
 
 static Tracked tracked_routines[LOG_ROUTINES];
 static CallEntry unrecorded; /* takes the calls for which the log has no room */
-static int64_t use_before[USE_KINDS];
-static bool tracing_too_dear;
 
 static void find_arguments(Tracked *tracked) {
     const Signature *signature = &tracked->signature;
@@ -67,9 +55,9 @@ Tracked *account_track(Function *function) {
     return tracked;
 }
 
-static uintptr_t live_requests(const Frame *frame) {
+static int64_t live_requests(const Frame *frame) {
     const Handle *requests = frame_word(frame, frame->tracked->requests);
-    uintptr_t live = 0;
+    int64_t live = 0;
     for (int i = requests ? shape_length(frame, frame->tracked->requests) : 0; i > 0; i--)
         live += (uintptr_t)requests[i - 1] != null_handles[HANDLE_REQUEST];
     return live;
@@ -92,13 +80,7 @@ static void begin_mpi_call(Frame *frame) {
     }
     log->head.call = frame->entry = *entry ? *entry - 1 : LOG_CALLS;
     if (tracked->signature.role == ROLE_COMPLETE)
-        frame->handle_before = live_requests(frame);
-    else if (tracked->handle >= 0 && tracked->signature.arguments[tracked->handle].kind != ARG_NEW_HANDLE)
-        frame->handle_before = pointed_handle(frame);
-    frame->traced = probe.tracing && !tracing_too_dear && tracked->signature.role != ROLE_LOCAL &&
-                    pthread_equal(pthread_self(), probe.thread);
-    if (frame->traced)
-        memory_use(0, use_before);
+        frame->requests_before = live_requests(frame);
 }
 
 /* BLACS makes, commits and frees a datatype for every message. Such calls never wait, and take about as long as
@@ -116,92 +98,29 @@ void account_begin(Frame *frame) {
         probe.log->head.routine = tracked->routine;
 }
 
-static HandleUse handle_use(const Frame *frame) {
+static void count_handles(const Frame *frame) {
     const Tracked *tracked = frame->tracked;
-    if (tracked->signature.role == ROLE_COMPLETE)
-        return (HandleUse){HANDLE_REQUEST, (int64_t)live_requests(frame) - (int64_t)frame->handle_before, 0};
     const Argument *argument = tracked->handle >= 0 ? &tracked->signature.arguments[tracked->handle] : NULL;
-    if (!argument)
-        return NO_HANDLE;
-    if (argument->kind != ARG_NEW_HANDLE)
-        return (HandleUse){argument->detail, -(argument->kind == ARG_FREED_HANDLE), frame->handle_before};
-    const uintptr_t key = pointed_handle(frame);
-    if (key == null_handles[argument->detail])
-        return NO_HANDLE;
-    return (HandleUse){argument->detail, 1, argument->detail == HANDLE_REQUEST ? 0 : key};
-}
-
-/* The call that answers for a handle's memory is the one that made it: were a free charged to itself, every
- * constructor would seem to leak. */
-static CallEntry *answerable_call(CallEntry *open_call, HandleUse use) {
-    static struct {
-        uintptr_t key;
-        CallEntry *maker;
-    } made[HANDLE_KINDS][REMEMBERED_HANDLES];
-    static unsigned counts[HANDLE_KINDS];
-    if (use.kind == LOG_NONE)
-        return open_call;
-    if (use.change > 0) {
-        const unsigned slot = counts[use.kind]++ % REMEMBERED_HANDLES;
-        made[use.kind][slot].key = use.key;
-        return made[use.kind][slot].maker = open_call;
-    }
-    for (unsigned age = 1; age <= REMEMBERED_HANDLES; age++) {
-        const unsigned slot = (counts[use.kind] - age) % REMEMBERED_HANDLES;
-        if (made[use.kind][slot].maker && made[use.kind][slot].key == use.key)
-            return made[use.kind][slot].maker;
-    }
-    return open_call;
-}
-
-/* A datatype that a message still refers to outlives its free, and goes in some later call. What such a call
- * gives back first pays off what the last datatype's maker still holds. */
-static void charge_growth(CallEntry *call, HandleUse use, const int64_t after[USE_KINDS]) {
-    static CallEntry *type_maker;
-    if (!call)
-        return;
-    if (use.kind == HANDLE_TYPE)
-        type_maker = call;
-    for (int kind = 0; kind < USE_KINDS; kind++) {
-        int64_t change = after[kind] - use_before[kind];
-        if (change < 0 && type_maker && type_maker->growth[kind] > 0) {
-            const int64_t paid = -change < type_maker->growth[kind] ? -change : type_maker->growth[kind];
-            type_maker->growth[kind] -= paid;
-            change += paid;
-        }
-        call->growth[kind] += change;
-    }
-}
-
-/* A step that is only partly traced would blame the wrong call, so then no call is blamed. */
-static void pay_for_trace(double seconds) {
-    probe.trace_seconds += seconds;
-    tracing_too_dear = probe.trace_seconds > 2 * phase_trace_allowance();
-    for (int64_t i = 0; tracing_too_dear && i < probe.log->head.call_count; i++)
-        memset(probe.log->calls[i].growth, 0, sizeof probe.log->calls[i].growth);
+    if (tracked->signature.role == ROLE_COMPLETE)
+        probe.handles[HANDLE_REQUEST] += live_requests(frame) - frame->requests_before;
+    else if (argument && argument->kind == ARG_FREED_HANDLE)
+        probe.handles[argument->detail]--;
+    else if (argument && argument->kind == ARG_NEW_HANDLE)
+        probe.handles[argument->detail] += pointed_handle(frame) != null_handles[argument->detail];
 }
 
 static void end_mpi_call(const Frame *frame, double seconds) {
     CallEntry *call = frame->entry < LOG_CALLS ? &probe.log->calls[frame->entry] : &unrecorded;
     const bool succeeded = (int)frame->result == MPI_SUCCESS && frame->tracked->signature.routine;
     const bool in_vain = succeeded && frame_polled_in_vain(frame);
-    const HandleUse use = succeeded && !in_vain ? handle_use(frame) : NO_HANDLE;
     call->seconds += seconds;
     call->bytes += succeeded ? shape_bytes(frame) : 0;
     if (++call->calls == 1)
         call->first_seconds = frame->seconds;
     if (frame->seconds > call->longest_seconds)
         call->longest_seconds = frame->seconds;
-    if (use.kind != LOG_NONE && use.kind < COUNTED_HANDLES)
-        probe.handles[use.kind] += use.change;
-    if (frame->traced) {
-        int64_t after[USE_KINDS];
-        const double began = phase_clock();
-        memory_use(0, after);
-        charge_growth(answerable_call(call, use), use, after);
-        if (probe.preloaded)
-            pay_for_trace(2 * (phase_clock() - began));
-    }
+    if (succeeded && !in_vain)
+        count_handles(frame);
     probe.log->head.call = LOG_NONE;
     if (in_vain) {
         __atomic_store_n(&probe.polled_call, frame->entry, __ATOMIC_RELAXED);

@@ -1,4 +1,4 @@
-/* Calls, time, bytes and memory growth of each routine, and of each MPI function in each phase. */
+/* Calls, time and bytes of each routine, and of each MPI function in each phase. */
 #ifndef MINISCF_ACCOUNT_H
 #define MINISCF_ACCOUNT_H
 

@@ -14,35 +14,29 @@ void backtrace_prepare(void) {
     backtrace(&frame, 1);
 }
 
+/* A return address may lie just past the end of its function. */
+static bool find_frame(const void *address, Dl_info *frame, bool *ours) {
+    Dl_info self = {0};
+    if (!dladdr((const char *)address - 1, frame) || !dladdr(&probe, &self))
+        return false;
+    *ours = frame->dli_fbase == self.dli_fbase;
+    return true;
+}
+
 /* dladdr and snprintf are not promised to work in a signal handler, but they take no lock of malloc's, and the
  * cause is in the journal before they run. */
-void backtrace_keep(bool in_handler) {
-    void *frames[MOST_FRAMES];
-    const int count = backtrace(frames, MOST_FRAMES);
-    char *text = probe.log->head.exit.backtrace;
-    size_t room = sizeof probe.log->head.exit.backtrace;
-    Dl_info self = {0}, frame;
-    dladdr(&probe, &self);
-    bool in_probe = true; /* the innermost frames are those that got here */
+void backtrace_print(void *const *frames, int count, char *text, size_t room) {
+    Dl_info frame;
+    bool ours;
+    *text = '\0';
     for (int i = 0; i < count; i++) {
-        /* A return address may lie just past the end of its function. */
-        if (!dladdr((char *)frames[i] - 1, &frame) || (in_probe && frame.dli_fbase == self.dli_fbase))
+        if (!find_frame(frames[i], &frame, &ours) ||
+            (ours && !frame.dli_sname)) /* wrappers and static functions */
             continue;
-        in_probe = false;
-        if (frame.dli_fbase == self.dli_fbase && !frame.dli_sname) /* the wrappers, and static functions */
-            continue;
-        if (in_handler) { /* the first frame that is not ours is the signal's return path */
-            in_handler = false;
-            continue;
-        }
-        const char *slash = strrchr(frame.dli_fname, '/');
         const char *base = frame.dli_sname ? frame.dli_saddr : frame.dli_fbase;
         const size_t length =
             (size_t)snprintf(text, room, "%s+0x%tx (%s)\n", frame.dli_sname ? frame.dli_sname : "",
-                             (const char *)frames[i] - base,
-                             frame.dli_fbase == self.dli_fbase ? "miniscf"
-                             : slash                           ? slash + 1
-                                                               : frame.dli_fname);
+                             (const char *)frames[i] - base, ours ? "miniscf" : basename(frame.dli_fname));
         if (length >= room) {
             *text = '\0';
             break;
@@ -52,12 +46,26 @@ void backtrace_keep(bool in_handler) {
     }
 }
 
+/* The innermost frames are those that got here, and in a handler the signal's return path. */
+void backtrace_keep(bool in_handler) {
+    void *frames[MOST_FRAMES];
+    const int count = backtrace(frames, MOST_FRAMES);
+    ExitState *state = &probe.log->head.exit;
+    Dl_info frame;
+    bool ours = true;
+    int first = 0;
+    while (first < count && (!find_frame(frames[first], &frame, &ours) || ours))
+        first++;
+    first += in_handler;
+    backtrace_print(frames + first, count - first, state->backtrace, sizeof state->backtrace);
+}
+
 void backtrace_keep_signal(int number, const siginfo_t *info) {
     ExitState *state = &probe.log->head.exit;
     state->signal = number;
     const int length =
         snprintf(state->message, sizeof state->message, "signal %d (%s)", number, strsignal(number));
     if (info->si_code > 0)
-        snprintf(state->message + length, sizeof state->message - (size_t)length, " at address %p",
-                 info->si_addr);
+        snprintf(state->message + length, sizeof state->message - (size_t)length, " at address 0x%jx",
+                 (uintmax_t)(uintptr_t)info->si_addr);
 }

@@ -1,4 +1,4 @@
-/* Puts the evidence of a rank's end into its log. */
+/* Backtraces as text, and the evidence of a rank's end in its log. */
 #ifndef MINISCF_BACKTRACE_H
 #define MINISCF_BACKTRACE_H
 
@@ -7,6 +7,9 @@
 
 /* Loads the unwinder, which a signal handler must not do. */
 void backtrace_prepare(void);
+
+/* A line for each frame that fits: symbol+offset (file). */
+void backtrace_print(void *const *frames, int count, char *text, size_t room);
 
 /* This thread's frames, from the first that is not miniscf's. */
 void backtrace_keep(bool in_handler);

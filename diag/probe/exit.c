@@ -3,6 +3,7 @@
 #include "diag/probe/backtrace.h"
 #include "diag/probe/journal.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/sites.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -53,6 +54,7 @@ static void on_alarm(int number) {
 static void set_ending(int64_t state) {
     if (reported)
         _exit(final_status);
+    sites_stop(); /* the thread that holds their lock may be stopped for good */
     probe.log->head.exit.state = state;
     probe.log->head.exit.time = journal_time();
     signal(SIGALRM, on_alarm);

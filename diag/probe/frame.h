@@ -34,9 +34,8 @@ typedef struct Frame {
 
     /* account.c */
     int entry;
-    bool traced;
     double weight;
-    uintptr_t handle_before;
+    int64_t requests_before;
 
     /* describe.c */
     uint8_t *end;

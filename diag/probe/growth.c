@@ -10,38 +10,34 @@ static int ascending(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* The lowest value in one of `windows` equal parts. Buffers in flight only ever add, so the floor is quiet. */
-static double window_floor(const StepSample *samples, int64_t count, int kind, int window, int windows) {
-    const int64_t first = count * window / windows;
-    int64_t lowest = samples[first].use[kind];
-    for (int64_t i = first; i < count * (window + 1) / windows; i++)
-        if (samples[i].use[kind] < lowest)
-            lowest = samples[i].use[kind];
-    return (double)lowest;
+/* The lowest value from `first` to before `end`. Buffers in flight only ever add, so the floor is quiet. */
+static double floor_of(const double *amount, int first, int end) {
+    double lowest = amount[first];
+    for (int i = first; i < end; i++)
+        lowest = fmin(lowest, amount[i]);
+    return lowest;
 }
 
-/* Bytes a step if the floor rises from every window to the next without fading away, else 0. It is `even` if
- * all rises but one are alike. */
-static double steady_rate(const StepSample *samples, int64_t count, int kind, bool *even) {
+/* The rate if the floor rises from every window to the next without fading away, else 0. It is `even` if all
+ * rises but one are alike. */
+static double steady_rate(const double *progress, const double *amount, int count, bool *even) {
     double rises[GROWTH_WINDOWS - 1];
     for (int w = 0; w + 1 < GROWTH_WINDOWS; w++) {
-        const int64_t steps =
-            samples[count * (w + 1) / GROWTH_WINDOWS].step - samples[count * w / GROWTH_WINDOWS].step;
-        rises[w] = (window_floor(samples, count, kind, w + 1, GROWTH_WINDOWS) -
-                    window_floor(samples, count, kind, w, GROWTH_WINDOWS)) /
-                   (double)steps;
-        if (rises[w] <= 0)
+        const int first = count * w / GROWTH_WINDOWS, next = count * (w + 1) / GROWTH_WINDOWS;
+        const double rise =
+            floor_of(amount, next, count * (w + 2) / GROWTH_WINDOWS) - floor_of(amount, first, next);
+        if (rise <= 0 || progress[next] <= progress[first])
             return 0;
+        rises[w] = rise / (progress[next] - progress[first]);
     }
     if (fmax(rises[GROWTH_WINDOWS - 3], rises[GROWTH_WINDOWS - 2]) < 0.6 * fmin(rises[0], rises[1]))
         return 0;
     /* The median slope over half the span is blind to a single jump near either end; the median rise is blind
      * to one in the middle, but coarse where memory grows in stairs. */
     double slopes[LOG_SAMPLES];
-    const int64_t half = count / 2, pairs = count - half;
-    for (int64_t i = 0; i < pairs; i++)
-        slopes[i] = (double)(samples[i + half].use[kind] - samples[i].use[kind]) /
-                    (double)(samples[i + half].step - samples[i].step);
+    const int half = count / 2, pairs = count - half;
+    for (int i = 0; i < pairs; i++)
+        slopes[i] = (amount[i + half] - amount[i]) / fmax(progress[i + half] - progress[i], 1e-9);
     const double last_rise = rises[GROWTH_WINDOWS - 2];
     qsort(slopes, (size_t)pairs, sizeof slopes[0], ascending);
     qsort(rises, GROWTH_WINDOWS - 1, sizeof rises[0], ascending);
@@ -51,32 +47,95 @@ static double steady_rate(const StepSample *samples, int64_t count, int kind, bo
     return rises[0] >= 0.3 * rate && last_rise >= 0.45 * rate ? rate : 0;
 }
 
-Growth growth_estimate(const StepSample *samples, int64_t count, int64_t least_bytes) {
-    /* A leak may start late, so the last half gets a look of its own. The first quarter is always warm-up. */
-    for (int quarters = 1; quarters <= 2 && count >= GROWTH_LEAST_SAMPLES * quarters * quarters; quarters++) {
-        const StepSample *first = samples + count * quarters / 4, *last = samples + count - 1;
-        for (int kind = 0; kind < USE_KINDS; kind++) {
-            bool even = false;
-            const double rate = steady_rate(first, last - first + 1, kind, &even);
-            /* MPI's pools of message buffers creep up unevenly for a long time, and resident pages rise while a
-             * mapped pool is first used. Such growth must be far larger to count. */
-            const double least = (double)least_bytes * (even && kind != USE_ANONYMOUS ? 1 : 24);
-            if (rate > 0 && rate * (double)(last->step - first->step) >= least)
-                return (Growth){true, kind, rate, first->step, last->step};
-        }
+/* The first quarter is always warm-up. A leak may start late, so the last half and the last third get looks of
+ * their own, where there are samples enough. */
+Growth growth_steady(const Series *series, double least, double least_uneven) {
+    static const struct {
+        int twelfths, least_samples;
+    } spans[] = {{3, GROWTH_LEAST_SAMPLES}, {6, 40}, {8, 54}};
+    const int last = series->count - 1;
+    for (size_t i = 0; i < sizeof spans / sizeof spans[0] && series->count >= spans[i].least_samples; i++) {
+        const int first = series->count * spans[i].twelfths / 12;
+        bool even = false;
+        const double rate =
+            steady_rate(series->progress + first, series->amount + first, last - first + 1, &even);
+        if (rate > 0 &&
+            rate * (series->progress[last] - series->progress[first]) >= (even ? least : least_uneven))
+            return (Growth){GROWTH_STEADY, rate, first, last};
     }
-    return (Growth){.steady = false};
+    return (Growth){GROWTH_NONE};
 }
 
-bool growth_suspected(const StepSample *samples, int64_t count, int64_t least_bytes) {
-    const int64_t reach = 1 + count / 8;
-    for (int kind = 0; kind < USE_KINDS && count > 4 * reach; kind++) {
-        int rises = 0;
-        for (const StepSample *s = samples + count - 1; rises < 3; s -= reach, rises++)
-            if (s->use[kind] <= s[-reach].use[kind] + (kind == USE_ANONYMOUS ? 16384 : least_bytes))
-                break;
-        if (rises == 3)
-            return true;
+/* The samples at which a rise has gained another twentieth of its whole, and more than the noise. */
+typedef struct {
+    int count, first, last, longest_gap;
+} Bursts;
+
+static Bursts find_bursts(const double *kept, int first, int end, double noise) {
+    const double part = fmax((kept[end] - kept[first]) / 20, noise);
+    Bursts bursts = {0};
+    for (int i = first + 1, level = first; i <= end; i++) {
+        if (kept[i] - kept[level] < part)
+            continue;
+        if (bursts.count++ == 0)
+            bursts.first = i;
+        else if (i - bursts.last > bursts.longest_gap)
+            bursts.longest_gap = i - bursts.last;
+        bursts.last = level = i;
     }
-    return false;
+    return bursts;
+}
+
+/* The least of each sample and all later ones. */
+static void find_kept(const Series *series, double *kept) {
+    for (int i = series->count - 1; i >= 0; i--)
+        kept[i] = i + 1 < series->count ? fmin(series->amount[i], kept[i + 1]) : series->amount[i];
+}
+
+double growth_noise(const Series *series) {
+    const int warm = series->count / 4, count = series->count - warm;
+    double passing[LOG_SAMPLES];
+    find_kept(series, passing);
+    for (int i = warm; i < series->count; i++)
+        passing[i] = series->amount[i] - passing[i];
+    qsort(passing + warm, (size_t)count, sizeof *passing, ascending);
+    return count > 0 ? passing[warm + 4 * (count - 1) / 5] : 0;
+}
+
+Growth growth_large(const Series *series, double least, int bursts) {
+    const int count = series->count, warm = count / 4, end = count - 1;
+    double kept[LOG_SAMPLES];
+    if (count < 3)
+        return (Growth){GROWTH_NONE};
+    find_kept(series, kept);
+    const double noise = growth_noise(series);
+    if (kept[end] - kept[warm] < least + noise)
+        return (Growth){GROWTH_NONE};
+    const Bursts found = find_bursts(kept, warm, end, noise);
+    const double *progress = series->progress;
+    const int quiet = end - found.last, middle = (found.first + end) / 2;
+    const bool goes_on = 2 * quiet <= 3 * found.longest_gap || 8 * quiet <= count;
+    const bool fades = 4 * (kept[end] - kept[middle]) < kept[end] - kept[found.first];
+    if (found.count >= bursts && 5 * (found.last - found.first) >= count && goes_on && !fades &&
+        progress[found.last] > progress[found.first])
+        return (Growth){GROWTH_BURSTS,
+                        (kept[found.last] - kept[found.first]) / (progress[found.last] - progress[found.first]),
+                        found.first, found.last};
+    /* Warm-up is over once memory has been flat for as long as it took. What only the last sample shows may be
+     * a passing need. */
+    if (kept[end - 1] - kept[(count - 1) / 2] < least / 2 + noise ||
+        progress[found.last] <= progress[found.first - 1])
+        return (Growth){GROWTH_NONE};
+    return (Growth){GROWTH_UNDECIDED,
+                    (kept[found.last] - kept[found.first - 1]) /
+                        (progress[found.last] - progress[found.first - 1]),
+                    found.first - 1, found.last};
+}
+
+int growth_before_release(const Series *series) {
+    int highest = series->count - 1;
+    for (int i = highest - 1; i >= 0 && 6 * i >= 5 * series->count; i--)
+        if (series->amount[i] > series->amount[highest])
+            highest = i;
+    return highest + 1;
 }

@@ -1,4 +1,4 @@
-/* Tells steady growth from warm-up, a plateau and allocator noise. Arithmetic only. */
+/* Tells growth from warm-up, a plateau and noise. Arithmetic only. */
 #ifndef MINISCF_GROWTH_H
 #define MINISCF_GROWTH_H
 
@@ -6,20 +6,38 @@
 
 #include <stdbool.h>
 
-enum { GROWTH_LEAST_SAMPLES = 10 };
+enum { GROWTH_LEAST_SAMPLES = 10, GROWTH_UNEVEN_FACTOR = 24 };
+
+/* Amounts, and how far the run had come at each: in steps, calls or seconds. */
+typedef struct {
+    double progress[LOG_SAMPLES], amount[LOG_SAMPLES];
+    int count;
+} Series;
+
+typedef enum {
+    GROWTH_NONE,
+    GROWTH_UNDECIDED, /* it may be warm-up */
+    GROWTH_BURSTS,
+    GROWTH_STEADY
+} GrowthShape;
 
 typedef struct {
-    bool steady;
-    int kind; /* USE_HEAP, USE_MAPPED or USE_ANONYMOUS */
-    double bytes_per_step;
-    int64_t first_step, last_step; /* the span that was judged */
+    GrowthShape shape;
+    double rate;     /* for each unit of progress */
+    int first, last; /* the samples between which it was measured */
 } Growth;
 
-/* Steady growth of at least `least_bytes` over the judged span, in the first view of memory that shows it. */
-Growth growth_estimate(const StepSample *samples, int64_t count, int64_t least_bytes);
+/* A floor that keeps rising to the end: evenly by `least` in all, or unevenly by `least_uneven`. */
+Growth growth_steady(const Series *series, double least, double least_uneven);
 
-/* A cheap early sign, which may be wrong: the newest samples keep rising, by more than `least_bytes` each time.
- */
-bool growth_suspected(const StepSample *samples, int64_t count, int64_t least_bytes);
+/* A lasting rise of at least `least`, in any shape. It is GROWTH_BURSTS if it comes in `bursts` parts or more,
+ * and is still going on; else GROWTH_UNDECIDED if it came late. */
+Growth growth_large(const Series *series, double least, int bursts);
+
+/* How much comes and goes on top of what is kept, in four samples of five. */
+double growth_noise(const Series *series);
+
+/* The count of samples before a drop at the very end, as when a program frees its memory. */
+int growth_before_release(const Series *series);
 
 #endif

@@ -14,6 +14,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { CALLS_APART = 32 };
+
 FAST_THREAD_LOCAL Symbol *called_symbol;
 
 static FAST_THREAD_LOCAL struct {
@@ -173,6 +175,8 @@ static Returned measure(const Symbol *symbol, Tracked *tracked, Word *words, dou
     thread.in_mpi = signature->is_mpi;
     if (hooked)
         run_hook(call_hooks.after, &frame);
+    if (call_hooks.now_and_then && signature->is_mpi && probe.completed_calls % CALLS_APART == 0)
+        call_hooks.now_and_then();
     thread.in_mpi = false;
     thread.in_library = frame.inner;
     return returned;

@@ -15,7 +15,8 @@ typedef enum {
  * than local. Calls that a hook makes are not listed. Any may be NULL. */
 typedef struct {
     void (*before)(Frame *frame), (*after)(Frame *frame);
-    void (*abort)(int code); /* before any call of MPI_Abort, even where nothing is counted */
+    void (*abort)(int code);    /* before any call of MPI_Abort, even where nothing is counted */
+    void (*now_and_then)(void); /* after every few MPI calls */
 } CallHooks;
 
 /* From now on calls are counted. */

@@ -95,10 +95,6 @@ void journal_reserve(int area, size_t bytes) {
     const size_t to = (bytes + RESERVE_STEP - 1) / RESERVE_STEP * RESERVE_STEP;
     if (journal.in_file[area] && !allocate(area, from, to))
         leave_file(area);
-    if (!journal.in_file[area]) {
-        memset(journal.areas + area_starts[area] + from, 0, to - from);
-        probe.log_bytes += (int64_t)(to - from);
-    }
     journal.reserved[area] = to;
     errno = saved_errno;
 }
@@ -143,7 +139,6 @@ static bool map_log(void) {
     uint8_t *before = journal.areas, *areas = map_file(JOURNAL_AREAS, ALL_AREAS, area_offset(0));
     if (areas) {
         journal.areas = areas;
-        probe.log_bytes = 0;
         for (int area = 0; area < AREA_COUNT; area++) {
             const size_t bytes = probe.log->head.areas[area].bytes;
             journal.reserved[area] = 0;
@@ -203,6 +198,8 @@ static bool copy_out(bool sync) {
                  {log->calls, (size_t)head.call_count * sizeof(CallEntry)},
                  {log->routines, (size_t)head.routine_count * sizeof(RoutineEntry)},
                  {log->samples, (size_t)head.sample_count * sizeof(StepSample)},
+                 {log->owners, (size_t)head.owner_count * sizeof(OwnerEntry)},
+                 {log->holdings, (size_t)head.holding_count * sizeof(Holding)},
                  {log->open[0], (size_t)head.open_bytes[0]},
                  {log->open[1], (size_t)head.open_bytes[1]}};
     const off_t slot = (off_t)journal.slot * JOURNAL_SLOT;

@@ -1,9 +1,11 @@
 #include "diag/probe/ledger.h"
 
+#include "diag/probe/holdings.h"
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A mapping's first line is "start-end perms offset device inode path". Device memory that a network driver
@@ -15,14 +17,20 @@ static int64_t *part_of(Ledger *ledger, const char *mapping) {
     return strchr(mapping, '/') && !strstr(mapping, "/anon_hugepage") ? &ledger->code : &ledger->heap;
 }
 
-static void add_mappings(Ledger *ledger, FILE *smaps) {
+static void add_mappings(Ledger *ledger, FILE *smaps, bool by_owner) {
     int64_t *part = &ledger->heap;
-    char line[4400];
+    char line[4400], mapping[sizeof line] = "";
     while (fgets(line, sizeof line, smaps)) {
         if (line[0] < 'A' || line[0] > 'Z') { /* field names start with a capital, addresses never do */
             part = part_of(ledger, line);
+            line[strcspn(line, "\n")] = '\0';
+            memcpy(mapping, line, strlen(line) + 1);
         } else if (strncmp(line, "Pss:", 4) == 0 || strncmp(line, "Private_Hugetlb:", 16) == 0) {
-            *part += memory_field(line, ":"); /* huge pages are left out of Pss */
+            const int64_t bytes = memory_field(line, ":"); /* huge pages are left out of Pss */
+            *part += bytes;
+            if (by_owner && part != &ledger->heap)
+                holdings_add_mapping(strtoull(mapping, NULL, 16), mapping + strcspn(mapping, "/"),
+                                     part == &ledger->shared, bytes);
         } else if (strncmp(line, "Rss:", 4) == 0) {
             ledger->resident += memory_field(line, ":");
         }
@@ -34,8 +42,11 @@ void ledger_take(int point) {
     FILE *file = fopen("/proc/self/smaps", "re");
     if (!file)
         return;
-    add_mappings(&ledger, file);
+    holdings_begin();
+    add_mappings(&ledger, file, point == LEDGER_STEADY);
     fclose(file);
+    if (point == LEDGER_STEADY)
+        holdings_end();
     own_resident(&ledger.arrays, &ledger.workspace);
     ledger.heap -= ledger.arrays + ledger.workspace;
     ledger.pinned = memory_pinned();

@@ -1,5 +1,5 @@
-/* What one rank knows about its run. These structs are also the stored form (docs/record.md): every field is
- * eight bytes or a padded string, and any change to them is a new record format. */
+/* What one rank knows about its run. These structs are also the stored form (docs/record.md): none has
+ * hidden padding, and any change to them is a new record format. */
 #ifndef MINISCF_LOG_H
 #define MINISCF_LOG_H
 
@@ -11,9 +11,7 @@
 enum { RECORD_FORMAT = 2, LOG_NONE = -1 };
 enum { LOG_PHASES = 128, LOG_CALLS = 512, LOG_ROUTINES = 320, LOG_SAMPLES = 128, LOG_OPEN_BYTES = 4096 };
 
-/* Three views of the memory that is not miniscf's own, in bytes. */
-enum { USE_HEAP, USE_MAPPED, USE_ANONYMOUS, USE_KINDS };
-enum { COUNTED_HANDLES = HANDLE_REQUEST + 1 };
+enum { LOG_OWNERS = 6, LOG_HOLDINGS = 40 };
 
 typedef struct {
     char name[72]; /* the path */
@@ -21,7 +19,6 @@ typedef struct {
     int64_t calls;
     double seconds, first_seconds, longest_seconds;
     int64_t peak_bytes, first_peak_bytes, own_bytes;
-    int64_t growth[USE_KINDS]; /* over the traced steps, without inner phases */
 } PhaseEntry;
 
 /* One MPI function in one phase. */
@@ -30,7 +27,6 @@ typedef struct {
     int64_t phase;
     int64_t calls, bytes;
     double seconds, first_seconds, longest_seconds;
-    int64_t growth[USE_KINDS]; /* over the traced steps, less what the matching free gave back */
 } CallEntry;
 
 /* One routine of MPI or a library, over the whole run. The log of calls names it by its place among these. */
@@ -41,13 +37,39 @@ typedef struct {
     double seconds;      /* of both */
 } RoutineEntry;
 
+/* One moment of a rank's timeline. Sizes are in bytes. */
 typedef struct {
     int64_t step;
-    double seconds; /* since the probe started */
-    int64_t resident, own;
-    int64_t use[USE_KINDS];
-    int64_t handles[COUNTED_HANDLES];
+    double seconds;        /* since the probe started */
+    int64_t solves, calls; /* so far: those that mark a watched program's steps, and those of MPI */
+    int64_t resident, anonymous, mapped;
+    int64_t own, allocated; /* by miniscf's workload, and by all others */
+    int32_t descriptors, threads;
+    int32_t handles[HANDLE_KINDS];
 } StepSample;
+
+/* Whose file it is. */
+enum { PARTY_UNKNOWN, PARTY_PROGRAM, PARTY_PRELOAD, PARTY_MPI, PARTY_LIBRARY };
+
+/* A file whose memory has risen, and the place in it that has added most. */
+typedef struct {
+    char library[56], function[72];
+    char backtrace[640];
+    int64_t party;
+    int64_t shared_pages; /* `bytes` are those in use of its shared segments; else all it has allocated */
+    int64_t phase, call, routine; /* that were open, or LOG_NONE */
+    int64_t other_thread;         /* than the one that started MPI */
+    int64_t block_bytes;          /* of the latest allocation there */
+    int64_t bytes[LOG_SAMPLES];   /* at each sample */
+} OwnerEntry;
+
+/* A part of the proportional set size at the steady point. */
+enum { HOLDING_HEAP, HOLDING_SHARED, HOLDING_FILE, HOLDING_KINDS };
+typedef struct {
+    char library[48]; /* that allocated it, mapped it or is it */
+    char segment[24]; /* a shared segment's name, without its numbers */
+    int64_t kind, bytes;
+} Holding;
 
 /* Proportional set size in bytes. The first five add up to the total; pinned pages are among them. */
 typedef struct {
@@ -130,7 +152,7 @@ typedef struct {
     int64_t format;
     int64_t bytes;  /* of the stored form */
     int64_t packed; /* else it is a journal's slot */
-    int64_t phase_count, call_count, routine_count, sample_count;
+    int64_t phase_count, call_count, routine_count, sample_count, owner_count, holding_count;
     int64_t open_bytes[OPEN_KINDS]; /* of the entries for the calls that have not returned */
     AreaFill areas[AREA_COUNT];
     int64_t latest_turns;     /* how often an area of latest calls was begun */
@@ -145,8 +167,10 @@ typedef struct {
     int64_t phase, call, routine;      /* the open phase, MPI call and library routine, or LOG_NONE */
     int64_t polled_call;               /* that the rank does nothing but repeat in vain, or LOG_NONE */
     int64_t peak_bytes, own_peak_bytes;
-    int64_t peaks_sampled, heap_not_walked;
-    int64_t traced_steps;
+    int64_t peaks_sampled;
+    int64_t samples_by_clock;                        /* else one follows each step */
+    int64_t allocations_seen;                        /* no other malloc stands in front of the probe's */
+    int64_t resident_judged;                         /* no sanitizer or valgrind adds memory of its own */
     int64_t share;                                   /* entries or cells owned */
     double work_seconds, cpu_seconds, queue_seconds; /* over the workload: wall, running, waiting for a CPU */
     Ledger ledger[LEDGER_POINTS];
@@ -162,6 +186,8 @@ typedef struct {
     CallEntry calls[LOG_CALLS];
     RoutineEntry routines[LOG_ROUTINES];
     StepSample samples[LOG_SAMPLES];
+    OwnerEntry owners[LOG_OWNERS];
+    Holding holdings[LOG_HOLDINGS];
     uint8_t open[OPEN_KINDS][LOG_OPEN_BYTES];
 } RankLog;
 

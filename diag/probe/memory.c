@@ -1,36 +1,27 @@
 #include "diag/probe/memory.h"
 
-#include "diag/probe/probe.h"
-
+#include <dirent.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Kept open: opening a /proc file costs more than reading it. */
 static int status_file = -1, statm_file = -1, reset_file = -1;
-
-typedef struct {
-    int64_t mapped, resident, file_backed;
-} Statm;
 
 static void read_proc(int file, char *text, size_t size) {
     const ssize_t length = pread(file, text, size - 1, 0);
     text[length > 0 ? length : 0] = '\0';
 }
 
-static Statm read_statm(void) {
+/* The second number of statm. */
+static int64_t read_resident(void) {
     char text[128];
-    char *next = text;
-    const int64_t page = sysconf(_SC_PAGESIZE);
     read_proc(statm_file, text, sizeof text);
-    Statm statm;
-    statm.mapped = strtoll(next, &next, 10) * page;
-    statm.resident = strtoll(next, &next, 10) * page;
-    statm.file_backed = strtoll(next, &next, 10) * page;
-    return statm;
+    return strtoll(text + strcspn(text, " "), NULL, 10) * getpagesize();
 }
 
 static bool reset_high_water(void) {
@@ -53,7 +44,7 @@ int64_t memory_peak(void) {
     static int64_t last_faults = -1, last_resident, last_mark;
     struct rusage usage;
     const int64_t faults = getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_minflt + usage.ru_majflt : -1;
-    const int64_t resident = read_statm().resident;
+    const int64_t resident = read_resident();
     /* Memory cannot come and go without a page fault, so the slower reading is not needed. */
     if (faults >= 0 && faults == last_faults && resident == last_resident)
         return resident;
@@ -71,47 +62,45 @@ int64_t memory_peak(void) {
     return peak;
 }
 
-typedef struct {
-    int64_t others, span; /* in use, but for our own bytes; all that malloc has taken from the system */
-} Heap;
-
-static Heap walk_heap(int64_t own) {
-#if __GLIBC_PREREQ(2, 33)
-    const struct mallinfo2 heap = mallinfo2();
-    return (Heap){(int64_t)(heap.uordblks + heap.hblkhd) - own, (int64_t)(heap.arena + heap.hblkhd)};
-#else
-    /* The older counters wrap at 4 GiB, so take our own share off before widening. */
-    const struct mallinfo heap = mallinfo();
-    const int64_t others = (uint32_t)heap.uordblks + (uint32_t)heap.hblkhd - (uint32_t)own;
-    return (Heap){others, (uint32_t)heap.arena + others + own - (uint32_t)heap.uordblks};
-#endif
+/* opendir would take its buffer from the heap. */
+static int32_t count_descriptors(void) {
+    _Alignas(struct dirent64) char entries[4096];
+    const int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int32_t count = 0;
+    if (folder < 0)
+        return 0;
+    for (long length; (length = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
+        for (long at = 0; at < length; at += ((const struct dirent64 *)(entries + at))->d_reclen)
+            count += entries[at + (long)offsetof(struct dirent64, d_name)] != '.';
+    close(folder);
+    return count - 1;
 }
 
-/* glibc visits every free chunk, and holds its lock meanwhile. One slow walk may only have lost the CPU. */
-static Heap read_heap(int64_t own) {
-    static Heap last;
-    static double before, lost;
-    if (!probe.preloaded)
-        return walk_heap(own);
-    if (probe.log->head.heap_not_walked)
-        return last;
-    const double began = phase_clock();
-    const Heap heap = last = walk_heap(own);
-    const double seconds = phase_clock() - began;
-    lost += seconds > 1e-3 && before > 1e-3 ? seconds : 0;
-    before = seconds;
-    if (lost > 0.02 + 0.005 * (began - probe.started))
-        probe.log->head.heap_not_walked = true;
-    return heap;
+void memory_read(StepSample *sample) {
+    char status[8192];
+    read_proc(status_file, status, sizeof status);
+    sample->resident = memory_field(status, "VmRSS:");
+    sample->anonymous = memory_field(status, "RssAnon:");
+    sample->mapped = memory_field(status, "VmData:");
+    sample->threads = (int32_t)(memory_field(status, "Threads:") / 1024); /* a count, and no size */
+    const int32_t descriptors = count_descriptors();
+    if (descriptors > 0) /* a process that has used them all up cannot count them */
+        sample->descriptors = descriptors;
 }
 
-int64_t memory_use(int64_t own, int64_t use[USE_KINDS]) {
-    const Heap heap = read_heap(own);
-    const Statm statm = read_statm();
-    use[USE_HEAP] = heap.others;
-    use[USE_MAPPED] = statm.mapped - heap.span;
-    use[USE_ANONYMOUS] = statm.resident - statm.file_backed - own - probe.log_bytes;
-    return statm.resident;
+int64_t memory_resident_part(const void *start, int64_t bytes) {
+    const int64_t page = getpagesize(), lead = (int64_t)((uintptr_t)start % (uintptr_t)page);
+    unsigned char present[4096];
+    int64_t absent = 0;
+    for (int64_t done = 0, pages = (lead + bytes) / page; done < pages;) {
+        const int64_t count = pages - done < (int64_t)sizeof present ? pages - done : (int64_t)sizeof present;
+        if (mincore((char *)start - lead + done * page, (size_t)(count * page), present) != 0)
+            return 0;
+        for (int64_t i = 0; i < count; i++)
+            absent += !(present[i] & 1);
+        done += count;
+    }
+    return bytes > absent * page ? bytes - absent * page : 0;
 }
 
 int64_t memory_pinned(void) {

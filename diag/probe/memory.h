@@ -1,4 +1,4 @@
-/* Readings of this process's memory, in bytes. */
+/* Readings of this process's memory, in bytes. None of them calls malloc. */
 #ifndef MINISCF_MEMORY_H
 #define MINISCF_MEMORY_H
 
@@ -13,9 +13,11 @@ bool memory_open(bool may_reset);
 /* The highest resident size since the previous call. */
 int64_t memory_peak(void);
 
-/* Fills `use` with the memory that is not among the `own` bytes, and returns the resident size. A guest gives
- * up on a heap that takes too long to walk; its growth then shows as mapped memory. */
-int64_t memory_use(int64_t own, int64_t use[USE_KINDS]);
+/* Sets what the kernel knows of a sample: three sizes, the descriptors and the threads. */
+void memory_read(StepSample *sample);
+
+/* How much of a range is in memory. */
+int64_t memory_resident_part(const void *start, int64_t bytes);
 
 /* The value of the line "name  N kB" in the text of a /proc file, or 0. */
 int64_t memory_field(const char *text, const char *name);

@@ -1,10 +1,9 @@
 /* miniscf's own allocations, counted so that the libraries' memory can be told from ours. */
+#include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 typedef struct OwnBlock {
     struct OwnBlock *next, *previous;
@@ -57,23 +56,8 @@ void own_free(void *memory) {
     free(block);
 }
 
-static int64_t resident_part(const OwnBlock *block) {
-    const int64_t page = sysconf(_SC_PAGESIZE), lead = (int64_t)((uintptr_t)block->data % (uintptr_t)page);
-    unsigned char present[4096];
-    int64_t absent = 0;
-    for (int64_t done = 0, pages = (lead + block->bytes) / page; done < pages;) {
-        const int64_t count = pages - done < (int64_t)sizeof present ? pages - done : (int64_t)sizeof present;
-        if (mincore(block->data - lead + done * page, (size_t)(count * page), present) != 0)
-            break;
-        for (int64_t i = 0; i < count; i++)
-            absent += !(present[i] & 1);
-        done += count;
-    }
-    return block->bytes > absent * page ? block->bytes - absent * page : 0;
-}
-
 void own_resident(int64_t *arrays, int64_t *workspace) {
     *arrays = *workspace = 0;
     for (const OwnBlock *block = own_blocks.next; block != &own_blocks; block = block->next)
-        *(block->workspace ? workspace : arrays) += resident_part(block);
+        *(block->workspace ? workspace : arrays) += memory_resident_part(block->data, block->bytes);
 }

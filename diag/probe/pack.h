@@ -12,6 +12,8 @@ typedef struct {
     CallEntry *calls;
     RoutineEntry *routines;
     StepSample *samples;
+    OwnerEntry *owners;
+    Holding *holdings;
     uint8_t *open[OPEN_KINDS];
     uint8_t *areas[AREA_COUNT];
     bool alive; /* its process was running when the record was read */

@@ -1,5 +1,4 @@
-/* Nested phases with their time and resident peak, and one memory sample a step. */
-#include "diag/probe/growth.h"
+/* Nested phases with their time and resident peak. */
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 
@@ -20,8 +19,6 @@ static struct {
     double since;
 } open_phases[PHASE_DEPTH];
 static int open_count;
-static int64_t traced_use[USE_KINDS];
-static int64_t sample_stride = 1, last_sign, first_traced_call;
 
 void probe_start(void) {
     probe.log->head.peaks_sampled = !memory_open(!probe.preloaded);
@@ -33,29 +30,6 @@ void probe_start(void) {
 static void raise_to(int64_t *mark, int64_t value) {
     if (value > *mark)
         *mark = value;
-}
-
-static void forget_trace(RankLog *log) {
-    log->head.traced_steps = 0;
-    for (int64_t i = 0; i < log->head.phase_count; i++)
-        memset(log->phases[i].growth, 0, sizeof log->phases[i].growth);
-    for (int64_t i = 0; i < log->head.call_count; i++)
-        memset(log->calls[i].growth, 0, sizeof log->calls[i].growth);
-}
-
-double phase_trace_allowance(void) {
-    return 1 + 0.01 * (phase_clock() - probe.started);
-}
-
-static void trace_phase(double began) {
-    RankLog *log = probe.log;
-    int64_t use[USE_KINDS];
-    memory_use(probe.own_bytes, use);
-    for (int kind = 0; kind < USE_KINDS; kind++)
-        log->phases[log->head.phase].growth[kind] += use[kind] - traced_use[kind];
-    memcpy(traced_use, use, sizeof use);
-    if (probe.preloaded)
-        probe.trace_seconds += phase_clock() - began;
 }
 
 /* Charges what happened to memory since the last boundary to the open phases, and returns the time. The kernel
@@ -76,8 +50,6 @@ static double phase_boundary(void) {
     raise_to(&log->head.peak_bytes, peak);
     for (int i = 0; i < open_count; i++)
         raise_to(&log->phases[open_phases[i].entry].peak_bytes, peak);
-    if (probe.tracing && open_count > 0)
-        trace_phase(now);
     return now;
 }
 
@@ -147,63 +119,10 @@ void phase_note_own(void) {
         raise_to(&probe.log->phases[open_phases[i].entry].own_bytes, probe.own_bytes);
 }
 
-/* A full table drops every other sample and samples half as often, so any number of steps fits. */
-static bool sample_step(int64_t step) {
-
-    RankLog *log = probe.log;
-    if (step % sample_stride != 0)
-        return false;
-    StepSample *sample = &log->samples[log->head.sample_count];
-    *sample = (StepSample){.step = step, .seconds = phase_clock() - probe.started, .own = probe.own_bytes};
-    sample->resident = memory_use(probe.own_bytes, sample->use);
-    memcpy(sample->handles, probe.handles, sizeof probe.handles);
-    if (!probe.tracing)
-        memcpy(traced_use, sample->use, sizeof traced_use);
-    if (++log->head.sample_count == LOG_SAMPLES) {
-        log->head.sample_count = LOG_SAMPLES / 2;
-        for (int i = 0; i < LOG_SAMPLES / 2; i++)
-            log->samples[i] = log->samples[2 * i + 1];
-        sample_stride *= 2;
-    }
-    return true;
-}
-
-void phase_restart_steps(int64_t step) {
-    probe.tracing = false;
-    probe.log->head.step = step;
-    probe.log->head.sample_count = last_sign = 0;
-    sample_stride = 1;
-    forget_trace(probe.log);
-}
-
-/* Reading memory around every MPI call is too dear for a healthy run, so it waits for a sign of growth, and
- * stops when its budget is spent. It covers steps in a row, so that what a library's thread frees a little late
- * cancels out. */
 void phase_step(int64_t step) {
-    enum { TRACE_CALLS = 50000, TRACE_LEAST_STEPS = 8 };
-
-    RankLog *log = probe.log;
-    log->head.step = step;
-    if (!probe.on)
-        return;
-    if (probe.tracing) {
-        log->head.traced_steps++;
-        phase_boundary();
-    }
-    if (sample_step(step)) {
-        const bool sign = growth_suspected(log->samples, log->head.sample_count, probe.preloaded ? 1024 : 0);
-        const bool lapsed = step - last_sign > step / 4;
-        if (sign && lapsed) { /* what was traced before was warm-up */
-            forget_trace(log);
-            first_traced_call = probe.completed_calls;
-        }
-        last_sign = sign ? step : last_sign;
-        probe.tracing = sign || (probe.tracing && !lapsed);
-    }
-    if ((probe.completed_calls - first_traced_call > TRACE_CALLS &&
-         log->head.traced_steps >= TRACE_LEAST_STEPS) ||
-        (probe.trace_seconds > phase_trace_allowance() && log->head.traced_steps >= 2))
-        probe.tracing = false;
+    probe.log->head.step = step;
+    if (probe.at_step)
+        probe.at_step();
 }
 
 _Noreturn void phase_fatal(const char *id, const char *format, ...) {

@@ -11,17 +11,15 @@
 typedef struct {
     RankLog *log;     /* private memory, until the journal moves it into a file */
     bool on;          /* phases, memory and MPI calls are measured */
-    bool tracing;     /* memory is also read around every phase and MPI call of this step */
     bool preloaded;   /* inside someone else's program; set it before probe_start */
     pthread_t thread; /* the one that started MPI */
     double started;
-    double trace_seconds; /* that a guest has spent on tracing */
     int64_t own_bytes;
-    int64_t log_bytes; /* that the log of calls holds in anonymous memory */
-    int64_t handles[COUNTED_HANDLES];
+    int64_t handles[HANDLE_KINDS];
     int64_t completed_calls; /* of MPI; the watchdog reads it */
     int64_t failed_polls, polled_call;
     int64_t phase_boundaries;      /* likewise */
+    void (*at_step)(void);         /* optional: called as each step ends */
     void (*at_steady_state)(void); /* optional: called once, with the second step's memory at its fullest */
     void (*at_fatal)(void);        /* optional: called by phase_fatal once the ending is in the log */
 } Probe;
@@ -33,12 +31,6 @@ void probe_start(void);
 
 /* Reads the memory into the open phases, as their boundaries do. */
 void phase_sample(void);
-
-/* Forgets the steps so far, when they are to be counted in another way, of which `step` have passed. */
-void phase_restart_steps(int64_t step);
-
-/* The seconds that a guest may spend on tracing, whose cost rises with the clutter of its host's heap. */
-double phase_trace_allowance(void);
 
 /* Closes the phases that a failure left open, until `depth` remain. */
 void phase_unwind(int depth);

@@ -4,46 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The structs that format 2 has changed. The others are as in log.h. */
-typedef struct {
-    char name[24];
-    int64_t phase, calls, bytes;
-    double seconds, first_seconds, longest_seconds;
-    int64_t growth[USE_KINDS];
-} OldCall;
-
-typedef struct {
-    int64_t state;
-    int64_t signal; /* of a crash; under watch, OLD_EXITED plus the status once exit was called */
-    double time;
-    int64_t stop_signal;
-    double stop_time;
-    char id[24]; /* the finding, for RANK_FATAL; else the routine and argument that ScaLAPACK complained of */
-    char message[256], backtrace[1536];
-} OldExit;
-enum { OLD_EXITED = 256, OLD_PEAKS_SAMPLED = 1, OLD_HEAP_NOT_WALKED = 2, OLD_PHASES = 64, OLD_CALLS = 384 };
-
-typedef struct {
-    char magic[8];
-    int64_t format;
-    int64_t bytes, calls_at, samples_at;
-    int64_t phase_count, call_count, sample_count;
-    int64_t run_id, rank;
-    int64_t pid, pid_start, kernel_id;
-    double heartbeat, last_progress;
-    int64_t step, phase, call;
-    int64_t peak_bytes, own_peak_bytes, flags;
-    int64_t traced_steps;
-    int64_t share; /* entries or cells owned; under watch, the solves that marked steps */
-    double work_seconds, cpu_seconds, queue_seconds;
-    Ledger ledger[LEDGER_POINTS];
-    NodeInfo node;
-    OldExit exit;
-} OldHead;
-_Static_assert(sizeof(OldHead) == 2768 && sizeof(PhaseEntry) == 160 && sizeof(OldCall) == 96 &&
-                   sizeof(StepSample) == 88,
-               "a struct that format 1 shares has changed, and needs a copy here");
-
 static bool fits(int64_t offset, int64_t count, int64_t most, size_t size, int64_t end) {
     return offset >= 0 && offset <= end && offset % 8 == 0 && count >= 0 && count <= most &&
            offset + count * (int64_t)size <= end;
@@ -52,9 +12,9 @@ static bool fits(int64_t offset, int64_t count, int64_t most, size_t size, int64
 static bool well_formed(const OldHead *old, size_t room) {
     return room >= sizeof *old && memcmp(old->magic, LOG_MAGIC, sizeof old->magic) == 0 && old->format == 1 &&
            old->bytes > 0 && old->bytes % 8 == 0 && (size_t)old->bytes <= room &&
-           fits(old->samples_at, old->sample_count, LOG_SAMPLES, sizeof(StepSample), old->bytes) &&
+           fits(old->samples_at, old->sample_count, LOG_SAMPLES, sizeof(OldSample), old->bytes) &&
            fits(old->calls_at, old->call_count, OLD_CALLS, sizeof(OldCall), old->samples_at) &&
-           fits(sizeof *old, old->phase_count, OLD_PHASES, sizeof(PhaseEntry), old->calls_at);
+           fits(sizeof *old, old->phase_count, OLD_PHASES, sizeof(OldPhase), old->calls_at);
 }
 
 static void migrate_exit(const OldExit *old, bool watched, RankHead *head) {
@@ -101,8 +61,6 @@ static RankHead migrate_head(const OldHead *old, bool watched) {
                      .peak_bytes = old->peak_bytes,
                      .own_peak_bytes = old->own_peak_bytes,
                      .peaks_sampled = (old->flags & OLD_PEAKS_SAMPLED) != 0,
-                     .heap_not_walked = (old->flags & OLD_HEAP_NOT_WALKED) != 0,
-                     .traced_steps = old->traced_steps,
                      .share = watched ? 0 : old->share,
                      .work_seconds = old->work_seconds,
                      .cpu_seconds = old->cpu_seconds,
@@ -114,13 +72,22 @@ static RankHead migrate_head(const OldHead *old, bool watched) {
     return head;
 }
 
-size_t format1_migrate(const char *bytes, size_t room, bool watched, RankLog *log) {
+size_t format1_migrate(const char *bytes, size_t room, const OldRun *run, RankLog *log) {
     const OldHead *old = (const OldHead *)bytes;
     if (!well_formed(old, room))
         return 0;
-    log->head = migrate_head(old, watched);
-    memcpy(log->phases, old + 1, (size_t)old->phase_count * sizeof(PhaseEntry));
-    memcpy(log->samples, bytes + old->samples_at, (size_t)old->sample_count * sizeof(StepSample));
+    log->head = migrate_head(old, run->watched);
+    for (int64_t i = 0; i < old->phase_count; i++) {
+        log->phases[i] = ((const OldPhase *)(old + 1))[i].entry;
+        log->phases[i].name[sizeof log->phases[i].name - 1] = '\0';
+    }
+    for (int64_t i = 0; i < old->sample_count; i++) {
+        const OldSample *sample = (const OldSample *)(bytes + old->samples_at) + i;
+        log->samples[i] = (StepSample){sample->step, sample->seconds, .resident = sample->resident,
+                                       .own = sample->own, .allocated = sample->use[USE_HEAP]};
+        for (int kind = 0; kind <= HANDLE_REQUEST; kind++)
+            log->samples[i].handles[kind] = (int32_t)sample->handles[kind];
+    }
     for (int64_t i = 0; i < old->call_count; i++) {
         const OldCall *call = (const OldCall *)(bytes + old->calls_at) + i;
         log->calls[i] = (CallEntry){"",
@@ -131,7 +98,7 @@ size_t format1_migrate(const char *bytes, size_t room, bool watched, RankLog *lo
                                     call->first_seconds,
                                     call->longest_seconds};
         memcpy(log->calls[i].name, call->name, sizeof call->name);
-        memcpy(log->calls[i].growth, call->growth, sizeof call->growth);
     }
+    format1_add_owner(old, run, log);
     return (size_t)old->bytes;
 }

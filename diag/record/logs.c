@@ -59,21 +59,20 @@ static Rank view_of(RankHead *head) {
         TIDY(rank.calls[i].name);
         rank.calls[i].phase = index_or_none(rank.calls[i].phase, head->phase_count);
     }
-    int64_t kept = 0;
-    for (int64_t i = 0; i < head->sample_count; i++)
-        if (rank.samples[i].step > (kept ? rank.samples[kept - 1].step : 0))
-            rank.samples[kept++] = rank.samples[i];
-    if (kept == head->sample_count)
-        return rank;
-    /* A kill has torn the samples. The parts behind them move up, and the log keeps its length. */
-    const int64_t bytes = head->bytes;
-    head->sample_count = kept;
-    void *copy = text_malloc((size_t)bytes);
-    log_pack(&rank, copy);
-    memcpy(head, copy, log_packed_bytes(head));
-    head->bytes = bytes;
-    free(copy);
-    return log_view_packed(head);
+    for (OwnerEntry *owner = rank.owners; owner < rank.owners + head->owner_count; owner++) {
+        TIDY(owner->library);
+        TIDY(owner->function);
+        TIDY(owner->backtrace);
+        owner->phase = index_or_none(owner->phase, head->phase_count);
+        owner->call = index_or_none(owner->call, head->call_count);
+        owner->routine = index_or_none(owner->routine, head->routine_count);
+    }
+    for (Holding *holding = rank.holdings; holding < rank.holdings + head->holding_count; holding++) {
+        TIDY(holding->library);
+        TIDY(holding->segment);
+        holding->kind = index_or_none(holding->kind, HOLDING_KINDS) == LOG_NONE ? HOLDING_FILE : holding->kind;
+    }
+    return rank;
 }
 
 void logs_index(Record *record) {
@@ -128,6 +127,8 @@ static void add_slot(Record *record, RankLog *log, int areas_file, off_t slot) {
 }
 
 static void add_logs(Record *record, char *bytes, size_t length, int areas_file) {
+    const OldRun old_run = {record_watch(record) != NULL,
+                            json_number_at(json_object_get(record->manifest, "deck"), "growth_threshold")};
     RankLog *migrated = text_malloc(sizeof *migrated);
     for (size_t at = 0, taken; at < length; at += taken) {
         RankHead *head = (RankHead *)(bytes + at);
@@ -138,8 +139,7 @@ static void add_logs(Record *record, char *bytes, size_t length, int areas_file)
                 add_log(record, &packed);
             else
                 add_slot(record, (RankLog *)head, areas_file, (off_t)(at / JOURNAL_SLOT));
-        } else if ((taken = format1_migrate(bytes + at, length - at, record_watch(record) != NULL, migrated)) >
-                   0) {
+        } else if ((taken = format1_migrate(bytes + at, length - at, &old_run, migrated)) > 0) {
             const Rank rank = log_view(migrated, NULL);
             add_log(record, &rank);
         } else {

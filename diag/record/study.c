@@ -135,12 +135,13 @@ json_t *study_launch(const json_t *report) {
     }
     describe_stack(report, software, machine);
     return json_pack(
-        "{s:s, s:f, s:f, s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:O*, s:O*, s:b}", "status",
+        "{s:s, s:f, s:f, s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:O*, s:O*, s:O*, s:b}", "status",
         json_text_at(report, "status"), "seconds", json_number_at(report, "seconds"), "peak_bytes", peak,
         "gflops", gflops, "nodes", (json_int_t)json_array_size(json_object_get(report, "nodes")), "phases",
         phases, "result", result, "findings", findings, "software", software, "machine", machine, "footprint",
-        json_object_get(json_object_get(report, "footprint"), "steady"), "fingerprint",
-        json_object_get(report, "fingerprint"), "completed",
+        json_object_get(json_object_get(report, "footprint"), "steady"), "memory_owners",
+        json_object_get(report, "memory_owners"), "fingerprint", json_object_get(report, "fingerprint"),
+        "completed",
         json_text_at(report, "summary")[0] && !json_object_get(report, "stopped_by") && has_ended(report));
 }
 

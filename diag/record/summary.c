@@ -24,11 +24,6 @@ const char *rank_phase_name(const Rank *rank, int64_t phase) {
     return phase == LOG_NONE ? "" : rank->phases[phase].name;
 }
 
-bool phase_is_routine(const char *phase) {
-    return starts_with(phase, WATCH_ROOT "/") &&
-           !in_word_list(WATCH_APPLICATION " verify save other", basename(phase));
-}
-
 bool phase_is_work(const char *phase) {
     return !starts_with(phase, "survey") && !in_word_list("mpi_init input handshake mpi_finalize", phase);
 }

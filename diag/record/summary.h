@@ -55,10 +55,7 @@ Phrase summary_host_list(const Summary *summary, const Numbers *ranks);
 /* "" for LOG_NONE. */
 const char *rank_phase_name(const Rank *rank, int64_t phase);
 
-/* Whether a phase is a watched program's call of a library routine, which its last part names. */
-bool phase_is_routine(const char *phase);
-
-/* Whether it belongs to the workload or program, and not to the start, the end or the survey. */
+/* Whether a phase belongs to the workload or program, and not to the start, the end or the survey. */
 bool phase_is_work(const char *phase);
 
 /* The MPI call that the rank is in, or "". */

@@ -102,6 +102,7 @@ static json_t *nodes_json(const Summary *summary) {
                       {"blas_threads", p->blas_threads}};
         for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
             json_object_set_new(node, counts[i].name, json_integer(counts[i].value));
+        json_object_set_new(node, "memory_owners", report_owners(host->ranks, host->rank_count));
         json_array_append_new(nodes, node);
     }
     return nodes;
@@ -127,7 +128,7 @@ static json_t *rank_json(const Rank *rank) {
         number_json(rank_wait_seconds(rank)), "gflops", number_json(h->node.gflops), "peak_bytes",
         (json_int_t)h->peak_bytes, "footprint", report_footprint(&rank, 1));
     if (h->sample_count > 0) {
-        const int64_t *live = rank->samples[h->sample_count - 1].handles;
+        const int32_t *live = rank->samples[h->sample_count - 1].handles;
         json_object_set_new(object, "handles",
                             json_pack("{s:I, s:I, s:I, s:I}", "communicators", (json_int_t)live[HANDLE_COMM],
                                       "groups", (json_int_t)live[HANDLE_GROUP], "datatypes",
@@ -140,29 +141,6 @@ static json_t *rank_json(const Rank *rank) {
                                          "call", rank_call_name(rank), "position", rank_position(rank).s,
                                          "backtrace", h->exit.backtrace));
     return object;
-}
-
-/* The samples of the rank whose resident size rose most. */
-static json_t *trend_json(const Record *record) {
-    Spread rise = {0};
-    for (int64_t i = 0; i < record->rank_count; i++) {
-        const Rank *rank = &record->ranks[i];
-        if (rank->head->sample_count > 0)
-            spread_add(&rise,
-                       (double)rank->samples[rank->head->sample_count - 1].resident -
-                           (double)rank->samples[0].resident,
-                       i);
-    }
-    if (rise.count == 0)
-        return json_null();
-    const Rank *rank = &record->ranks[rise.max_rank];
-    json_t *trend = json_pack("{s:I}", "rank", (json_int_t)rank->head->rank);
-    for (const StepSample *s = rank->samples; s < rank->samples + rank->head->sample_count; s++) {
-        json_array_append_new(json_list_at(trend, "steps"), json_integer(s->step));
-        json_array_append_new(json_list_at(trend, "resident_bytes"), json_integer(s->resident));
-        json_array_append_new(json_list_at(trend, "library_heap_bytes"), json_integer(s->use[USE_HEAP]));
-    }
-    return trend;
 }
 
 static json_t *findings_json(const Summary *summary) {
@@ -265,7 +243,8 @@ json_t *report_build(const Record *record) {
         report, json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "peaks", sampled ? "sampled" : "exact",
                           "phases", phases_json(&summary), "mpi", calls_json(&summary), "footprint",
                           report_footprint(summary.by_host, record->rank_count), "memory_trend",
-                          trend_json(record), "nodes", nodes_json(&summary), "by_rank", ranks));
+                          report_trend(record), "nodes", nodes_json(&summary), "by_rank", ranks));
+    json_object_set_new(report, "memory_owners", report_owners(summary.by_host, record->rank_count));
     json_object_set_new(report, "routines", routines_json(record));
     summary_free(&summary);
     return report;

@@ -62,6 +62,12 @@ static void print_node(const json_t *node, FILE *out) {
     report_print_line(out, "node", &text);
     print_footprint(owner, json_object_get(node, "footprint"), out);
     free(owner);
+    const char *name;
+    const json_t *bytes;
+    json_object_foreach (json_object_get(node, "memory_owners"), name, bytes) {
+        if (json_number_value(bytes) >= MIB / 4)
+            fprintf(out, "    %-62s%11.1f\n", name, json_number_value(bytes) / MIB);
+    }
 }
 
 static void print_ranks(const json_t *report, FILE *out) {

@@ -1,5 +1,4 @@
 /* The lines of the text report that sum up what was measured, whether or not it led to a finding. */
-#include "diag/probe/growth.h"
 #include "diag/record/summary.h"
 #include "diag/report/report.h"
 
@@ -35,38 +34,6 @@ static void print_positions(const json_t *report, FILE *out) {
                  "into it",
                  text_count(missing, "rank").s);
     report_print_line(out, "missing", &text);
-}
-
-static void print_memory(const json_t *report, FILE *out) {
-    const json_t *steady = json_object_get(json_object_get(report, "footprint"), "steady"),
-                 *trend = json_object_get(report, "memory_trend");
-    Text text = {0};
-    if (steady)
-        text_add(&text, "%s on all ranks: ", text_bytes(json_number_at(steady, "total")).s);
-    if (steady && !json_object_get(report, "watch"))
-        text_add(&text, "our arrays %s, workspace %s, other ", text_bytes(json_number_at(steady, "arrays")).s,
-                 text_bytes(json_number_at(steady, "workspace")).s);
-    if (steady)
-        text_add(&text, "heap %s, shared %s, code %s; %s pinned",
-                 text_bytes(json_number_at(steady, "other_heap")).s,
-                 text_bytes(json_number_at(steady, "shared")).s, text_bytes(json_number_at(steady, "code")).s,
-                 text_bytes(json_number_at(steady, "pinned")).s);
-    report_print_line(out, "memory", &text);
-    const size_t count = json_array_size(json_object_get(trend, "steps"));
-    if (count == 0)
-        return;
-    const json_t *steps = json_object_get(trend, "steps"), *resident = json_object_get(trend, "resident_bytes");
-    text_add(&text, "rank %.0f held %s after step %lld", json_number_at(trend, "rank"),
-             text_bytes(json_number_value(json_array_get(resident, 0))).s,
-             json_integer_value(json_array_get(steps, 0)));
-    if (count > 1)
-        text_add(&text, " and %s after step %lld",
-                 text_bytes(json_number_value(json_array_get(resident, count - 1))).s,
-                 json_integer_value(json_array_get(steps, count - 1)));
-    if (count < GROWTH_LEAST_SAMPLES)
-        text_add(&text, "; a leak needs %lld steps to show",
-                 GROWTH_LEAST_SAMPLES - 1 + json_integer_value(json_array_get(steps, 0)));
-    report_print_line(out, "trend", &text);
 }
 
 /* The dearest functions over the workload's phases. */
@@ -130,7 +97,7 @@ static void print_shrink(const json_t *shrink, FILE *out) {
 void report_print_notes(const json_t *report, FILE *out) {
     print_shrink(json_object_get(report, "shrink"), out);
     print_positions(report, out);
-    print_memory(report, out);
+    report_print_memory(report, out);
     print_calls(report, out);
     print_settings(report, out);
 }

@@ -11,6 +11,11 @@ json_t *report_build(const Record *record);
 /* A new reference: the ledger of these ranks together, at each point at which it was taken. */
 json_t *report_footprint(const Rank *const *ranks, int64_t count);
 
+/* New references: the steady footprint of these ranks by owner, largest first; and the samples of the rank
+ * whose resident size rose most. */
+json_t *report_owners(const Rank *const *ranks, int64_t count);
+json_t *report_trend(const Record *record);
+
 /* Adds what is particular to a watched program. */
 void report_add_watch(const Record *record, json_t *report);
 
@@ -29,8 +34,14 @@ char *report_text(const json_t *report, bool full);
 enum { MARGIN = 9 };
 void report_print_findings(const json_t *findings, FILE *out);
 void report_print_notes(const json_t *report, FILE *out);
+void report_print_memory(const json_t *report, FILE *out);
 void report_print_watch(const json_t *report, FILE *out);
 void report_print_details(const json_t *report, FILE *out);
+
+/* The owners that make up the difference between two footprints; and each one's share of a rank, at the points
+ * of a sweep. */
+void report_print_owner_changes(const json_t *point, FILE *out);
+void report_print_owner_scaling(const json_t *points, FILE *out);
 
 /* Prints a labelled paragraph and frees `text`. Prints nothing if it is empty. */
 void report_print_line(FILE *out, const char *label, Text *text);

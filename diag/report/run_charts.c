@@ -25,6 +25,7 @@ static void print_memory(const Record *record, FILE *out) {
     json_t *lines = json_object();
     bool *named = text_calloc((size_t)record->rank_count, sizeof *named);
     const Rank *model = record->ranks;
+    const bool by_clock = record->rank_count > 0 && model->head->samples_by_clock;
     for (int shown = 0; shown < NAMED_RANKS && shown < record->rank_count; shown++) {
         int64_t best = -1;
         for (int64_t i = 0; i < record->rank_count; i++)
@@ -34,10 +35,10 @@ static void print_memory(const Record *record, FILE *out) {
         model = &record->ranks[best];
         char *name = text_format("rank %lld on %s", (long long)model->head->rank, model->head->node.host);
         for (const StepSample *s = model->samples; s < model->samples + model->head->sample_count; s++)
-            chart_add(lines, name, (double)s->step, (double)s->resident / MIB);
+            chart_add(lines, name, by_clock ? s->seconds : (double)s->step, (double)s->resident / MIB);
         free(name);
     }
-    for (int64_t k = 0; record->rank_count > NAMED_RANKS && k < model->head->sample_count; k++) {
+    for (int64_t k = 0; record->rank_count > NAMED_RANKS && !by_clock && k < model->head->sample_count; k++) {
         Spread all = {0};
         for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
             if (k < rank->head->sample_count && rank->samples[k].step == model->samples[k].step)
@@ -46,8 +47,9 @@ static void print_memory(const Record *record, FILE *out) {
         chart_add(lines, "~lowest of all ranks", (double)model->samples[k].step, all.min);
     }
     free(named);
-    chart_print_lines(&(Chart){"Memory after each step, on the ranks that grew most", "step", "resident MiB"},
-                      lines, out);
+    chart_print_lines(
+        &(Chart){"Memory on the ranks that grew most", by_clock ? "seconds" : "step", "resident MiB"}, lines,
+        out);
 }
 
 static bool is_leaf(const Summary *summary, const PhaseSummary *p) {

@@ -128,6 +128,7 @@ static void print_sweep(const json_t *report, FILE *out) {
         fputc('\n', out);
     }
     print_phase_scaling(points, out);
+    report_print_owner_scaling(points, out);
     json_decref(points);
     JSON_EACH (json_object_get(report, "effects"), effect) {
         fputs(effect_index ? "" : "\n", out);
@@ -168,6 +169,7 @@ static void print_compared_point(const json_t *point, FILE *out) {
         fprintf(out, "%-18s%-12s%11.1f%11.1f%+9.1f\n", i ? "" : "MiB on all ranks", parts[i],
                 json_number_at(old, parts[i]) / MIB, json_number_at(new, parts[i]) / MIB,
                 (json_number_at(new, parts[i]) - json_number_at(old, parts[i])) / MIB);
+    report_print_owner_changes(point, out);
     old = json_array_get(results, 0);
     new = json_array_get(results, 1);
     if (json_object_get(old, "energy"))

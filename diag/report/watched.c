@@ -66,7 +66,7 @@ static void add_unlogged(const Record *record, json_t *unseen) {
     json_decref(names);
 }
 
-static json_t *unseen_json(const Record *record, bool saw_routines, bool heap_not_walked) {
+static json_t *unseen_json(const Record *record, bool saw_routines) {
     const json_t *watch = record_watch(record);
     json_t *unseen = json_array();
     if (!saw_routines)
@@ -87,9 +87,6 @@ static json_t *unseen_json(const Record *record, bool saw_routines, bool heap_no
                 "the replay is of rank 0's grid; other ranks may solve other sizes on grids of their own"));
     add_unlogged(record, unseen);
     add_unseen_libraries(record, unseen);
-    if (heap_not_walked)
-        json_array_append_new(unseen, json_string("the heap was too fragmented to measure cheaply, so only a "
-                                                  "leak of a megabyte or so in all would show"));
     if (json_number_at(watch, "eigensolves") > 0 && !json_is_true(json_object_get(watch, "verify")))
         json_array_append_new(unseen, json_string("the solver's answers were not checked: --verify does that"));
     if (json_number_at(watch, "unproven_subsets") > 0)
@@ -104,17 +101,16 @@ static json_t *unseen_json(const Record *record, bool saw_routines, bool heap_no
 void report_add_watch(const Record *record, json_t *report) {
     json_t *watch = json_deep_copy(record_watch(record));
     int64_t status = 0, solves = 0;
-    bool all_exited = true, heap_not_walked = false;
+    bool all_exited = true;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         status = status ? status : rank->head->exit.exit_status;
         all_exited &= rank->head->exit.called_exit != 0;
-        heap_not_walked |= rank->head->heap_not_walked != 0;
         solves = rank->head->solves.step_solves > solves ? rank->head->solves.step_solves : solves;
     }
     const double inside = routine_seconds(record), whole = json_number_at(report, "seconds");
     json_object_update_new(watch,
                            json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
-                                     inside, "unseen", unseen_json(record, inside > 0, heap_not_walked)));
+                                     inside, "unseen", unseen_json(record, inside > 0)));
     if (solves) /* ranks that make no solve count by the clock */
         json_object_set_new(json_object_get(report, "result"), "steps", json_integer(solves));
     json_object_set_new(report, "watch", watch);

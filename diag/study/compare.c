@@ -1,6 +1,8 @@
 #include "diag/study/studies.h"
 #include "diag/study/study_rules.h"
 
+#include <math.h>
+
 json_t *compare_members(const json_t *base, const json_t *new) {
     json_t *changes = json_array(), *names = json_object();
     json_object_update(names, (json_t *)base);
@@ -93,6 +95,30 @@ static json_t *pair_json(const json_t *base, const json_t *point, const char *ph
                      study_median(base, phase, "peak_bytes"), study_median(point, phase, "peak_bytes"));
 }
 
+/* Lists the owners of both footprints, with the largest change first, and gives the change that none explains.
+ */
+static void add_owner_changes(const json_t *old, const json_t *new, json_t *row) {
+    const json_t *before = json_object_get(old, "memory_owners"),
+                 *after = json_object_get(new, "memory_owners"), *change;
+    if (json_object_size(before) == 0 || json_object_size(after) == 0)
+        return;
+    json_t *changes = compare_members(before, after), *sizes = json_object();
+    double unowned = json_number_at(json_object_get(new, "footprint"), "total") -
+                     json_number_at(json_object_get(old, "footprint"), "total");
+    JSON_EACH (changes, change) {
+        const double bytes = json_number_at(change, "new") - json_number_at(change, "base");
+        json_object_set_new(sizes, json_text_at(change, "name"), json_real(fabs(bytes)));
+        unowned -= bytes;
+    }
+    for (const char *name; (name = json_largest(sizes)); json_object_del(sizes, name))
+        json_array_append_new(json_list_at(row, "memory_owners"),
+                              json_pack("{s:s, s:f, s:f}", "name", name, "base", json_number_at(before, name),
+                                        "new", json_number_at(after, name)));
+    json_object_set_new(row, "unowned_change", json_real(unowned));
+    json_decref(sizes);
+    json_decref(changes);
+}
+
 static json_t *judge_point(const json_t *base, const json_t *point, double alpha, json_t *findings,
                            TimeVerdict *worst) {
     static const char *const words[] = {[TIME_SAME] = "no change",
@@ -112,6 +138,7 @@ static json_t *judge_point(const json_t *base, const json_t *point, double alpha
         return row;
     rule_memory(base, point, findings);
     rule_result(base, point, findings);
+    add_owner_changes(old, new, row);
     json_object_update_new(
         row, json_pack("{s:[O?, O?], s:[O?, O?], s:[f, f]}", "footprint", json_object_get(old, "footprint"),
                        json_object_get(new, "footprint"), "result", json_object_get(old, "result"),

@@ -114,8 +114,12 @@ static json_t *point_json(const json_t *study, const json_t *point) {
     for (size_t i = 0; i < times.count; i++)
         json_array_append_new(json_object_get(row, "times"), json_real(times.values[i]));
     free(times.values);
-    if (example)
+    if (example) {
         json_object_update_new(row, scaling_json(study, base, point, NULL));
+        json_object_set(row, "memory_owners", json_object_get(example, "memory_owners"));
+        json_object_set_new(row, "ranks_per_node",
+                            number_json(json_number_at(point, "ranks") / json_number_at(example, "nodes")));
+    }
     const char *name;
     json_object_foreach (json_object_get(example, "phases"), name, unused) {
         json_t *phase = scaling_json(study, base, point, name);

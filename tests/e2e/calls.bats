@@ -57,7 +57,8 @@ END
 }
 
 @test "a program that loads MPI only while it runs, as Python does, is seen" {
-    ${MINISCF_CC:?} -D_GNU_SOURCE -shared -fPIC -Dmain=entry -o module.so "$ROOT/tests/hosts/calls.c"
+    # shellcheck disable=SC2086 # a list of options
+    ${MINISCF_CC:?} -D_GNU_SOURCE -shared -fPIC -Dmain=entry -o module.so "$ROOT/tests/hosts/calls.c" ${MINISCF_LIBS:?}
     cc -x c -o loader - -ldl <<'END'
 #include <dlfcn.h>
 int main(int argc, char **argv) {

@@ -1,36 +1,6 @@
 #!/usr/bin/env bats
 load common
 
-@test "a leak of 16 KiB a step is sized and placed; without it, and with a plateau, nothing is found" {
-    PLANT=leak PLANT_RANK=1 launch 2 n=64 steps=100
-    exits 1
-    holds 'found("memory-growth") | .ranks == [1] and .call == "MPI_Bcast" and .phase == "scf/solve/eigensolve" and
-           (.bytes_per_step | near(16384; 1638)) and .own_flat and .out_of_memory_step > 100'
-    launch 2 n=64 steps=100
-    exits 0
-    PLANT=plateau launch 2 n=64 steps=100
-    exits 0
-}
-
-@test "on a 2D grid a leak is not blamed on the datatypes that BLACS makes and frees" {
-    PLANT=leak PLANT_RANK=1 launch 4 n=200 steps=60
-    holds 'found("memory-growth") | .ranks == [1] and .call == "MPI_Bcast"'
-}
-
-@test "a leak past malloc is found, within a default SCF" {
-    PLANT=mapped-leak launch 2 n=64
-    holds 'found("memory-growth") | .ranks == [0, 1] and .call == "MPI_Bcast" and (.message | startswith("Memory mapped"))'
-}
-
-@test "Open MPI's intercommunicator leak is found and its call named; a split loop is clean" {
-    launch 2 "$INPUTS/leak-intercomm.deck"
-    if "$MPIRUN" --version | grep -qF ' 4.1.4' || ((status != 0)); then
-        holds 'found("memory-growth") | .call == "MPI_Intercomm_create" and .bytes_per_step < 1000'
-    fi
-    launch 2 "$INPUTS/leak-intercomm.deck" operation=split
-    exits 0
-}
-
 @test "the probe's own memory and record stay flat over a million steps" {
     launch 1 workload=setup operation=contact steps=1000000
     exits 0

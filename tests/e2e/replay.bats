@@ -133,7 +133,7 @@ fortran() {
     run grep -rlE 'quasarcode|nebula|MatrixMarket' vendor
     exits 1
     diff <(grep '=' vendor/replay.deck | sort) <("$MINISCF" report watched --format deck | sed -n 's/ *#.*//; /=/p' | sort)
-    holds 'found("memory-growth").source == "mpi"' vendor/record
+    holds 'found("memory-growth").source == "preload"' vendor/record
     reproduce
     exits 1
     unpack watched --with-inputs

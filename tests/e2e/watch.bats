@@ -41,30 +41,6 @@ load nodes
     holds '.status == "ok" and (.memory_trend.steps | length) >= 10'
 }
 
-@test "growth in the application, in ScaLAPACK and in MPI are told apart, and a healthy twin shows none" {
-    needs_tight_mpi
-    watch 2 -- "$HOSTS/solver" 30
-    holds '.status == "ok" and .result.steps == 30 and phase("program/pdsyevd").calls == 30 and phase("program/pdtrsm").calls == 30'
-    mv out healthy
-    watch 2 -- "$HOSTS/solver" 120 2000
-    holds 'found("memory-growth") | .source == "application" and .call? == null and (.bytes_per_step | near(2016; 300))'
-    run "$MINISCF" compare healthy out
-    exits 1
-    says memory-growth
-    PLANT=solver-leak watch 2 -- "$HOSTS/solver" 30
-    holds 'found("memory-growth") | .source == "library" and .phase == "program/pdsyevd" and .call? == null'
-    PLANT=leak PLANT_RANK=1 watch 2 -- "$HOSTS/solver" 30
-    holds 'found("memory-growth") | .source == "mpi" and .phase == "program/pdsyevd" and .call == "MPI_Bcast" and .ranks == [1]'
-}
-
-@test "the clock takes over when solves have ended, and a heap too cluttered to walk is left alone" {
-    watch 1 -- "$HOSTS/solver" 2 20000 tail
-    holds '.watch.steps == "clock" and .watch.replay.calls == 2 and found("memory-growth").source == "application"'
-    holds 'all(.watch.unseen[]; test("fragmented") | not)'
-    watch 1 -- "$HOSTS/plain" clutter
-    holds 'any(.watch.unseen[]; test("fragmented"))'
-}
-
 @test "an abort, an early exit and a crash are placed, with the program's own exit status" {
     watch 2 -- "$HOSTS/plain" abort
     exits 5

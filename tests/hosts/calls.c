@@ -1,5 +1,6 @@
 /* A program for watch whose MPI calls are known. Its arguments say which it makes, and how many rounds. */
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,35 @@ static void nested(void) {
             MPI_Bcast(numbers, 7, MPI_INT, 1, copy);
         MPI_Comm_free(&copy);
     }
+}
+
+static void unfreed(void) {
+    MPI_Comm copy;
+    for (long round = 0; round < rounds; round++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+}
+
+/* Prints a digest of the distances between blocks, which a new thread takes from a fresh arena. */
+static void *allocate_in_turns(void *unused) {
+    enum { KEPT = 64 };
+    char *first = malloc(1), *blocks[KEPT] = {NULL};
+    unsigned long digest = 0;
+    for (long round = 0; round < rounds; round++) {
+        free(blocks[round * 7 % KEPT]);
+        blocks[round * 7 % KEPT] = malloc((size_t)(round * round % 9001) + 1);
+        digest = 31 * digest + (unsigned long)(blocks[round * 7 % KEPT] - first);
+    }
+    printf("%lu\n", digest);
+    for (int i = 0; i < KEPT; i++)
+        free(blocks[i]);
+    free(first);
+    return unused;
+}
+
+static void layout(void) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, allocate_in_turns, NULL) || pthread_join(thread, NULL))
+        abort();
 }
 
 static void wildcard(void) {
@@ -96,9 +126,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*make)(void);
-    } modes[] = {{"nested", nested},   {"wildcard", wildcard}, {"repeated", repeated},
-                 {"varied", varied},   {"negative", negative}, {"returned", returned},
-                 {"handled", handled}, {"deadlock", deadlock}, {"paced", paced}};
+    } modes[] = {{"nested", nested},     {"wildcard", wildcard}, {"repeated", repeated}, {"varied", varied},
+                 {"negative", negative}, {"returned", returned}, {"handled", handled},   {"deadlock", deadlock},
+                 {"paced", paced},       {"unfreed", unfreed},   {"layout", layout}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -32,16 +32,6 @@ void json_string(void) {
     abort();
 }
 
-/* Leaves two million free chunks that cannot merge, in an order that no cache can follow. */
-static void clutter_heap(void) {
-    enum { CHUNKS = 4000000 };
-    void **chunks = touched(CHUNKS * sizeof *chunks);
-    for (int i = 0; i < CHUNKS; i++)
-        chunks[i] = touched(16);
-    for (long i = 0; i < CHUNKS; i += 2)
-        free(chunks[i * 7919 % CHUNKS]);
-}
-
 static void on_signal(int number) {
     caught = number;
 }
@@ -125,10 +115,9 @@ int main(int argc, char **argv) {
         abort();
     if (is("state"))
         behave_oddly(level);
-    if (is("clutter"))
-        clutter_heap();
+    void *hoard[100] = {NULL};
     char *reserve = lost = malloc(100 << 16);
-    for (int round = 0; round < (is("leak") || is("fill") ? 100 : is("clutter") ? 50 : 10); round++) {
+    for (int round = 0; round < (is("leak") || is("fill") || is("hoard") || is("churn") ? 100 : 10); round++) {
         MPI_Request requests[2];
         int got, which;
         MPI_Irecv(&got, 1, MPI_INT, (rank + ranks - 1) % ranks, 0, MPI_COMM_WORLD, requests);
@@ -138,6 +127,10 @@ int main(int argc, char **argv) {
         void *buffer = touched(65536);
         if (!is("leak") || rank != 1)
             free(buffer);
+        if (is("churn"))
+            free(touched(1 << 20));
+        if (is("hoard"))
+            hoard[round] = touched(1 << 20);
         if (is("fill") && reserve)
             memset(reserve + (round << 16), 1, 1 << 16);
         usleep(15000);
@@ -145,6 +138,10 @@ int main(int argc, char **argv) {
             end_badly();
         MPI_Barrier(MPI_COMM_WORLD);
     }
+    for (int round = 0; round < 100; round++)
+        free(hoard[round]);
+    if (is("hoard"))
+        usleep(150000);
     if (is("state") && rank == 0)
         print_state();
     fflush(stdout);

@@ -1,5 +1,6 @@
 /* Each rule on a healthy record of two ranks on two hosts, and on the same record with one thing wrong. */
 #include "diag/findings/findings.h"
+#include "diag/report/findings_json.h"
 #include "tests/unit/unit.h"
 
 enum { RANKS = 2, STEPS = 40 };
@@ -116,14 +117,71 @@ TEST(a_complaint_of_scalapack_is_a_fault_only_under_watch) {
     assert_findings("library-error fault [1]");
 }
 
-TEST(a_steady_rise_is_growth_and_one_jump_is_none) {
+/* Rank 1's one owner gains 16 KiB a step, under an MPI call if one is named. */
+static OwnerEntry *start_leaking(int64_t party, const char *call) {
     start_healthy();
-    for (int64_t step = STEPS / 2; step < STEPS; step++)
-        logs[1].samples[step].use[USE_HEAP] = 1 << 20;
+    OwnerEntry *owner = logs[1].owners;
+    *owner = (OwnerEntry){"libsome.so", .party = party, .call = call ? 0 : LOG_NONE, .routine = LOG_NONE};
+    logs[1].head.owner_count = logs[1].head.call_count = logs[1].head.routine_count = 1;
+    snprintf(logs[1].calls[0].name, sizeof logs[1].calls[0].name, "%s", call ? call : "");
+    for (int64_t step = 0; step < STEPS; step++)
+        owner->bytes[step] = 16384 * step;
+    return owner;
+}
+
+static void assert_source(const char *expected) {
+    Summary summary = summary_of(&record);
+    Findings findings = findings_of(&summary);
+    assert_int_equal(findings.count, 1);
+    json_t *finding = finding_json(findings.items);
+    assert_string_equal(json_text_at(finding, "source"), expected);
+    json_decref(finding);
+    findings_free(&findings);
+    summary_free(&summary);
+}
+
+TEST(a_steady_rise_is_growth_and_one_jump_is_a_warning_if_it_is_large_and_late) {
+    OwnerEntry *owner = start_leaking(PARTY_LIBRARY, NULL);
+    assert_findings("memory-growth fault [1]");
+    for (int64_t step = 0; step < STEPS; step++)
+        owner->bytes[step] = step > 30 ? 1 << 20 : 0;
     assert_findings("");
     for (int64_t step = 0; step < STEPS; step++)
-        logs[1].samples[step].use[USE_HEAP] = 16384 * step;
-    assert_findings("memory-growth fault [1]");
+        owner->bytes[step] = step > 30 ? 1 << 30 : 0;
+    assert_findings("memory-growth warning [1]");
+    for (int64_t step = 0; step < STEPS; step++)
+        owner->bytes[step] = step > 15 ? 1 << 30 : 0;
+    assert_findings("");
+}
+
+TEST(growth_is_blamed_on_evidence_alone) {
+    start_leaking(PARTY_PROGRAM, "MPI_Allreduce");
+    assert_source("application");
+    start_leaking(PARTY_PRELOAD, "MPI_Allreduce");
+    assert_source("preload");
+    start_leaking(PARTY_UNKNOWN, NULL);
+    assert_source("unknown");
+    OwnerEntry *owner = start_leaking(PARTY_LIBRARY, "MPI_Allreduce");
+    assert_source("mpi");
+    owner->other_thread = true;
+    assert_source("library");
+}
+
+TEST(handles_that_are_never_freed_are_their_makers) {
+    OwnerEntry *owner = start_leaking(PARTY_MPI, "MPI_Type_commit");
+    for (int step = 0; step < STEPS; step++)
+        logs[1].samples[step].handles[HANDLE_GROUP] = step;
+    assert_source("mpi");
+    for (int step = 0; step < STEPS; step++)
+        logs[1].samples[step].handles[HANDLE_TYPE] = step;
+    assert_source("application");
+    owner->routine = 0;
+    logs[1].routines[0] = (RoutineEntry){"pdsyevd"};
+    assert_source("library");
+    start_leaking(PARTY_MPI, "MPI_Alloc_mem");
+    assert_source("mpi");
+    logs[1].routines[0] = (RoutineEntry){"MPI_Alloc_mem", STEPS};
+    assert_source("application");
 }
 
 TEST(the_memory_limit_names_the_ranks_that_reached_it) {
@@ -186,7 +244,9 @@ int main(void) {
         cmocka_unit_test(a_death_is_told_by_how_the_first_rank_ended),
         cmocka_unit_test(a_log_that_was_cut_off_still_shows_a_standstill),
         cmocka_unit_test(a_complaint_of_scalapack_is_a_fault_only_under_watch),
-        cmocka_unit_test(a_steady_rise_is_growth_and_one_jump_is_none),
+        cmocka_unit_test(a_steady_rise_is_growth_and_one_jump_is_a_warning_if_it_is_large_and_late),
+        cmocka_unit_test(growth_is_blamed_on_evidence_alone),
+        cmocka_unit_test(handles_that_are_never_freed_are_their_makers),
         cmocka_unit_test(the_memory_limit_names_the_ranks_that_reached_it),
         cmocka_unit_test(a_grid_is_slow_only_if_the_last_rank_to_come_waits_too),
         cmocka_unit_test(a_rank_is_slow_past_the_threshold_and_fail_on_makes_that_a_fault),

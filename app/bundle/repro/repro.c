@@ -115,7 +115,7 @@ static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
     if (json_text_at(deck, "geometry")[0])
         text_add(glue, "    xyz_read(the_case.geometry, &job.geometry);\n");
     if (verdict->measured)
-        text_add(glue, "    probe_start();\n");
+        text_add(glue, "    repro_measure();\n");
     if (verdict->dies) /* ten times the steps so far, or the run's own patience */
         text_add(glue, "    repro_expect_death(&job, %.0f); /* seconds for a step */\n",
                  2 + json_number_at(deck, "hang_timeout") +

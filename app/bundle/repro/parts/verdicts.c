@@ -2,10 +2,12 @@
 #include "app/workloads/job.h"
 #include "diag/probe/fingerprint.h"
 #include "diag/probe/growth.h"
+#include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 #include "kernels/failure.h"
 #include "kernels/share.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <mpi.h>
 #include <signal.h>
@@ -88,9 +90,52 @@ int verdict_on_bits(const Job *job) {
     return say_verdict(job, "not-reproducible", job->ranks_differ || job->steps_differ, line);
 }
 
+/* What malloc has handed out, and what is mapped past it, after each step. */
+static Series heap_series, mapped_series;
+
+static void sample_memory(void) {
+    static int64_t stride = 1;
+    StepSample sample = {0};
+    if (probe.log->head.step % stride != 0)
+        return;
+#if __GLIBC_PREREQ(2, 33)
+    const struct mallinfo2 heap = mallinfo2();
+#else
+    const struct mallinfo heap = mallinfo(); /* whose counters wrap at 2 GiB */
+#endif
+    memory_read(&sample);
+    const double values[] = {(double)heap.uordblks + (double)heap.hblkhd - (double)probe.own_bytes,
+                             (double)sample.mapped - (double)heap.arena - (double)heap.hblkhd};
+    for (int kind = 0; kind < 2; kind++) {
+        Series *series = kind ? &mapped_series : &heap_series;
+        series->progress[series->count] = (double)probe.log->head.step;
+        series->amount[series->count++] = values[kind];
+        for (int i = 0; i < LOG_SAMPLES / 2 && series->count == LOG_SAMPLES; i++) {
+            series->progress[i] = series->progress[2 * i + 1];
+            series->amount[i] = series->amount[2 * i + 1];
+        }
+    }
+    if (heap_series.count == LOG_SAMPLES) {
+        heap_series.count = mapped_series.count = LOG_SAMPLES / 2;
+        stride *= 2;
+    }
+}
+
+void repro_measure(void) {
+    probe_start();
+    probe.at_step = sample_memory;
+}
+
+static double growth_rate(const Series *series, double least) {
+    Growth growth = growth_steady(series, least, GROWTH_UNEVEN_FACTOR * least);
+    if (growth.shape == GROWTH_NONE)
+        growth = growth_large(series, GROWTH_UNEVEN_FACTOR * least, 4);
+    return growth.shape >= GROWTH_BURSTS ? growth.rate : 0;
+}
+
 int verdict_on_growth(const Job *job) {
-    double rate = growth_estimate(probe.log->samples, probe.log->head.sample_count, job->c->growth_threshold)
-                      .bytes_per_step;
+    const double least = (double)job->c->growth_threshold;
+    double rate = fmax(growth_rate(&heap_series, least), growth_rate(&mapped_series, least));
     share_max(&rate, 1);
     char line[128];
     snprintf(line, sizeof line, "steady growth on the worst rank: %.0f bytes a step", rate);

@@ -1,0 +1,16 @@
+/* The ledger by owner. */
+#ifndef MINISCF_HOLDINGS_H
+#define MINISCF_HOLDINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void holdings_begin(void);
+
+/* A mapping of /proc/self/smaps, with its proportional size. `path` may be "". */
+void holdings_add_mapping(uintptr_t start, const char *path, bool shared, int64_t bytes);
+
+/* Adds the heap, and puts the largest holdings into the log. */
+void holdings_end(void);
+
+#endif

@@ -1,0 +1,122 @@
+/* Leaks of any shape, in a call that real programs make often. These variables describe it:
+ *   PLANT_CALL    the routine that leaks
+ *   PLANT_SIZE    bytes a call
+ *   PLANT_BY      malloc, mmap, mremap, shmat, strdup, pool (a shared segment that fills), descriptor or thread
+ *   PLANT_FROM    the first call that leaks; PLANT_EVERY, how many calls lie between leaks
+ *   PLANT_RANDOM  sizes from nothing to twice PLANT_SIZE
+ *   PLANT_TALLY   a file that gets a line for each rank: the routine's calls, and the bytes lost */
+#include "tests/faults/plant.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+static void *volatile lost;
+static double calls, bytes_lost;
+
+static double setting(const char *name, double usual) {
+    return getenv(name) ? strtod(getenv(name), NULL) : usual;
+}
+
+static void *sleep_for_ever(void *unused) {
+    for (;;)
+        pause();
+    return unused;
+}
+
+static char *map(size_t bytes, int sharing) {
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+}
+
+static char *take(const char *means, size_t bytes) {
+    static char *pool;
+    const size_t used = (size_t)bytes_lost;
+    pthread_t thread;
+    if (strcmp(means, "mmap") == 0)
+        return map(bytes, MAP_PRIVATE);
+    if (strcmp(means, "mremap") == 0)
+        return (pool = pool ? mremap(pool, used, used + bytes, MREMAP_MAYMOVE) : map(bytes, MAP_PRIVATE)) +
+               used;
+    if (strcmp(means, "pool") == 0)
+        return (pool = pool ? pool : map((size_t)1 << 30, MAP_SHARED | MAP_NORESERVE)) + used;
+    if (strcmp(means, "shmat") == 0) {
+        const int segment = shmget(IPC_PRIVATE, bytes, 0600);
+        char *start = shmat(segment, NULL, 0);
+        shmctl(segment, IPC_RMID, NULL);
+        return start;
+    }
+    if (strcmp(means, "strdup") == 0) {
+        static char text[1 << 16];
+        return strdup(memset(text, 'x', (bytes - 1) % sizeof text));
+    }
+    if (strcmp(means, "descriptor") == 0)
+        return open("/dev/null", O_RDONLY | O_CLOEXEC) < 0 ? MAP_FAILED : NULL;
+    if (strcmp(means, "thread") == 0)
+        return pthread_create(&thread, NULL, sleep_for_ever, NULL) ? MAP_FAILED : NULL;
+    return malloc(bytes);
+}
+
+static void leak_in(const char *routine) {
+    static const char *wanted;
+    static unsigned state = 1;
+    if (!wanted)
+        wanted = getenv("PLANT_CALL") ? getenv("PLANT_CALL") : "";
+    if (strcmp(routine, wanted) != 0 || ++calls < setting("PLANT_FROM", 1) ||
+        (long)calls % (long)setting("PLANT_EVERY", 1) != 0)
+        return;
+    state = state * 1103515245 + 12345;
+    const size_t bytes = (size_t)(plant_size(16384) * (getenv("PLANT_RANDOM") ? (state >> 16) / 32768.0 : 1));
+    char *block = take(getenv("PLANT_BY") ? getenv("PLANT_BY") : "malloc", bytes);
+    if (block == MAP_FAILED)
+        abort();
+    lost = block ? memset(block, 1, bytes) : NULL;
+    bytes_lost += (double)bytes;
+}
+
+__attribute__((destructor)) static void tally(void) {
+    FILE *file = calls > 0 && getenv("PLANT_TALLY") ? fopen(getenv("PLANT_TALLY"), "ae") : NULL;
+    if (file && (fprintf(file, "%.0f %.0f\n", calls, bytes_lost) < 0 || fclose(file) != 0))
+        abort();
+}
+
+/* Every argument is a pointer or an integer, and a routine ignores the words beyond its own. */
+#define WORDS                                                                                                  \
+    void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, void *k,         \
+        void *l, void *m, void *n, void *o, void *p, void *q, void *r, void *s, void *t, void *u, void *v
+#define LEAKY(wrapper, symbol, routine)                                                                        \
+    long wrapper(WORDS) __asm__(symbol);                                                                       \
+    long wrapper(WORDS) {                                                                                      \
+        static long (*real)(WORDS);                                                                            \
+        FIND_REAL(real, symbol);                                                                               \
+        leak_in(routine);                                                                                      \
+        const volatile long result = real(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);   \
+        return result;                                                                                         \
+    }
+
+/* C calls the first name of an MPI function, and Open MPI's Fortran bindings the second. */
+#define LEAKY_MPI(first, second, routine) LEAKY(first, routine, routine) LEAKY(second, "P" routine, routine)
+
+LEAKY_MPI(allreduce, p_allreduce, "MPI_Allreduce")
+LEAKY_MPI(alltoall, p_alltoall, "MPI_Alltoall")
+LEAKY_MPI(alltoallv, p_alltoallv, "MPI_Alltoallv")
+LEAKY_MPI(bcast, p_bcast, "MPI_Bcast")
+LEAKY_MPI(barrier, p_barrier, "MPI_Barrier")
+LEAKY_MPI(send_one, p_send, "MPI_Send")
+LEAKY_MPI(isend, p_isend, "MPI_Isend")
+LEAKY_MPI(irecv, p_irecv, "MPI_Irecv")
+LEAKY_MPI(wait_one, p_wait, "MPI_Wait")
+LEAKY_MPI(sendrecv, p_sendrecv, "MPI_Sendrecv")
+LEAKY(dgemm, "dgemm_", "dgemm")
+LEAKY(zgemm, "zgemm_", "zgemm")
+LEAKY(pdgemm, "pdgemm_", "pdgemm")
+
+/* A query for workspace is not counted, so that this one leaks once a step. */
+void pdsyevd_(WORDS) {
+    static void (*real)(WORDS);
+    FIND_REAL(real, "pdsyevd_");
+    if (*(const int *)n != -1)
+        leak_in("pdsyevd");
+    real(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
+}
