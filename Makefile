@@ -47,12 +47,16 @@ ELPA_CFLAGS    ?= $(patsubst -I%,-isystem%,$(call package,--cflags $(ELPA_PACKAG
 # Expand each search once.
 $(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS ELPA_LIBS,$(eval $(name) := $$($(name))))
 
+# The symbol version under which programs call mmap.
+LIBC_BASE := $(shell readelf -W --dyn-syms "$$($(CC) -print-file-name=libc.so.6)" 2>/dev/null | sed -n 's/.* mmap@@//p')
+VERSIONS := $(BUILD)/versions.map
+
 # No fused multiply-add in our own loops: results must not depend on the compiler's target.
 ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
-    -fno-math-errno -pthread $(if $(ELPA_LIBS),-DMINISCF_ELPA $(ELPA_CFLAGS)) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+    -fno-math-errno -pthread -DLIBC_BASE_VERSION=\"$(LIBC_BASE)\" $(if $(ELPA_LIBS),-DMINISCF_ELPA $(ELPA_CFLAGS)) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 # The program defines its own wrapper of every routine, so the linker would take the libraries for unused.
-ALL_LIBS := -Wl,--no-as-needed $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
+ALL_LIBS := -Wl,--version-script=$(VERSIONS),--no-as-needed $(NUMERIC_LIBS) $(TOOL_LIBS) -ldl -lm $(LDLIBS)
 
 GENERATOR := $(BUILD)/diag/calls/table/generate
 TABLE := $(patsubst %,diag/calls/table/%.c,library mpi seen)
@@ -71,11 +75,11 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/leak/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-upgrade soak bench lint format install dist info clean FORCE
+.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-leaks check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
-$(BUILD)/miniscf: $(OBJECTS)
+$(BUILD)/miniscf: $(OBJECTS) | $(VERSIONS)
 	@echo "  LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $(OBJECTS) $(ALL_LIBS)
 	@ldd $@ 2>/dev/null | awk '$$1 ~ /^lib(mpi|mpich|mpi_cray)[.]so/ { count++; files = files " " $$3 } END { if (count > 1) \
@@ -88,11 +92,13 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(BUILD)/build_info.h
 
 # malloc is called before a sanitizer has started.
 $(BUILD)/diag/probe/allocator.o: private ALL_CFLAGS += -fno-sanitize=all
+$(VERSIONS): $(BUILD)/flags
+	@echo '$(LIBC_BASE) {};' >$@
 
 # What `watch` preloads. It exports only its wrappers, and needs no library but the C library.
-$(WATCH_LIBRARY): $(WATCH_OBJECTS)
+$(WATCH_LIBRARY): $(WATCH_OBJECTS) | $(VERSIONS)
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--as-needed -o $@ $^ -ldl -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -Wl,--version-script=$(VERSIONS),--as-needed -o $@ $^ -ldl -lm
 
 $(BUILD)/watch/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -139,12 +145,12 @@ $(BUILD)/own_words.txt: $(shell find app kernels diag -name '*.[ch]')
 $(BUILD)/app/bundle/vocabulary.o: $(BUILD)/public_words.txt $(BUILD)/own_words.txt
 $(BUILD)/app/bundle/vocabulary.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
 
-$(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS)
+$(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS) | $(VERSIONS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
 
 # Programs for watch to watch. They link nothing of miniscf's, and `plain` no ScaLAPACK.
 $(TEST_HOSTS): %: %.o
-	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $< $(if $(filter %/plain,$@),$(BLAS_LIBS),$(NUMERIC_LIBS)) -lm
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $< $(if $(filter %/plain,$@),$(BLAS_LIBS),$(NUMERIC_LIBS)) -ldl -lm
 
 $(BUILD)/tests/%.so: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -176,6 +182,9 @@ check-siesta: test-programs
 
 check-programs: all
 	@tests/check-programs $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
+
+check-leaks: test-programs
+	@tests/check-leaks $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
 
 check-upgrade: test-programs
 	@tests/check-upgrade
@@ -221,7 +230,7 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt wrappers.c wrappers.o) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt wrappers.c wrappers.o versions.map) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
 -include $(GENERATOR).d $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)

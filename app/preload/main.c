@@ -83,6 +83,13 @@ static void now_and_then(void) {
         timeline_tick();
 }
 
+/* AddressSanitizer refuses to start behind a preloaded library, lest that take malloc from it. This one passes
+ * every call on. A program's own options come first. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+INTERPOSER const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}
+
 /* A program that loads MPI while it runs is judged as it calls MPI_Init. */
 __attribute__((constructor)) static void before_main(void) {
     watched = config_import(&config);

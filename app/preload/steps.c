@@ -97,5 +97,5 @@ void steps_solved(Marker kind, int64_t count) {
     if (kind == marker && !finished)
         head->step = head->solves.step_solves = count;
     pthread_mutex_unlock(&turn);
-    timeline_tick();
+    timeline_solved();
 }

@@ -21,7 +21,7 @@ typedef struct {
     Numbers ranks;
 } Position;
 
-enum { MOST_FIGURES = 16, MOST_POSITIONS = 16 };
+enum { MOST_FIGURES = 20, MOST_POSITIONS = 16 };
 
 /* It owns its lists, message and open calls. The other texts must outlive it. */
 typedef struct {

@@ -22,7 +22,8 @@ static bool is_counted(Resource resource) {
 /* An MPI library is many files, and so is the memory behind its handles. */
 static bool shares_cause(const Cause *cause, const Rise *rise, const Blame *blame) {
     const bool of_mpi = streq(blame->source, "mpi") || (blame->unreleased.s[0] && cause->blame.unreleased.s[0]);
-    return cause->worst.resource == rise->resource && streq(cause->blame.source, blame->source) &&
+    return (cause->worst.resource == rise->resource || (cause->worst.owner && rise->owner)) &&
+           streq(cause->blame.source, blame->source) &&
            (of_mpi || streq(library_of(&cause->worst), library_of(rise)));
 }
 
@@ -186,6 +187,8 @@ static void add_figures(const Summary *summary, const Cause *cause, Finding *fin
     const int64_t worst = rise->rank - summary->record->ranks;
     finding_text(finding, "resource", resources[rise->resource]);
     finding_text(finding, "source", cause->blame.source);
+    finding_real(finding, "from_seconds", rise->first->seconds);
+    finding_real(finding, "to_seconds", rise->last->seconds);
     if (is_counted(rise->resource))
         return finding_real(finding, "count_per_step", cause->per_step[worst]);
     Numbers by_rank = {0};

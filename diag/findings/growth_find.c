@@ -10,22 +10,25 @@ enum { FEW_BURSTS = 4, MANY_BURSTS = 12, LEAST_HANDLES = 16 };
 /* The ways to say how far a run has come. A watched program's leak may follow any of the last three. */
 typedef enum { BY_STEPS, BY_SOLVES, BY_CALLS, BY_SECONDS } Measure;
 
-/* The samples that are judged. */
+/* The samples that are judged by one measure. */
 typedef struct {
-    const Rank *rank;
+    Measure measure;
     int places[LOG_SAMPLES], count;
 } Timeline;
 
 /* Samples by the clock are dense while a program calls MPI often, and would give that time too much weight. */
-static Timeline timeline_of(const Rank *rank) {
-    const StepSample *samples = rank->samples;
+static Timeline timeline_of(const Rank *rank, Measure measure) {
+    const StepSample *samples = rank->samples, *before = NULL;
     const int count = (int)rank->head->sample_count;
     const double gap = count ? (samples[count - 1].seconds - samples[0].seconds) / (2 * LOG_SAMPLES) : 0;
-    Timeline timeline = {rank};
+    Timeline timeline = {measure};
     for (int i = 0; i < count; i++)
-        if (!rank->head->samples_by_clock || i == 0 ||
-            samples[i].seconds - samples[timeline.places[timeline.count - 1]].seconds >= gap)
+        if (measure == BY_SOLVES
+                ? samples[i].solves > (before ? before->solves : 0)
+                : measure == BY_STEPS || !before || samples[i].seconds - before->seconds >= gap) {
+            before = &samples[i];
             timeline.places[timeline.count++] = i;
+        }
     return timeline;
 }
 
@@ -46,7 +49,7 @@ static double amount_of(const Rise *rise, int place) {
     const StepSample *sample = &rise->rank->samples[place];
     switch (rise->resource) {
     case RESOURCE_RESIDENT:
-        return (double)sample->anonymous - (double)sample->own;
+        return (double)sample->anonymous + (double)sample->shared - (double)sample->own;
     case RESOURCE_DESCRIPTORS:
         return sample->descriptors;
     case RESOURCE_THREADS:
@@ -56,10 +59,10 @@ static double amount_of(const Rise *rise, int place) {
     }
 }
 
-static Series series_of(const Timeline *timeline, const Rise *rise, Measure measure) {
+static Series series_of(const Timeline *timeline, const Rise *rise) {
     Series series = {.count = timeline->count};
     for (int i = 0; i < timeline->count; i++) {
-        series.progress[i] = progress_of(&rise->rank->samples[timeline->places[i]], measure);
+        series.progress[i] = progress_of(&rise->rank->samples[timeline->places[i]], timeline->measure);
         series.amount[i] = amount_of(rise, timeline->places[i]);
     }
     return series;
@@ -68,12 +71,10 @@ static Series series_of(const Timeline *timeline, const Rise *rise, Measure meas
 /* The least growth that counts in each shape. HUGE_VAL for none. */
 typedef struct {
     double even, uneven, in_many_bursts, large;
-    double times_noise; /* for steady growth */
 } Least;
 
 static Growth judge(const Series *series, const Least *least) {
-    const double noise = least->times_noise * growth_noise(series);
-    Growth growth = growth_steady(series, fmax(least->even, noise), fmax(least->uneven, noise));
+    Growth growth = growth_steady(series, least->even, least->uneven);
     if (growth.shape == GROWTH_NONE)
         growth = growth_large(series, least->in_many_bursts, MANY_BURSTS);
     return growth.shape >= GROWTH_BURSTS ? growth : growth_large(series, least->large, FEW_BURSTS);
@@ -87,75 +88,111 @@ static Growth judge_before_release(Series series, const Least *least) {
     return before.shape >= GROWTH_BURSTS ? before : whole;
 }
 
+/* The estimate is blind to a single jump, which a run's equal steps can afford. A watched program goes through
+ * stages, so there the plain difference is the truer figure, unless it is far off. */
 static void set_rates(Rise *rise, Measure measure, double rate) {
     const StepSample *first = rise->first, *last = rise->last;
     const Measure steps = rise->rank->head->samples_by_clock ? BY_SOLVES : BY_STEPS;
     const double passed = progress_of(last, steps) - progress_of(first, steps);
     rise->amount = rate * (progress_of(last, measure) - progress_of(first, measure));
+    const double plain = amount_of(rise, (int)(last - rise->rank->samples)) -
+                         amount_of(rise, (int)(first - rise->rank->samples));
+    if (steps == BY_SOLVES && plain > rise->amount / 2 && plain < 2 * rise->amount)
+        rise->amount = plain;
     rise->per_second = rise->amount / fmax(last->seconds - first->seconds, 1e-9);
     rise->by_clock =
         steps == BY_SOLVES && (passed <= 0 || first->solves == 0 || rise->rank->head->solves.step_solves == 0);
     rise->per_step = rise->by_clock ? rise->per_second * WATCH_TICK : rise->amount / passed;
 }
 
-/* Fills in the rest of `rise`, and returns whether there is one. */
-static bool find_rise(const Timeline *timeline, const Least *least, Rise *rise) {
-    static const Measure by_clock[] = {BY_SOLVES, BY_CALLS, BY_SECONDS};
-    const bool clocked = rise->rank->head->samples_by_clock;
-    for (size_t i = 0; i < (clocked ? 3 : 1) && rise->shape != GROWTH_STEADY; i++) {
-        const Measure measure = clocked ? by_clock[i] : BY_STEPS;
-        const Growth growth = judge_before_release(series_of(timeline, rise, measure), least);
-        if (growth.shape <= rise->shape)
+/* In the order in which to try them. Solves come last if they ended long before the run did. */
+static int choose_measures(const Rank *rank, Measure measures[3]) {
+    if (!rank->head->samples_by_clock) {
+        measures[0] = BY_STEPS;
+        return 1;
+    }
+    const Timeline solves = timeline_of(rank, BY_SOLVES);
+    const bool lasting = solves.count > 0 && 3 * rank->samples[solves.places[solves.count - 1]].seconds >
+                                                 2 * rank->samples[rank->head->sample_count - 1].seconds;
+    measures[lasting ? 0 : 2] = BY_SOLVES;
+    measures[lasting ? 1 : 0] = BY_CALLS;
+    measures[lasting ? 2 : 1] = BY_SECONDS;
+    return 3;
+}
+
+/* Fills in the rest of `rise`, and returns whether there is one. Solves may end long before the run does, so
+ * they cannot leave growth undecided. */
+static bool find_rise(const Least *least, Rise *rise) {
+    Measure measures[3];
+    for (int i = 0, count = choose_measures(rise->rank, measures); i < count && rise->shape != GROWTH_STEADY;
+         i++) {
+        const Measure measure = measures[i];
+        const Timeline timeline = timeline_of(rise->rank, measure);
+        const Growth growth = judge_before_release(series_of(&timeline, rise), least);
+        if (growth.shape <= rise->shape || (measure == BY_SOLVES && growth.shape == GROWTH_UNDECIDED))
             continue;
         rise->shape = growth.shape;
-        rise->first = &rise->rank->samples[timeline->places[growth.first]];
-        rise->last = &rise->rank->samples[timeline->places[growth.last]];
+        rise->first = &rise->rank->samples[timeline.places[growth.first]];
+        rise->last = &rise->rank->samples[timeline.places[growth.last]];
         set_rates(rise, measure, growth.rate);
     }
     return rise->shape != GROWTH_NONE;
 }
 
 /* MPI's pools of buffers creep up unevenly for a long time, and the pages of a segment come into use one by
- * one. A program's own needs change from stage to stage. */
-static Least least_for(const Summary *summary, const Rank *rank, const OwnerEntry *owner) {
+ * one. A watched program's own needs change from stage to stage, so its growth must stand well above them. */
+static Least least_for(const Summary *summary, const Rise *rise) {
     const double threshold = summary->run.limits.growth_threshold, uneven = GROWTH_UNEVEN_FACTOR * threshold;
     const double large = fmax(LARGE_BYTES, threshold);
-    if (owner->shared_pages)
+    if (rise->owner->shared_pages)
         return (Least){large, large, HUGE_VAL, large};
-    if (owner->party == PARTY_PROGRAM && rank->head->samples_by_clock)
-        return (Least){threshold, large / 4, HUGE_VAL, large, .times_noise = 10};
-    return (Least){threshold, uneven, uneven, large};
+    if (rise->owner->party != PARTY_PROGRAM || !rise->rank->head->samples_by_clock)
+        return (Least){threshold, uneven, uneven, large};
+    const Timeline timeline = timeline_of(rise->rank, BY_SECONDS);
+    const Series series = series_of(&timeline, rise);
+    const double above_noise = 10 * growth_noise(&series);
+    return (Least){fmax(threshold, above_noise), fmax(large / 4, above_noise), HUGE_VAL, large};
 }
 
 /* Memory that rises with no owner's, as a fragmenting heap does by a little. Where no more is mapped, it is an
  * array that fills, and so has an end. */
-static bool find_resident(const Summary *summary, const Timeline *timeline, Rise *rise) {
+static bool find_resident(const Summary *summary, Rise *rise) {
     const double threshold = summary->run.limits.growth_threshold, large = fmax(LARGE_BYTES, threshold);
     const double steady = rise->rank->head->allocations_seen ? large / 4 : GROWTH_UNEVEN_FACTOR * threshold;
-    if (!rise->rank->head->resident_judged ||
-        !find_rise(timeline, &(Least){steady, steady, HUGE_VAL, large}, rise))
+    if (!rise->rank->head->resident_judged || !find_rise(&(Least){steady, steady, HUGE_VAL, large}, rise))
         return false;
     if (2 * ((double)rise->last->mapped - (double)rise->first->mapped) < rise->amount)
         rise->shape = GROWTH_UNDECIDED;
     return rise->shape != GROWTH_UNDECIDED || rise->amount >= large;
 }
 
+/* New segments that fill as they come are one leak, and not two. */
+static bool repeats_another(const Rise *rise, const Rise *others, int count) {
+    for (const Rise *other = others; other < others + count; other++)
+        if (other->shape != GROWTH_UNDECIDED && streq(other->owner->library, rise->owner->library))
+            return true;
+    return false;
+}
+
 int growth_find(const Summary *summary, const Rank *rank, Rise rises[MOST_RISES]) {
-    const Timeline timeline = timeline_of(rank);
     int count = 0;
     double explained = 0;
-    for (const OwnerEntry *owner = rank->owners; owner < rank->owners + rank->head->owner_count; owner++) {
-        const Least least = least_for(summary, rank, owner);
-        rises[count] = (Rise){rank, owner->shared_pages ? RESOURCE_SHARED_PAGES : RESOURCE_ALLOCATED, owner};
-        if (find_rise(&timeline, &least, &rises[count]))
-            explained += rises[count++].amount;
-    }
+    for (Resource resource = RESOURCE_ALLOCATED; resource <= RESOURCE_SHARED_PAGES; resource++)
+        for (const OwnerEntry *owner = rank->owners; owner < rank->owners + rank->head->owner_count; owner++) {
+            Rise rise = {rank, owner->shared_pages ? RESOURCE_SHARED_PAGES : RESOURCE_ALLOCATED, owner};
+            if (rise.resource != resource || repeats_another(&rise, rises, count))
+                continue;
+            const Least least = least_for(summary, &rise);
+            if (find_rise(&least, &rise)) {
+                explained += rise.amount;
+                rises[count++] = rise;
+            }
+        }
     rises[count] = (Rise){rank, RESOURCE_RESIDENT};
-    count += find_resident(summary, &timeline, &rises[count]) && rises[count].amount > 4 * explained;
+    count += find_resident(summary, &rises[count]) && rises[count].amount > 4 * explained;
     for (Resource resource = RESOURCE_DESCRIPTORS; resource <= RESOURCE_THREADS; resource++) {
         rises[count] = (Rise){rank, resource};
-        count += find_rise(&timeline, &(Least){LEAST_HANDLES / 2.0, 2 * LEAST_HANDLES, HUGE_VAL, HUGE_VAL},
-                           &rises[count]);
+        count += find_rise(&(Least){LEAST_HANDLES / 2.0, 2 * LEAST_HANDLES, HUGE_VAL, HUGE_VAL}, &rises[count]);
     }
     return count;
 }

@@ -101,6 +101,11 @@ INTERPOSER void free(void *block) {
     UNSEEN(next.free(block));
 }
 
+/* Open MPI and UCX overwrite the code of the munmap that dlsym gives them, to learn when memory that is
+ * registered with the network goes away. That must be the C library's, which free calls directly, or messages
+ * would be corrupted. A version that is not the default binds every call, and is hidden from dlsym. */
+#define BY_VERSION_ONLY(function, name) __asm__(".symver " #function ", " name "@" LIBC_BASE_VERSION)
+
 /* A reservation that cannot be written holds no memory, and a private view of a file none of its own. */
 static void *map(void *wanted, size_t bytes, int protection, int flags, int file, off_t offset, void *caller) {
     void *start = HAS_NEXT(mmap) ? next.mmap(wanted, bytes, protection, flags, file, offset) : MAP_FAILED;
@@ -111,21 +116,26 @@ static void *map(void *wanted, size_t bytes, int protection, int flags, int file
     return start;
 }
 
-INTERPOSER void *mmap(void *wanted, size_t bytes, int protection, int flags, int file, off_t offset) {
+BY_VERSION_ONLY(miniscf_mmap, "mmap");
+INTERPOSER void *miniscf_mmap(void *wanted, size_t bytes, int protection, int flags, int file, off_t offset) {
     return map(wanted, bytes, protection, flags, file, offset, CALLER);
 }
 
-INTERPOSER void *mmap64(void *wanted, size_t bytes, int protection, int flags, int file, off64_t offset) {
+BY_VERSION_ONLY(miniscf_mmap64, "mmap64");
+INTERPOSER void *miniscf_mmap64(void *wanted, size_t bytes, int protection, int flags, int file,
+                                off64_t offset) {
     return map(wanted, bytes, protection, flags, file, offset, CALLER);
 }
 
 /* It is forgotten first, as another thread may get its addresses at once. */
-INTERPOSER int munmap(void *start, size_t bytes) {
+BY_VERSION_ONLY(miniscf_munmap, "munmap");
+INTERPOSER int miniscf_munmap(void *start, size_t bytes) {
     mappings_remove(start, bytes);
     return HAS_NEXT(munmap) ? next.munmap(start, bytes) : -1;
 }
 
-INTERPOSER void *mremap(void *old, size_t old_bytes, size_t bytes, int flags, ...) {
+BY_VERSION_ONLY(miniscf_mremap, "mremap");
+INTERPOSER void *miniscf_mremap(void *old, size_t old_bytes, size_t bytes, int flags, ...) {
     va_list arguments;
     va_start(arguments, flags);
     void *wanted = flags & MREMAP_FIXED ? va_arg(arguments, void *) : NULL;
@@ -140,7 +150,8 @@ INTERPOSER void *mremap(void *old, size_t old_bytes, size_t bytes, int flags, ..
 }
 
 /* It fails with the value of MAP_FAILED. */
-INTERPOSER void *shmat(int segment, const void *wanted, int flags) {
+BY_VERSION_ONLY(miniscf_shmat, "shmat");
+INTERPOSER void *miniscf_shmat(int segment, const void *wanted, int flags) {
     void *start = HAS_NEXT(shmat) ? next.shmat(segment, wanted, flags) : MAP_FAILED;
     struct shmid_ds status;
     if (start != MAP_FAILED && sites_on && shmctl(segment, IPC_STAT, &status) == 0)
@@ -148,7 +159,8 @@ INTERPOSER void *shmat(int segment, const void *wanted, int flags) {
     return start;
 }
 
-INTERPOSER int shmdt(const void *start) {
+BY_VERSION_ONLY(miniscf_shmdt, "shmdt");
+INTERPOSER int miniscf_shmdt(const void *start) {
     mappings_remove((void *)start, mappings_length(start));
     return HAS_NEXT(shmdt) ? next.shmdt(start) : -1;
 }

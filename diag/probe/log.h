@@ -42,7 +42,7 @@ typedef struct {
     int64_t step;
     double seconds;        /* since the probe started */
     int64_t solves, calls; /* so far: those that mark a watched program's steps, and those of MPI */
-    int64_t resident, anonymous, mapped;
+    int64_t resident, anonymous, shared, mapped;
     int64_t own, allocated; /* by miniscf's workload, and by all others */
     int32_t descriptors, threads;
     int32_t handles[HANDLE_KINDS];

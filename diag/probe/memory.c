@@ -81,7 +81,8 @@ void memory_read(StepSample *sample) {
     read_proc(status_file, status, sizeof status);
     sample->resident = memory_field(status, "VmRSS:");
     sample->anonymous = memory_field(status, "RssAnon:");
-    sample->mapped = memory_field(status, "VmData:");
+    sample->shared = memory_field(status, "RssShmem:");
+    sample->mapped = memory_field(status, "VmSize:");
     sample->threads = (int32_t)(memory_field(status, "Threads:") / 1024); /* a count, and no size */
     const int32_t descriptors = count_descriptors();
     if (descriptors > 0) /* a process that has used them all up cannot count them */

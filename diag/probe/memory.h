@@ -13,7 +13,7 @@ bool memory_open(bool may_reset);
 /* The highest resident size since the previous call. */
 int64_t memory_peak(void);
 
-/* Sets what the kernel knows of a sample: three sizes, the descriptors and the threads. */
+/* Sets what the kernel knows of a sample: four sizes, the descriptors and the threads. */
 void memory_read(StepSample *sample);
 
 /* How much of a range is in memory. */

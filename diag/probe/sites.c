@@ -8,7 +8,7 @@
 #include <link.h>
 #include <sched.h>
 
-enum { SLOT_BITS = 14, FIRST_TRACE_BYTES = 4096 };
+enum { SLOT_BITS = 15, FIRST_TRACE_BYTES = 4096 };
 
 Sites sites;
 bool sites_on;
@@ -139,13 +139,13 @@ static int add_site(const SiteKey *key) {
     return number;
 }
 
-/* When the table is half full, new places are no longer told apart by what was open. */
+/* When the table is nearly full, new places are no longer told apart by what was open. */
 static int find_site(void *address) {
     const RankHead *head = &probe.log->head;
     SiteKey key = {address, (int16_t)head->phase, (int16_t)head->call, (int16_t)head->routine,
                    !pthread_equal(pthread_self(), probe.thread)};
     int number = *slot_of(&key);
-    if (!number && sites.site_count > MOST_SITES / 2) {
+    if (!number && sites.site_count > MOST_SITES / 4 * 3) {
         key.phase = key.call = key.routine = LOG_NONE;
         number = *slot_of(&key);
     }

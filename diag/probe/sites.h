@@ -6,7 +6,7 @@
 #include "diag/probe/log.h"
 #include "diag/probe/wrapper.h"
 
-enum { MOST_OWNERS = 192, MOST_SITES = 6144, SITE_FRAMES = 10 };
+enum { MOST_OWNERS = 192, MOST_SITES = 16384, SITE_FRAMES = 10 };
 
 typedef struct {
     char name[sizeof((OwnerEntry *)NULL)->library];

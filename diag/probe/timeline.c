@@ -18,6 +18,7 @@ enum { RECOUNT_BYTES = 1 << 20 };
 
 static OwnerHistory history;
 static int64_t stride = 1;
+static double tick_due, solve_due;
 static bool sampling; /* a thread is at it; another then need not */
 
 /* The compiler must not take it for the C library's, which changes none of our variables. */
@@ -64,16 +65,24 @@ static void read_owners(StepSample *sample, int64_t at) {
     sites_unlock();
 }
 
+/* Of each pair the later stays, unless only the earlier one marks the end of a solve. */
 static void thin_out(RankLog *log) {
+    const StepSample *samples = log->samples;
+    int kept[LOG_SAMPLES / 2];
+    for (int i = 0; i < LOG_SAMPLES; i += 2)
+        kept[i / 2] =
+            i > 0 && samples[i].solves != samples[i - 1].solves && samples[i].solves == samples[i + 1].solves
+                ? i
+                : i + 1;
     log->head.owner_count = 0;
     log->head.sample_count = LOG_SAMPLES / 2;
-    for (int i = 0; i < LOG_SAMPLES / 2; i++)
-        log->samples[i] = log->samples[2 * i + 1];
-    for (int owner = 0; owner < history.owner_count; owner++)
-        for (int i = 0; i < LOG_SAMPLES; i++) {
-            int64_t *bytes = history.bytes[owner][i / (LOG_SAMPLES / 2)];
-            bytes[i % (LOG_SAMPLES / 2)] = bytes[i % (LOG_SAMPLES / 2) * 2 + 1];
+    for (int i = 0; i < LOG_SAMPLES / 2; i++) {
+        log->samples[i] = samples[kept[i]];
+        for (int owner = 0; owner < history.owner_count; owner++) {
+            history.bytes[owner][false][i] = history.bytes[owner][false][kept[i]];
+            history.bytes[owner][true][i] = history.bytes[owner][true][kept[i]];
         }
+    }
     growers_age_sites();
     stride *= 2;
 }
@@ -109,12 +118,11 @@ void timeline_step(void) {
         take_sample(phase_clock() - probe.started);
 }
 
-/* Where nothing calls it for a long time, samples lie further apart than the interval. So that thinning does
- * not crowd the early ones together, the interval follows the time that has passed. */
-void timeline_tick(void) {
-    static double first = -1, due;
+/* The interval follows the time that has passed, which keeps the samples evenly spread through thinning. */
+static void sample_if_due(double *due) {
+    static double first = -1;
     const double seconds = phase_clock() - probe.started;
-    if (seconds < due || __atomic_test_and_set(&sampling, __ATOMIC_ACQUIRE))
+    if (seconds < *due || __atomic_test_and_set(&sampling, __ATOMIC_ACQUIRE))
         return;
     if (sites_on) {
         const int saved_errno = errno;
@@ -122,10 +130,18 @@ void timeline_tick(void) {
         probe.log->head.samples_by_clock = true;
         take_sample(seconds);
         const double interval = (seconds - first) / LOG_SAMPLES;
-        due = seconds + (interval > FIRST_INTERVAL ? interval : FIRST_INTERVAL);
+        *due = tick_due = seconds + (interval > FIRST_INTERVAL ? interval : FIRST_INTERVAL);
         errno = saved_errno;
     }
     __atomic_clear(&sampling, __ATOMIC_RELEASE);
+}
+
+void timeline_tick(void) {
+    sample_if_due(&tick_due);
+}
+
+void timeline_solved(void) {
+    sample_if_due(&solve_due);
 }
 
 void timeline_finish(void) {

@@ -139,6 +139,13 @@ MIB=1048576
     holds 'found("memory-growth") | .source == "application" and (.bytes_per_step | near(2016; 300))'
 }
 
+@test "a library that overwrites munmap to guard its registered memory still gets the C library's" {
+    watch 1 -- "$HOSTS/calls" hooks
+    says libc.so
+    run readelf -W --dyn-syms "$MINISCF"
+    [[ $output == *" munmap@GLIBC"* && $output != *" munmap"$'\n'* ]]
+}
+
 # bats test_tags=long
 @test "a sanitizer's quarantine and valgrind's are no leak" {
     [[ $OPEN_MPI ]] || skip "tested with Open MPI"

@@ -1,4 +1,5 @@
 /* A program for watch whose MPI calls are known. Its arguments say which it makes, and how many rounds. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -48,6 +49,13 @@ static void layout(void) {
     pthread_t thread;
     if (pthread_create(&thread, NULL, allocate_in_turns, NULL) || pthread_join(thread, NULL))
         abort();
+}
+
+/* Prints the file of the munmap that Open MPI and UCX would overwrite. */
+static void hooks(void) {
+    Dl_info place;
+    if (dladdr(dlsym(RTLD_DEFAULT, "munmap"), &place))
+        puts(basename(place.dli_fname));
 }
 
 static void wildcard(void) {
@@ -128,7 +136,7 @@ int main(int argc, char **argv) {
         void (*make)(void);
     } modes[] = {{"nested", nested},     {"wildcard", wildcard}, {"repeated", repeated}, {"varied", varied},
                  {"negative", negative}, {"returned", returned}, {"handled", handled},   {"deadlock", deadlock},
-                 {"paced", paced},       {"unfreed", unfreed},   {"layout", layout}};
+                 {"paced", paced},       {"unfreed", unfreed},   {"layout", layout},     {"hooks", hooks}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -4,7 +4,8 @@
  *   PLANT_BY      malloc, mmap, mremap, shmat, strdup, pool (a shared segment that fills), descriptor or thread
  *   PLANT_FROM    the first call that leaks; PLANT_EVERY, how many calls lie between leaks
  *   PLANT_RANDOM  sizes from nothing to twice PLANT_SIZE
- *   PLANT_TALLY   a file that gets a line for each rank: the routine's calls, and the bytes lost */
+ *   PLANT_TALLY   a file that gets each rank's calls of the routine, and its bytes lost so far at the seconds
+ * since MPI_Init, as JSON */
 #include "tests/faults/plant.h"
 
 #include <fcntl.h>
@@ -14,7 +15,11 @@
 #include <sys/shm.h>
 
 static void *volatile lost;
-static double calls, bytes_lost;
+static double calls, bytes_lost, started;
+
+enum { MOST_NOTES = 1 << 15 };
+static double notes[MOST_NOTES][2];
+static int note_count;
 
 static double setting(const char *name, double usual) {
     return getenv(name) ? strtod(getenv(name), NULL) : usual;
@@ -61,6 +66,8 @@ static char *take(const char *means, size_t bytes) {
 static void leak_in(const char *routine) {
     static const char *wanted;
     static unsigned state = 1;
+    if (strncmp(routine, "MPI_Init", strlen("MPI_Init")) == 0)
+        started = plant_clock();
     if (!wanted)
         wanted = getenv("PLANT_CALL") ? getenv("PLANT_CALL") : "";
     if (strcmp(routine, wanted) != 0 || ++calls < setting("PLANT_FROM", 1) ||
@@ -73,11 +80,22 @@ static void leak_in(const char *routine) {
         abort();
     lost = block ? memset(block, 1, bytes) : NULL;
     bytes_lost += (double)bytes;
+    note_count += note_count < MOST_NOTES;
+    notes[note_count - 1][0] = plant_clock() - started;
+    notes[note_count - 1][1] = bytes_lost;
 }
 
 __attribute__((destructor)) static void tally(void) {
+    static char buffer[32 * MOST_NOTES]; /* so that a rank's line is one write */
     FILE *file = calls > 0 && getenv("PLANT_TALLY") ? fopen(getenv("PLANT_TALLY"), "ae") : NULL;
-    if (file && (fprintf(file, "%.0f %.0f\n", calls, bytes_lost) < 0 || fclose(file) != 0))
+    if (!file)
+        return;
+    setvbuf(file, buffer, _IOFBF, sizeof buffer);
+    fprintf(file, "{\"calls\": %.0f, \"lost\": [[0, 0]", calls);
+    for (int i = 0; i < note_count; i++)
+        fprintf(file, ",[%.4f,%.0f]", notes[i][0], notes[i][1]);
+    fputs("]}\n", file);
+    if (fclose(file) != 0)
         abort();
 }
 
@@ -98,6 +116,8 @@ __attribute__((destructor)) static void tally(void) {
 /* C calls the first name of an MPI function, and Open MPI's Fortran bindings the second. */
 #define LEAKY_MPI(first, second, routine) LEAKY(first, routine, routine) LEAKY(second, "P" routine, routine)
 
+LEAKY_MPI(init, p_init, "MPI_Init")
+LEAKY_MPI(init_thread, p_init_thread, "MPI_Init_thread")
 LEAKY_MPI(allreduce, p_allreduce, "MPI_Allreduce")
 LEAKY_MPI(alltoall, p_alltoall, "MPI_Alltoall")
 LEAKY_MPI(alltoallv, p_alltoallv, "MPI_Alltoallv")

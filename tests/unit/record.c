@@ -11,7 +11,7 @@
 TEST(the_stored_layout_is_that_of_format_2) {
     assert_int_equal(sizeof(RankHead), 4296);
     assert_int_equal(sizeof(CallEntry), 88);
-    assert_int_equal(sizeof(StepSample), 112);
+    assert_int_equal(sizeof(StepSample), 120);
     assert_int_equal(sizeof(OwnerEntry), 1848);
     assert_int_equal(sizeof(RoutineEntry), 64);
 }
