@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The price of measuring: probe=on against probe=off, as the median ratio of neighbouring runs.
-for size in "2400 3 $((2 * REPEATS)) 1" "256 13 $((8 * REPEATS)) 5"; do
+for size in "2400 3 $((2 * REPEATS)) 1" "1500 5 $((4 * REPEATS)) 1" "1000 13 $((4 * REPEATS)) 1" "256 13 $((16 * REPEATS)) 3"; do
     read -r n steps turns target <<<"$size"
     for ((turn = 0; turn < turns; turn++)); do
         for probe in $( ((turn % 2)) && echo on off || echo off on); do
