@@ -235,10 +235,6 @@ static void report_cause(const Summary *summary, const Cause *cause, Findings *f
 /* Growth that may be warm-up adds nothing to the rate of growth that is none. */
 static void add_rise(const Record *record, const Rise *rise, const Blame *blame, Cause *cause) {
     const size_t ranks = (size_t)record->rank_count;
-    if (!cause->per_step) {
-        *cause = (Cause){*rise, *blame, text_calloc(2 * ranks, sizeof(double))};
-        cause->per_second = cause->per_step + ranks;
-    }
     if (cause->worst.shape == GROWTH_UNDECIDED && rise->shape != GROWTH_UNDECIDED)
         memset(cause->per_step, 0, 2 * ranks * sizeof(double));
     if (outweighs(rise, &cause->worst)) {
@@ -258,7 +254,7 @@ static int weightiest_first(const void *left, const void *right) {
 
 void rule_growth(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
-    Cause causes[MOST_CAUSES] = {0};
+    Cause causes[MOST_CAUSES];
     size_t count = 0;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         Rise rises[MOST_RISES];
@@ -269,8 +265,11 @@ void rule_growth(const Summary *summary, Findings *findings) {
                 at++;
             if (at == MOST_CAUSES)
                 continue;
+            if (at == count) {
+                double *rates = text_calloc(2 * (size_t)record->rank_count, sizeof *rates);
+                causes[count++] = (Cause){rises[i], blame, rates, rates + record->rank_count};
+            }
             add_rise(record, &rises[i], &blame, &causes[at]);
-            count += at == count;
         }
     }
     qsort(causes, count, sizeof *causes, weightiest_first);

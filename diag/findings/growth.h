@@ -17,8 +17,8 @@ typedef enum {
 typedef struct {
     const Rank *rank;
     Resource resource;
-    const OwnerEntry *owner; /* NULL if it has none */
     GrowthShape shape;
+    const OwnerEntry *owner; /* NULL if it has none */
     const StepSample *first, *last;
     double amount; /* between those samples */
     double per_step, per_second;

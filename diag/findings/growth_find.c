@@ -179,7 +179,8 @@ int growth_find(const Summary *summary, const Rank *rank, Rise rises[MOST_RISES]
     double explained = 0;
     for (Resource resource = RESOURCE_ALLOCATED; resource <= RESOURCE_SHARED_PAGES; resource++)
         for (const OwnerEntry *owner = rank->owners; owner < rank->owners + rank->head->owner_count; owner++) {
-            Rise rise = {rank, owner->shared_pages ? RESOURCE_SHARED_PAGES : RESOURCE_ALLOCATED, owner};
+            Rise rise = {rank, owner->shared_pages ? RESOURCE_SHARED_PAGES : RESOURCE_ALLOCATED,
+                         .owner = owner};
             if (rise.resource != resource || repeats_another(&rise, rises, count))
                 continue;
             const Least least = least_for(summary, &rise);

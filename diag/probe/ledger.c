@@ -46,7 +46,7 @@ void ledger_take(int point) {
     add_mappings(&ledger, file, point == LEDGER_STEADY);
     fclose(file);
     if (point == LEDGER_STEADY)
-        holdings_end();
+        holdings_end(ledger.heap + ledger.shared + ledger.code);
     own_resident(&ledger.arrays, &ledger.workspace);
     ledger.heap -= ledger.arrays + ledger.workspace;
     ledger.pinned = memory_pinned();

@@ -64,7 +64,7 @@ typedef struct {
 } OwnerEntry;
 
 /* A part of the proportional set size at the steady point. */
-enum { HOLDING_HEAP, HOLDING_SHARED, HOLDING_FILE, HOLDING_KINDS };
+enum { HOLDING_HEAP, HOLDING_SHARED, HOLDING_FILE, HOLDING_FREED, HOLDING_KINDS };
 typedef struct {
     char library[48]; /* that allocated it, mapped it or is it */
     char segment[24]; /* a shared segment's name, without its numbers */

@@ -143,7 +143,7 @@ static int add_site(const SiteKey *key) {
 static int find_site(void *address) {
     const RankHead *head = &probe.log->head;
     SiteKey key = {address, (int16_t)head->phase, (int16_t)head->call, (int16_t)head->routine,
-                   !pthread_equal(pthread_self(), probe.thread)};
+                   (int16_t)!pthread_equal(pthread_self(), probe.thread)};
     int number = *slot_of(&key);
     if (!number && sites.site_count > MOST_SITES / 4 * 3) {
         key.phase = key.call = key.routine = LOG_NONE;

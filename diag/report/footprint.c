@@ -42,6 +42,8 @@ static json_t *holding_name(const Holding *holding) {
     const char *library = holding->library;
     if (holding->kind == HOLDING_HEAP)
         return json_sprintf("heap of %s", library);
+    if (holding->kind == HOLDING_FREED)
+        return json_string("freed blocks that malloc keeps");
     if (holding->kind == HOLDING_FILE)
         return library[0] ? json_sprintf("file %s", library) : json_string("smaller files");
     return json_sprintf("shared %s%s%s", holding->segment[0] ? holding->segment : "memory",

@@ -93,7 +93,7 @@ void report_print_owner_changes(const json_t *point, FILE *out) {
     if (json_array_size(owners) == 0)
         return;
     fprintf(out, "  %-72s%+9.1f\n", "other owners (--format json has all)", rest);
-    fprintf(out, "  %-72s%+9.1f\n", "no owner: stacks, and the allocator's free and spare space",
+    fprintf(out, "  %-72s%+9.1f\n", "no owner: stacks, and what was allocated before MPI_Init",
             json_number_at(point, "unowned_change") / MIB);
 }
 

@@ -166,7 +166,7 @@ MIB=1048576
 @test "owners make up the footprint, and a comparison and a sweep show them" {
     launch 2 n=300 steps=2
     says "owners"
-    holds '([.memory_owners[]] | add) as $owned | .footprint.steady | $owned > 0.85 * .total and $owned < 1.05 * .total'
+    holds '([.memory_owners[]] | add) / .footprint.steady.total | near(0.95; 0.1)'
     holds '.memory_owners["heap of miniscf"] >= .footprint.steady.arrays and any(.memory_owners | keys[]; startswith("shared "))'
     mv out lean
     PLANT_FROM=1 PLANT_EVERY=2 leaky $((8 * MIB)) launch 2 n=300 steps=2

@@ -21,8 +21,9 @@ enum { MOST_NOTES = 1 << 15 };
 static double notes[MOST_NOTES][2];
 static int note_count;
 
-static double setting(const char *name, double usual) {
-    return getenv(name) ? strtod(getenv(name), NULL) : usual;
+static const char *setting(const char *name, const char *usual) {
+    const char *value = getenv(name);
+    return value ? value : usual;
 }
 
 static void *sleep_for_ever(void *unused) {
@@ -69,13 +70,13 @@ static void leak_in(const char *routine) {
     if (strncmp(routine, "MPI_Init", strlen("MPI_Init")) == 0)
         started = plant_clock();
     if (!wanted)
-        wanted = getenv("PLANT_CALL") ? getenv("PLANT_CALL") : "";
-    if (strcmp(routine, wanted) != 0 || ++calls < setting("PLANT_FROM", 1) ||
-        (long)calls % (long)setting("PLANT_EVERY", 1) != 0)
+        wanted = setting("PLANT_CALL", "");
+    if (strcmp(routine, wanted) != 0 || ++calls < strtod(setting("PLANT_FROM", "1"), NULL) ||
+        (long)calls % strtol(setting("PLANT_EVERY", "1"), NULL, 10) != 0)
         return;
     state = state * 1103515245 + 12345;
     const size_t bytes = (size_t)(plant_size(16384) * (getenv("PLANT_RANDOM") ? (state >> 16) / 32768.0 : 1));
-    char *block = take(getenv("PLANT_BY") ? getenv("PLANT_BY") : "malloc", bytes);
+    char *block = take(setting("PLANT_BY", "malloc"), bytes);
     if (block == MAP_FAILED)
         abort();
     lost = block ? memset(block, 1, bytes) : NULL;
@@ -87,7 +88,7 @@ static void leak_in(const char *routine) {
 
 __attribute__((destructor)) static void tally(void) {
     static char buffer[32 * MOST_NOTES]; /* so that a rank's line is one write */
-    FILE *file = calls > 0 && getenv("PLANT_TALLY") ? fopen(getenv("PLANT_TALLY"), "ae") : NULL;
+    FILE *file = calls > 0 ? fopen(setting("PLANT_TALLY", "/dev/null"), "ae") : NULL;
     if (!file)
         return;
     setvbuf(file, buffer, _IOFBF, sizeof buffer);

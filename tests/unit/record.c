@@ -1,4 +1,6 @@
+#include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
+#include "diag/probe/timeline.h"
 #include "diag/record/logs.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
@@ -17,14 +19,21 @@ TEST(the_stored_layout_is_that_of_format_2) {
 }
 
 TEST(a_damaged_log_is_reported_on_or_passed_over) {
+    static void *volatile lost;
     probe_start();
+    timeline_start();
+    probe.at_step = timeline_step;
     journal_open(&(JournalPlace){"/dev/null", true, 7, 0, 1});
     for (int step = 1; step <= 12; step++) {
         phase_begin("outer");
         phase_begin("grid");
+        lost = realloc(lost, (size_t)step << 16);
         phase_unwind(0);
         phase_step(step);
     }
+    ledger_take(LEDGER_STEADY);
+    timeline_finish();
+    assert_true(probe.log->head.owner_count > 0 && probe.log->head.holding_count > 0);
     FILE *sink = fopen("/dev/null", "w");
     int reported = 0;
     for (uint64_t trial = 0; trial < 2000; trial++) {
