@@ -25,7 +25,14 @@ typedef struct {
 Value call_value(const Call *call, const char *name);
 int64_t call_integer(const Call *call, const char *name, int64_t otherwise);
 double call_real(const Call *call, const char *name);
+
+/* A real number as a log holds it. */
 double logged_real(int64_t item);
+int64_t real_logged(double real);
+
+/* The communicator on which a call makes a grid. LOGGED_WORLD where that is not known, and for any other call.
+ */
+int64_t call_grid_parent(const Call *call);
 
 /* Whether it only asks how much workspace it needs. */
 bool call_is_query(const Call *call);

@@ -1,28 +1,8 @@
 #include "diag/calls/call_text.h"
 
+#include "diag/calls/names.h"
+
 #include <ctype.h>
-
-#define NAME(name) #name,
-#define FAMILY_NAME(family, name) #name,
-#define LIST(...)                                                                                              \
-    { (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *) }
-
-typedef struct {
-    const char *const *names;
-    size_t count;
-} Names;
-
-static const struct {
-    const char *stem;
-    Names predefined;
-} handle_names[HANDLE_KINDS] = {[HANDLE_COMM] = {"comm", LIST("MPI_COMM_NULL", "world", "self")},
-                                [HANDLE_GROUP] = {"group", LIST(PREDEFINED_GROUPS(NAME))},
-                                [HANDLE_TYPE] = {"type", LIST(PREDEFINED_TYPES(NAME))},
-                                [HANDLE_REQUEST] = {"request", LIST(PREDEFINED_REQUESTS(NAME))},
-                                [HANDLE_OP] = {"op", LIST(PREDEFINED_OPS(NAME))},
-                                [HANDLE_WINDOW] = {"win", LIST(PREDEFINED_WINDOWS(NAME))},
-                                [HANDLE_MESSAGE] = {"message", LIST(PREDEFINED_MESSAGES(NAME))},
-                                [HANDLE_GRID] = {"grid", LIST("none")}};
 
 static void add_handle(HandleKind kind, int64_t number, Text *text) {
     const Names *predefined = &handle_names[kind].predefined;
@@ -40,19 +20,17 @@ static void add_handles(HandleKind kind, Value value, Text *text) {
 }
 
 static void add_constant(int64_t value, Text *text) {
-    static const char *const names[] = {NAMED_INTEGERS(FAMILY_NAME)};
-    if (value <= NAMED_BASE && value > NAMED_BASE - (int64_t)(sizeof names / sizeof names[0]))
-        text_add(text, "%s", names[NAMED_BASE - value]);
+    if (value <= NAMED_BASE && value > NAMED_BASE - (int64_t)integer_names.count)
+        text_add(text, "%s", integer_names.names[NAMED_BASE - value]);
     else
         text_add(text, "%lld", (long long)value);
 }
 
 static void add_assertion(int64_t bits, Text *text) {
-    static const char *const names[] = {ASSERTIONS(NAME)};
     const char *separator = "";
-    for (size_t k = 0; k < sizeof names / sizeof names[0]; k++)
+    for (size_t k = 0; k < assertion_names.count; k++)
         if (bits >> k & 1) {
-            text_add(text, "%s%s", separator, names[k]);
+            text_add(text, "%s%s", separator, assertion_names.names[k]);
             separator = ",";
         }
     text_add(text, "%s", separator[0] ? "" : "0");
@@ -229,6 +207,10 @@ void call_text(const Call *call, Match match, Text *text) {
             text_add(text, " %s=", argument->name);
             add_value(call, argument, value, text);
         }
+    }
+    if (call_grid_parent(call) != LOGGED_WORLD) {
+        text_add(text, " comm=");
+        add_handle(HANDLE_COMM, call_grid_parent(call), text);
     }
     if (any_source || any_tag)
         text_add(text, " any=%s%s%s", any_source ? "source" : "", any_source && any_tag ? "," : "",

@@ -33,7 +33,11 @@
 /* Named integer number k is logged as NAMED_BASE - k, which no int can be. */
 #define NAMED_BASE (-2147483649LL)
 #define LOGGED_ANY_SOURCE NAMED_BASE
+#define LOGGED_PROC_NULL (NAMED_BASE - 1)
+#define LOGGED_ROOT (NAMED_BASE - 2)
 #define LOGGED_ANY_TAG (NAMED_BASE - 3)
+#define LOGGED_NO_COLOR (NAMED_BASE - 4)
+#define LOGGED_ORDER_C (NAMED_BASE - 9)
 
 /* Predefined handle number k is logged as -k, so a null handle is 0. The program's own count from 1. */
 enum { LOGGED_NULL = 0, LOGGED_WORLD = -1, LOGGED_SELF = -2, LOGGED_UNKNOWN = -127 };
@@ -67,6 +71,7 @@ enum {
     MADE_LAST,
     MADE_REMOTE_SIZE,
     MADE_REMOTE_FIRST,
+    MADE_PARENT, /* the communicator on which a grid was made */
     MADE_ITEMS
 };
 

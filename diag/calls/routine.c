@@ -48,6 +48,14 @@ void signature_of(const char *name, Signature *signature) {
     }
 }
 
+/* A dynamic window is addressed by where its memory happens to lie. */
+bool routine_is_replayed(const char *name) {
+    Signature signature;
+    signature_of(name, &signature);
+    return signature.routine && !starts_with(name, "elpa") &&
+           !in_word_list("MPI_Abort MPI_Win_create_dynamic", name);
+}
+
 int signature_find(const Signature *signature, const char *name) {
     for (int i = 0; i < signature->count; i++)
         if (streq(signature->arguments[i].name, name))

@@ -141,6 +141,9 @@ typedef struct {
 
 void signature_of(const char *name, Signature *signature);
 
+/* Whether a replay makes the routine's calls. */
+bool routine_is_replayed(const char *name);
+
 /* The argument's place, or -1. */
 int signature_find(const Signature *signature, const char *name);
 int signature_find_kind(const Signature *signature, ArgumentKind kind);

@@ -299,6 +299,8 @@ void describe_inner(const Frame *frame) {
         frame->tracked->signature.arguments[at].detail != HANDLE_COMM)
         return;
     new_grid.awaited = false;
+    new_grid.made[MADE_PARENT] =
+        handle_number(HANDLE_COMM, key_of(frame, frame->tracked->comm, HANDLE_COMM, false));
     if (key_of(frame, at, HANDLE_COMM, true) != null_handles[HANDLE_COMM])
         shape_members(*(const MPI_Comm *)frame_word(frame, at), new_grid.made);
 }

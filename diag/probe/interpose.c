@@ -73,12 +73,6 @@ typedef union {
     double real;
 } Returned;
 
-#define NARROW_ITEMS                                                                                           \
-    w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15]
-#define WIDE_ITEMS                                                                                             \
-    NARROW_ITEMS, w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25], w[26], w[27], w[28],   \
-        w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36], w[37], w[38], w[39]
-
 typedef intptr_t Narrow(NARROW_PARAMETERS);
 typedef intptr_t Wide(WIDE_PARAMETERS, double real);
 typedef double WideReal(WIDE_PARAMETERS, double real);
@@ -141,7 +135,7 @@ static Returned measure(const Symbol *symbol, Tracked *tracked, Word *words, dou
     frame.inner = thread.in_library;
     frame.hooked = false;
     const bool described = list_level != LIST_NOTHING && signature->role != ROLE_LOCAL && !thread.in_hook &&
-                           (!frame.inner || list_level == LIST_MPI);
+                           !probe.unlisted && (!frame.inner || list_level == LIST_MPI);
     const bool hooked = is_hooked(signature);
     thread.in_mpi = signature->is_mpi;
     thread.in_library |= !signature->is_mpi;

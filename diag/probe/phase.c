@@ -125,6 +125,10 @@ void phase_step(int64_t step) {
         probe.at_step();
 }
 
+void phase_list_calls(bool on) {
+    probe.unlisted = !on;
+}
+
 _Noreturn void phase_fatal(const char *id, const char *format, ...) {
     ExitState *ending = &probe.log->head.exit;
     va_list arguments;

@@ -3,6 +3,7 @@
 #ifndef MINISCF_PHASE_H
 #define MINISCF_PHASE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,6 +16,9 @@ const char *phase_current(void);
 
 /* Marks the end of step number `step`, counted from 1. */
 void phase_step(int64_t step);
+
+/* While this is off, calls are counted and timed, but left out of the list: they are a replay's own checks. */
+void phase_list_calls(bool on);
 
 /* Seconds on a monotonic clock. */
 double phase_clock(void);

@@ -11,6 +11,7 @@
 typedef struct {
     RankLog *log;     /* private memory, until the journal moves it into a file */
     bool on;          /* phases, memory and MPI calls are measured */
+    bool unlisted;    /* see phase_list_calls */
     bool preloaded;   /* inside someone else's program; set it before probe_start */
     pthread_t thread; /* the one that started MPI */
     double started;

@@ -52,6 +52,13 @@ typedef struct {
     NARROW_ARGUMENTS, w16, w17, w18, w19, w20, w21, w22, w23, w24, w25, w26, w27, w28, w29, w30, w31, w32,     \
         w33, w34, w35, w36, w37, w38, w39
 
+/* The same words from an array `w`. */
+#define NARROW_ITEMS                                                                                           \
+    w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15]
+#define WIDE_ITEMS                                                                                             \
+    NARROW_ITEMS, w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25], w[26], w[27], w[28],   \
+        w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36], w[37], w[38], w[39]
+
 /* A wrapper only says which symbol was called, so that it compiles to a store and a jump. */
 extern INTERNAL FAST_THREAD_LOCAL Symbol *called_symbol;
 INTERNAL intptr_t interpose_narrow(NARROW_PARAMETERS);

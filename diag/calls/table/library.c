@@ -6,6 +6,7 @@
 #define IWORK WORKSPACE(iwork, liwork, 0)
 /* The estimators of a condition take integers if they are real, and reals if they are complex. */
 #define IWORK_OR_RWORK WORKSPACE(iwork, liwork, ONLY_REAL), RWORK
+#define VECTOR(name) MATRIX(name), INTEGER(inc##name)
 #define VECTORS MATRIX(z, .only = ONLY_WITH_VECTORS)
 #define SUBSET REAL(vl), REAL(vu), INTEGER(il), INTEGER(iu)
 #define BISECTION                                                                                              \
@@ -34,6 +35,16 @@ const Routine library_routines[] = {
     {"psgemr2d pdgemr2d pcgemr2d pzgemr2d pigemr2d", ROLE_MOVE, {INTEGER(m), INTEGER(n), MATRIX(a), MATRIX(b), GRID(ictxt)}},
     {"pstrmr2d pdtrmr2d pctrmr2d pztrmr2d pitrmr2d", ROLE_MATRIX,
      {LETTER(uplo), LETTER(diag), INTEGER(m), INTEGER(n), MATRIX(a), MATRIX(b), GRID(ictxt)}},
+
+    /* PBLAS of levels 1 and 2. A vector is a column of its matrix, or with an increment of its height a row. */
+    {"pscopy pdcopy pccopy pzcopy psswap pdswap pcswap pzswap", ROLE_OTHER, {INTEGER(n), VECTOR(x), VECTOR(y)}},
+    {"psaxpy pdaxpy pcaxpy pzaxpy", ROLE_OTHER, {INTEGER(n), SCALAR(alpha), VECTOR(x), VECTOR(y)}},
+    {"psscal pdscal pcscal pzscal", ROLE_OTHER, {INTEGER(n), SCALAR(alpha), VECTOR(x)}},
+    {"pcsscal pzdscal", ROLE_OTHER, {INTEGER(n), REAL(alpha), VECTOR(x)}},
+    {"psdot pddot pcdotc pzdotc pcdotu pzdotu", ROLE_OTHER, {INTEGER(n), UNLOGGED(dot), VECTOR(x), VECTOR(y)}},
+    {"psnrm2 pdnrm2 psasum pdasum", ROLE_OTHER, {INTEGER(n), UNLOGGED(norm), VECTOR(x)}},
+    {"psgemv pdgemv pcgemv pzgemv", ROLE_MATRIX,
+     {LETTER(trans), INTEGER(m), INTEGER(n), SCALAR(alpha), MATRIX(a), VECTOR(x), SCALAR(beta), VECTOR(y)}},
 
     /* PBLAS of level 3 */
     {"psgemm pdgemm pcgemm pzgemm", ROLE_MATRIX,

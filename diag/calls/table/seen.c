@@ -8,21 +8,21 @@
 
 const SeenFamily seen_families[] = {
     {"sdcz",
-     "agemv amax atrmv axpy copy dbsv dbtrf dbtrs dbtrsv dtsv dttrf dttrs dttrsv elget elset elset2 gbsv gbtrf "
-     "gbtrs gebd2 gebrd gecon geequ gehd2 gelq2 gelqf gemv geql2 geqlf geqpf geqr2 gerfs gerq2 gerqf getf2 "
+     "agemv amax atrmv dbsv dbtrf dbtrs dbtrsv dtsv dttrf dttrs dttrsv elget elset elset2 gbsv gbtrf "
+     "gbtrs gebd2 gebrd gecon geequ gehd2 gelq2 gelqf geql2 geqlf geqpf geqr2 gerfs gerq2 gerqf getf2 "
      "ggqrf ggrqf lacp2 lacp3 lahqr lange lanhs lansy lantr lapiv lapv2 laprnt laqge laqsy laread larf larfb "
      "larfg larft lascl lassq laswp latrs lauum lawrite matadd pbsv pbtrf pbtrs pbtrsv pocon poequ porfs "
-     "potf2 ptsv pttrf pttrs pttrsv rot scal stein swap trcon trmv trrfs trsv trti2 tzrzf"},
-    {"sd", "asum asymv dot gebal ger hseqr lamch lamve latra lared1d lared2d lasrt nrm2 orglq orgql orgrq "
+     "potf2 ptsv pttrf pttrs pttrsv rot stein trcon trmv trrfs trsv trti2 tzrzf"},
+    {"sd", "asymv gebal ger hseqr lamch lamve latra lared1d lared2d lasrt orglq orgql orgrq "
            "ormbr ormhr ormlq "
            "ormql ormrq ormrz rscl stebz sygs2 symv syr syr2 sytd2 syttrd trord trsen"},
-    {"cz", "ahemv dotc dotu gerc geru hegs2 hemv her her2 hetd2 hettrd lacgv lanhe max1 trevc unglq ungql "
+    {"cz", "ahemv gerc geru hegs2 hemv her her2 hetd2 hettrd lacgv lanhe max1 trevc unglq ungql "
            "ungrq unmbr "
            "unmhr unmlq unmql unmrq unmrz"},
     {"s", "casum cnrm2"},
     {"d", "zasum znrm2"},
-    {"c", "sscal srscl"},
-    {"z", "dscal drscl"},
+    {"c", "srscl"},
+    {"z", "drscl"},
     {"i", "elget elset elset2"},
     {0}};
 
