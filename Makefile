@@ -65,7 +65,8 @@ SOURCES := $(filter-out app/bundle/repro/parts/% app/preload/% %/generate.c $(if
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/wrappers.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
 WATCH_SOURCES := $(wildcard app/preload/*.c) $(patsubst %,kernels/checks/%.c,eigenpairs factor triangular tridiagonal vector) \
-    diag/base/pairs.c diag/base/text.c diag/calls/routine.c diag/calls/stream.c $(TABLE) \
+    diag/base/pairs.c diag/base/text.c diag/calls/call_values.c diag/calls/routine.c diag/calls/stream.c $(TABLE) \
+    $(wildcard kernels/replay/proof*.c) kernels/replay/operand.c kernels/replay/recipes.c \
     $(patsubst %,diag/stack/%.c,environment files libraries node transport) \
     $(filter-out %/fingerprint.c,$(wildcard diag/probe/*.c))
 WATCH_OBJECTS := $(WATCH_SOURCES:%.c=$(BUILD)/watch/%.o) $(BUILD)/wrappers.o
@@ -75,7 +76,7 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/leak/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-leaks check-upgrade soak bench lint format install dist info clean FORCE
+.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-leaks check-replays check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
@@ -129,7 +130,7 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
 # The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
-REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]')) \
+REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]' -not -path '*replay*')) \
     diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],clock fingerprint growth log memory own phase probe))
 $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@mkdir -p $(@D)
@@ -185,6 +186,9 @@ check-programs: all
 
 check-leaks: test-programs
 	@tests/check-leaks $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
+
+check-replays: test-programs
+	@tests/check-replays $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
 
 check-upgrade: test-programs
 	@tests/check-upgrade

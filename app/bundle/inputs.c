@@ -2,6 +2,7 @@
 
 #include "app/deck/case_words.h"
 #include "app/search/launch.h"
+#include "diag/calls/list_text.h"
 
 /* The title says "scf of FILE, ...". */
 static void retitle(json_t *object, const char *key, const char *file) {
@@ -116,6 +117,29 @@ static void hide_program(Record *record) {
             hide_name(holding->library, sizeof holding->library, program);
     }
     free(program);
+}
+
+/* A list as the replay's own log has it holds none of its author's names or comments, and has its steps in it.
+ */
+void inputs_settle_list(Record *record, const char *folder, Text *error) {
+    json_t *deck = json_object_get(record->manifest, "deck"),
+           *given = json_object_get(record->manifest, "given");
+    if (!streq(json_text_at(deck, "workload"), "replay"))
+        return;
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = text_stream(&text, &length);
+    calls_print(record->ranks, record->rank_count, (int64_t)json_number_at(record->manifest, "ranks"), memory);
+    fclose(memory);
+    if (folder)
+        record_write_file(folder, INPUTS_LIST, text, length, error);
+    free(text);
+    retitle(record->manifest, "title", basename(json_text_at(deck, "calls")));
+    json_object_set_new(deck, "calls", json_string(INPUTS_LIST));
+    for (size_t i = json_array_size(given); i > 0; i--)
+        if (json_is_string(json_array_get(given, i - 1)) &&
+            streq(json_string_value(json_array_get(given, i - 1)), "steps"))
+            json_array_remove(given, i - 1);
 }
 
 bool inputs_settle(Record *record, const char *folder, Text *error) {

@@ -1,6 +1,7 @@
 /* Whatever came from the user's side stands in indented blocks, where Markdown leaves it as text. */
 #include "app/bundle/ticket.h"
 
+#include "app/bundle/inputs.h"
 #include "app/bundle/repro/repro.h"
 #include "app/deck/case_words.h"
 #include "diag/findings/findings.h"
@@ -124,11 +125,25 @@ static void add_good_run(const json_t *report, const json_t *good, Text *text) {
 static void add_reproduction(const json_t *report, const json_t *finding, Text *text) {
     const json_t *watch = json_object_get(report, "watch");
     text_add(text, "\n## To reproduce\n\n");
-    if (watch && !json_object_get(watch, "replay")) {
-        text_add(text, "This was seen in an application that made no solve for miniscf to replay, so there is "
-                       "no reproducer.\n");
+    if (streq(json_text_at(json_object_get(report, "deck"), "workload"), "replay")) {
+        text_add(text,
+                 "    mpirun -np %lld miniscf run case.deck\n\nThis makes the calls that `" INPUTS_LIST
+                 "` lists, on generated data, and checks their answers. It needs miniscf, built on the stack "
+                 "under test.\n",
+                 (long long)case_ranks(report));
         return;
     }
+    if (watch)
+        text_add(
+            text,
+            "The observation below is of an application, which is not included. This makes its calls on "
+            "generated data:\n\n    mpirun -np %.0f miniscf run workload=replay calls=record\n\nThe record "
+            "does not say whether the finding shows there.\n",
+            json_number_at(report, "ranks"));
+    if (watch && !json_object_get(watch, "replay"))
+        return;
+    if (watch)
+        text_add(text, "Its dominant solve alone needs no miniscf:\n\n");
     text_add(
         text,
         "    sh run.sh\n\nThis builds `repro.c`, which needs only MPI and ScaLAPACK, and runs it on %s. %s\n",
@@ -136,10 +151,6 @@ static void add_reproduction(const json_t *report, const json_t *finding, Text *
         repro_can_judge(report, finding)
             ? "It exits 1 if the finding shows, 0 if not, and 2 if it could not be built or started."
             : "It runs the case and its checks; judging this finding takes miniscf itself, with the deck.");
-    if (watch)
-        text_add(text, "The observation below is of an application, which is not included. The reproducer "
-                       "replays its solver calls; "
-                       "this record does not say whether the finding shows there.\n");
 }
 
 static void add_disclosures(const Ticket *ticket, Text *text) {

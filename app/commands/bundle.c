@@ -62,6 +62,8 @@ static void fill(Bundle *bundle, Record records[2], int count) {
             text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
                      record_watch(&records[0]) ? "" : ", with SIGUSR1");
     bundle->censor.keep_program = bundle->with_inputs && record_watch(&records[0]);
+    for (int i = 0; i < count; i++)
+        inputs_settle_list(&records[i], i == 0 ? bundle->folder : NULL, &bundle->error);
     const bool left_out =
         inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : NULL, &bundle->error);
     if (count > 1)
@@ -83,8 +85,10 @@ static void fill(Bundle *bundle, Record records[2], int count) {
         ticket_text(&(Ticket){report, finding, good, caveat, ompi_info, bundle->censor.disclosed}));
     if (ompi_info)
         put(bundle, "ompi_info.txt", ompi_info);
-    if (json_object_get(json_object_get(report, "deck"), "workload")) {
-        put(bundle, json_object_get(report, "watch") ? WATCH_REPLAY : "case.deck", case_deck(given));
+    const char *workload = json_text_at(json_object_get(report, "deck"), "workload");
+    if (workload[0])
+        put(bundle, "case.deck", case_deck(given));
+    if (workload[0] && !streq(workload, "replay")) {
         put(bundle, "repro.c", repro_source(report, finding));
         put(bundle, "run.sh", repro_script(report));
     }

@@ -64,7 +64,13 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
         text_add(&error, "%s has no finding%s%s to shrink%s", record->folder, id ? " " : "", id ? id : "",
                  case_other_findings(report, NULL).s);
     else if (record_watch(record) && !json_object_get(record_watch(record), "replay"))
-        text_add(&error, "%s has no " WATCH_REPLAY " to shrink, as watch saw no solve", record->folder);
+        text_add(&error, "%s has no solve to shrink. Run its " WATCH_REPLAY ", and bundle that record",
+                 record->folder);
+    else if (streq(json_text_at(json_object_get(report, "deck"), "workload"), "replay"))
+        text_add(
+            &error,
+            "%s is a replay, whose list shrink cannot shorten: edit the list, or bundle the record as it is",
+            record->folder);
     else if (!launch_check(&(Launch){task.launcher, NULL, (int64_t)json_number_at(report, "ranks")}) &&
              record_claim(folder, RECORD_MANIFEST, &error))
         record_make_folder(trials);

@@ -138,14 +138,10 @@ static json_t *manifest_json(const Deck *deck, const WatchConfig *config, json_t
 }
 
 /* These decks point to the record, so they hold whatever becomes of the program. */
-static void write_deck(const char *folder, const char *name, const char *solve, const json_t *manifest,
+static void write_deck(const char *folder, const char *name, const char *lines, const json_t *manifest,
                        Text *error) {
     json_t *given = case_keys(manifest);
-    char *judging = case_deck(given);
-    char *text = text_format("%s# It repeats the %s solve of the calls that miniscf watch saw. `miniscf report "
-                             ". --format deck` prints the keys.\n"
-                             "calls = .\nsolve = %s\n",
-                             judging, solve, solve);
+    char *judging = case_deck(given), *text = text_format("%s%s", judging, lines);
     record_write_file(folder, name, text, strlen(text), error);
     free(text);
     free(judging);
@@ -161,9 +157,14 @@ static int claim_record(const char *folder, const WatchConfig *config, json_t *m
         record_admits(folder, config->numbers.run_id, &error);
         json_decref(manifest);
     } else if (record_create(folder, manifest, &record, &error)) {
-        write_deck(folder, WATCH_REPLAY, "dominant", record.manifest, &error);
+        write_deck(folder, WATCH_REPLAY,
+                   "# It repeats the calls that miniscf watch saw. `miniscf report . --format calls` prints "
+                   "them.\nworkload = replay\ncalls = .\n",
+                   record.manifest, &error);
         if (config->numbers.save != SAVE_NONE && !error.length)
-            write_deck(folder, WATCH_SAVED, "saved", record.manifest, &error);
+            write_deck(folder, WATCH_SAVED,
+                       "# It solves the matrices that miniscf watch saved.\ncalls = .\nsolve = saved\n",
+                       record.manifest, &error);
     }
     record_free(&record);
     return command_fail_with(&error);
@@ -245,12 +246,12 @@ const Command command_watch = {
     .name = "watch",
     .run = watch_main,
     .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save N] [key=value ...] -- PROGRAM [ARG ...]",
-    .summary = "the same record from your own program, and a deck that replays its solve",
+    .summary = "the same record from your own program, and a deck that replays its calls",
     .help = "Runs a dynamically linked MPI program as it is, with the probe preloaded.\n"
             "It prints nothing, and exits as the program does. Then: miniscf report DIR, and\n"
             "miniscf run DIR/replay.deck.\n\n"
             "  -o DIR     the record's folder, which must be new or empty\n"
-            "  --verify   check each of the program's eigensolves\n"
+            "  --verify   check the program's eigensolves, products, factorisations and solves\n"
             "  --save N   save H and S of eigensolve number N; `last` saves each over the one before\n\n"
             "Keys, which steer the findings and never stop the program:\n  " WATCH_KEYS,
 };

@@ -3,6 +3,8 @@
 #include "diag/record/solves.h"
 #include "kernels/failure.h"
 
+#include <sys/stat.h>
+
 static int refuse_without_solve(const Record *record, bool saved) {
     if (saved)
         return failure_set(BAD_INPUT, NULL, "%s has no saved solve; miniscf report says why", record->folder);
@@ -26,6 +28,11 @@ int deck_take_solve(Deck *deck) {
     const bool saved = streq(c->solve, "saved");
     if (!c->calls[0])
         return saved && deck_fail(deck, "solve", "solve needs calls, a record's folder");
+    struct stat file;
+    if (!deck_has(deck, "workload") && stat(c->calls, &file) == 0 && !S_ISDIR(file.st_mode))
+        return deck_assign(deck, "workload=replay");
+    if (streq(c->workload, "replay"))
+        return 0;
     Record record;
     Text error = {0};
     RecordedSolve solve;

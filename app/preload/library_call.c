@@ -5,6 +5,7 @@
 #include "app/preload/session.h"
 #include "app/preload/steps.h"
 #include "app/preload/verify.h"
+#include "app/preload/verify_routine.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 
@@ -26,6 +27,10 @@ static bool is_studied(Role role) {
            (role == ROLE_CHOLESKY || role == ROLE_REDUCTION || role == ROLE_EIGENSOLVE);
 }
 
+static bool is_verified(const Frame *frame) {
+    return session.config->numbers.verify && verify_routine_applies(frame);
+}
+
 static const char *phase_of(const Tracked *tracked) {
     static const char *phases[LOG_ROUTINES];
     if (!phases[tracked->routine])
@@ -38,17 +43,22 @@ void library_call_before(Frame *frame) {
     const Role role = frame->tracked->signature.role;
     if (frame_is_query(frame))
         return;
+    const bool studied = is_studied(role), verified = is_verified(frame);
     frame->hooked =
-        (is_studied(role) ? pthread_mutex_lock(&measuring) : pthread_mutex_trylock(&measuring)) == 0;
+        (studied || verified ? pthread_mutex_lock(&measuring) : pthread_mutex_trylock(&measuring)) == 0;
     if (!frame->hooked)
         return;
-    if (is_studied(role)) {
+    if (studied || verified) {
         HostState host;
         host_state_save(&host);
-        operands = operands_of(frame);
-        save_before(&operands, session.config, session.rank);
-        if (session.config->numbers.verify)
+        if (studied) {
+            operands = operands_of(frame);
+            save_before(&operands, session.config, session.rank);
+        }
+        if (studied && session.config->numbers.verify)
             verify_before(&operands);
+        if (verified)
+            verify_routine_before(frame);
         host_state_restore(&host);
     }
     if (is_solve(role))
@@ -61,16 +71,18 @@ void library_call_after(Frame *frame) {
     const Role role = frame->tracked->signature.role;
     RankHead *head = &probe.log->head;
     HostState host;
-    if (is_solve(role)) {
+    const bool works = is_solve(role) || is_verified(frame);
+    if (works) {
         host_state_save(&host);
         verify_after(&operands);
+        verify_routine_after(frame);
     }
     steps_switch(NULL);
     if (role == ROLE_EIGENSOLVE)
         steps_solved(MARK_EIGEN, ++head->solves.eigensolves);
     else if (is_solve(role))
         steps_solved(MARK_LINEAR, ++linear_solves);
-    if (is_solve(role))
+    if (works)
         host_state_restore(&host);
     if (role == ROLE_GRID && head->ledger[LEDGER_FIRST_CONTACT].resident == 0)
         ledger_take(LEDGER_FIRST_CONTACT);

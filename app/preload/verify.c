@@ -40,10 +40,9 @@ static EigenAnswer answer_of(const Operands *call, int count) {
                          .orfac = operand_real(call, "orfac", -1)};
 }
 
-/* The first is kept. */
-static void report_fault(const Operands *call, const char *fault) {
+void verify_report(const Frame *frame, const char *fault) {
     SolveLog *log = &probe.log->head.solves;
-    const char *name = call->frame->tracked->name;
+    const char *name = frame->tracked->name;
     if (log->wrong_solve)
         return;
     snprintf(log->wrong_routine, sizeof log->wrong_routine, "%s", name);
@@ -58,7 +57,7 @@ static void judge(const Operands *call, int count) {
     const Factor factor = {&call->b, call->triangle, .inverted = call->is_elpa};
     if (overlap.n && check_factor(&overlap, &factor) > CHECK_LIMIT) {
         if (!factor.inverted)
-            report_fault(call, "the overlap's Cholesky factor is wrong");
+            verify_report(call->frame, "the overlap's Cholesky factor is wrong");
         return;
     }
     const EigenAnswer answer = answer_of(call, count);
@@ -68,9 +67,9 @@ static void judge(const Operands *call, int count) {
     const Grid *grid = &call->a.layout.grid;
     const bool has_values = call->a.n > call->a.layout.block || grid->row + grid->col == 0;
     if (has_values && verdict.fault[0])
-        report_fault(call, verdict.fault);
+        verify_report(call->frame, verdict.fault);
     else if (!answer.by_value && count < call->wanted)
-        report_fault(call, "it returned fewer eigenpairs than were asked for");
+        verify_report(call->frame, "it returned fewer eigenpairs than were asked for");
     else if (has_values && !verdict.complete)
         probe.log->head.solves.unproven_subsets++;
     probe.log->head.solves.verified++;

@@ -10,4 +10,7 @@ void verify_before(const Operands *call);
 /* Does nothing unless the first has found something to check. */
 void verify_after(const Operands *call);
 
+/* The first wrong result is kept. */
+void verify_report(const Frame *frame, const char *fault);
+
 #endif

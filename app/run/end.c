@@ -68,7 +68,8 @@ static void finalise_mpi(const Run *run, Job *job) {
     watchdog_set_timeout(run->shared.c.hang_timeout);
     phase_begin("mpi_finalize");
     if (job && !run->shared.mixed_mpi)
-        grid_destroy(&job->layout.grid);
+        if (job->layout.grid.context >= 0)
+            grid_destroy(&job->layout.grid);
     MUST(MPI_Finalize());
     phase_end();
 }

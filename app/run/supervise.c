@@ -77,6 +77,15 @@ static int wish_to_stop(void) {
     return c->time_limit > 0 && now - probe.started + step >= c->time_limit ? STOP_TIME : 0;
 }
 
+/* Some faults depend on which communicators were made before. */
+static void start_bare(Job *job) {
+    Grid *grid = &job->layout.grid;
+    job->started = phase_clock();
+    phase_list_calls(false);
+    *grid = (Grid){.context = -1, .rows = (int)job->c->grid.rows, .cols = (int)job->c->grid.cols};
+    MUST(MPI_Comm_rank(MPI_COMM_WORLD, &grid->rank));
+}
+
 double supervise_workload(Job *job, const Estimate *estimate) {
     const Workload *workload = catalogue_workload(job->c->workload);
     RankHead *head = &probe.log->head;
@@ -87,7 +96,10 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     stack_read_schedule(&running, &queued);
     if (probe.on)
         interpose_list(streq(job->c->log_level, "mpi") ? LIST_MPI : LIST_OUTERMOST);
-    job_start(job, streq(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
+    if (workload->is_bare)
+        start_bare(job);
+    else
+        job_start(job, streq(job->c->scalar, "complex") ? &scalar_complex : &scalar_real);
     if (probe.on) {
         ledger_take(LEDGER_FIRST_CONTACT);
         probe.at_steady_state = take_steady_ledger;

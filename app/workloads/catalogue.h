@@ -11,7 +11,8 @@
     ROW("linear", workload_linear) \
     ROW("halo", workload_halo) \
     ROW("collective", workload_collective) \
-    ROW("setup", workload_setup)
+    ROW("setup", workload_setup) \
+    ROW("replay", workload_replay)
 // clang-format on
 
 const Workload *catalogue_workload(const char *name);

@@ -14,6 +14,8 @@ typedef struct {
     /* Needs no MPI. */
     Estimate (*estimate)(const Job *job);
     int64_t steps; /* by default; 0 runs to convergence */
+    bool is_bare;  /* it gets no first grid, and the log lists only the calls that it chooses (phase_list_calls)
+                    */
 } Workload;
 
 #endif

@@ -1,5 +1,19 @@
 #include "diag/findings/rules.h"
 
+static const char RUN_THE_REPLAY[] =
+    "Run " WATCH_REPLAY
+    ". If the fault shows there too, it is the libraries', and that record proves it without your program.";
+static const char VARY_THE_STACK[] =
+    "Run the program on one node, and with another MPI library, to see whether the fault follows.";
+
+/* The call at fault may lie inside a routine, which is then what the replay must make. */
+void finding_fit_advice(const Summary *summary, Finding *finding) {
+    const char *outermost = phase_is_routine(finding->phase.s) ? basename(finding->phase.s) : finding->call.s;
+    if (finding->next == RUN_THE_REPLAY && summary->run.format > 1 && outermost[0] &&
+        !routine_is_replayed(outermost))
+        finding->next = VARY_THE_STACK;
+}
+
 const char *finding_advice(const Summary *summary, const char *id) {
     if (streq(id, "memory-limit"))
         return "Check ulimit -v and the job's memory request against miniscf plan, or use more nodes.";
@@ -10,11 +24,10 @@ const char *finding_advice(const Summary *summary, const char *id) {
         return "Rebuild with the ScaLAPACK that belongs to your mpicc (set SCALAPACK_LIBS), and check "
                "LD_LIBRARY_PATH.";
     if (summary->run.watched)
-        return summary->run.has_replay
-                   ? "Run " WATCH_REPLAY ". If the fault shows there too, it is the libraries', and that "
-                     "record can be shrunk and bundled."
-                   : "Run the program on one node, and with another MPI library, to see whether the fault "
-                     "follows.";
+        return summary->run.has_replay ? RUN_THE_REPLAY : VARY_THE_STACK;
+    if (summary->run.is_replay)
+        return "Replay the same list with another MPI, ScaLAPACK or BLAS library, to see which of them the "
+               "fault follows. If the call takes workspace, try workspace=safe.";
     if (summary->run.workspace_given)
         return "Run again with workspace=safe lwork=0 lrwork=0 liwork=0. If that passes, the solver was given "
                "too little workspace.";

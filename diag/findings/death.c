@@ -31,9 +31,9 @@ static void report_crash(const Summary *summary, Findings *findings, const Rank 
     finding->next = next;
     text_add(&finding->message, "Rank %lld on %s was the first to end, %s, %s%s.", (long long)rank->head->rank,
              rank->head->node.host, rank_position(rank).s, fatal ? "because " : "by ", ending->message);
-    /* An MPI call that delivered the wrong data has returned by the time that shows, so the message names it.
+    /* A call that gave a wrong answer or an error has returned by the time that shows, so the message names it.
      */
-    if (streq(id, "wrong-result"))
+    if (streq(id, "wrong-result") || strstr(ending->message, " returned info = "))
         snprintf(finding->call.s, sizeof finding->call.s, "%.*s", (int)strcspn(ending->message, " "),
                  ending->message);
     death_locate(summary, finding, rank);

@@ -44,6 +44,7 @@ Findings findings_of(const Summary *summary) {
             kinds[i].rule(summary, &findings);
     for (size_t i = 0, faults = 0; i < findings.count; i++) {
         Finding finding = findings.items[i];
+        finding_fit_advice(summary, &finding);
         finding.warning = (finding.warning || in_word_list(finding_warnings, finding.id)) &&
                           !in_word_list(summary->run.limits.fail_on, finding.id);
         const size_t place = finding.warning ? i : faults++;

@@ -127,7 +127,8 @@ typedef struct {
     int64_t eigensolves;
     int64_t step_solves; /* those that mark the steps; 0 while the clock does */
     int64_t verified, unproven_subsets;
-    int64_t wrong_solve; /* the number of the first that failed its check, or 0 */
+    int64_t verified_routines; /* products, factorisations and linear solves */
+    int64_t wrong_solve;       /* the number of the first that failed its check, or 0 */
     char wrong_routine[40], wrong_message[320];
     int64_t saved_solve, saved_overlap; /* its number or 0; whether S was saved too */
     char save_error[160];

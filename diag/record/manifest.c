@@ -48,7 +48,8 @@ Manifest manifest_of(const Record *record) {
         .stopped_early = has(json, "stopped_by"),
         .cut_off = has(json, "cut_off"),
         .watched = record_watch(record) != NULL,
-        .has_replay = has(record_watch(record), "replay"),
+        .has_replay = has(record_watch(record), "replay") || integer_at(json, "format") > 1,
+        .is_replay = streq(json_text_at(deck, "workload"), "replay"),
         .workspace_given =
             json_number_at(deck, "lwork") + json_number_at(deck, "lrwork") + json_number_at(deck, "liwork") > 0,
         .workspace_queried = streq(json_text_at(deck, "workspace"), "queried"),

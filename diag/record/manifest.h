@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     int64_t format, ranks;
     bool finished, stopped_early, cut_off;
-    bool watched, has_replay;
+    bool watched, has_replay; /* its replay.deck repeats something */
+    bool is_replay;
     bool workspace_given, workspace_queried, blas_kernel_forced;
     Limits limits;
     AgreedFailure failure;

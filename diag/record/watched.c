@@ -82,9 +82,10 @@ static void add_replay(Record *record, json_t *defaults) {
 static void add_solves(Record *record, const SolveLog *log, const json_t *defaults) {
     json_t *watch = record_watch(record);
     RecordedSolve saved;
-    json_object_update_new(watch, json_pack("{s:I, s:I, s:I}", "eigensolves", (json_int_t)log->eigensolves,
-                                            "verified", (json_int_t)log->verified, "unproven_subsets",
-                                            (json_int_t)log->unproven_subsets));
+    json_object_update_new(watch, json_pack("{s:I, s:I, s:I, s:I}", "verified_routines",
+                                            (json_int_t)log->verified_routines, "eigensolves",
+                                            (json_int_t)log->eigensolves, "verified", (json_int_t)log->verified,
+                                            "unproven_subsets", (json_int_t)log->unproven_subsets));
     if (log->save_error[0])
         json_object_set_new(watch, "saved", json_pack("{s:s}", "error", log->save_error));
     if (!record_solve(record, true, &saved))

@@ -1,5 +1,6 @@
 /* What the report of a watched program has beyond a run's. */
 #include "diag/base/index.h"
+#include "diag/calls/table/seen.h"
 #include "diag/record/summary.h"
 #include "diag/report/report.h"
 
@@ -76,15 +77,6 @@ static json_t *unseen_json(const Record *record, bool saw_routines) {
                                       "memory outside MPI count as the application's"
                                     : "the program has no shared ScaLAPACK. If one is linked statically, its "
                                       "calls count as the application's; link the shared library to see them"));
-    if (!json_object_get(watch, "replay"))
-        json_array_append_new(unseen, json_string("rank 0 made no solve that watch could see, so " WATCH_REPLAY
-                                                  " has nothing to repeat"));
-    else if (json_number_at(json_object_get(watch, "replay"), "ranks") <
-             json_number_at(record->manifest, "ranks"))
-        json_array_append_new(
-            unseen,
-            json_string(
-                "the replay is of rank 0's grid; other ranks may solve other sizes on grids of their own"));
     add_unlogged(record, unseen);
     add_unseen_libraries(record, unseen);
     if (json_number_at(watch, "eigensolves") > 0 && !json_is_true(json_object_get(watch, "verify")))
@@ -96,6 +88,35 @@ static json_t *unseen_json(const Record *record, bool saw_routines) {
     json_array_append_new(
         unseen, json_string("slow ranks and ignored settings need active tests, which only miniscf run makes"));
     return unseen;
+}
+
+/* Over all ranks. The calls that a list holds are those that are neither local nor polls in vain, so those that
+ * a replay leaves out are counted, and the rest follows. */
+static json_t *coverage_json(const Record *record) {
+    json_t *left_out = json_array();
+    Index names = {0};
+    int64_t listed = 0, omitted = 0;
+    bool cut_short = false;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        listed += rank->head->listed_calls;
+        cut_short |= rank->head->latest_turns > 0;
+        for (const RoutineEntry *entry = rank->routines; entry < rank->routines + rank->head->routine_count;
+             entry++) {
+            const bool is_mpi = starts_with(entry->name, "MPI_");
+            const int64_t calls =
+                rank->head->lists_all_mpi ? is_mpi * (entry->calls + entry->inner_calls) : entry->calls;
+            if (calls == 0 || routine_is_replayed(entry->name) || seen_matches(local_routines, entry->name))
+                continue;
+            const size_t known = names.count;
+            omitted += calls;
+            if (index_add(&names, entry->name, strlen(entry->name)) == known)
+                json_array_append_new(left_out, json_string(entry->name));
+        }
+    }
+    index_free(&names);
+    return json_pack("{s:I, s:I, s:o, s:b}", "calls", (json_int_t)listed, "replayed",
+                     (json_int_t)(listed > omitted ? listed - omitted : 0), "left_out", left_out, "cut_short",
+                     cut_short);
 }
 
 void report_add_watch(const Record *record, json_t *report) {
@@ -111,6 +132,7 @@ void report_add_watch(const Record *record, json_t *report) {
     json_object_update_new(watch,
                            json_pack("{s:s, s:f, s:o}", "steps", solves ? "solves" : "clock", "routine_seconds",
                                      inside, "unseen", unseen_json(record, inside > 0)));
+    json_object_set_new(watch, "coverage", coverage_json(record));
     if (solves) /* ranks that make no solve count by the clock */
         json_object_set_new(json_object_get(report, "result"), "steps", json_integer(solves));
     json_object_set_new(report, "watch", watch);
@@ -129,10 +151,10 @@ void report_add_watch(const Record *record, json_t *report) {
     text_free(&text);
 }
 
-static void print_replay(const json_t *replay, const json_t *deck, bool finished, FILE *out) {
+static void print_solve(const json_t *replay, const json_t *deck, bool finished, FILE *out) {
     Text text = {0};
     if (replay)
-        text_add(&text, WATCH_REPLAY " repeats %s (%s%s, %s): n = %.0f, %s, block %.0f, grid %s",
+        text_add(&text, "report --format deck repeats %s (%s%s, %s): n = %.0f, %s, block %.0f, grid %s",
                  json_text_at(replay, "routine"), finished ? "" : "at least ",
                  text_count(json_number_at(replay, "calls"), "call").s,
                  text_seconds(json_number_at(replay, "seconds")).s, json_number_at(deck, "n"),
@@ -147,6 +169,19 @@ static void print_replay(const json_t *replay, const json_t *deck, bool finished
     JSON_EACH (json_object_get(replay, "differences"), difference) {
         text_add(&text, "; %s", json_is_string(difference) ? json_string_value(difference) : "");
     }
+    report_print_line(out, "solve", &text);
+}
+
+static void print_coverage(const json_t *coverage, FILE *out) {
+    const double calls = json_number_at(coverage, "calls"), replayed = json_number_at(coverage, "replayed");
+    Text text = {0};
+    if (calls > 0 && replayed == calls)
+        text_add(&text, WATCH_REPLAY " repeats all of its %s", text_count(calls, "call").s);
+    else if (calls > 0)
+        text_add(&text, WATCH_REPLAY " repeats %.0f of its %s, and leaves out %s", replayed,
+                 text_count(calls, "call").s, text_names(json_object_get(coverage, "left_out")).s);
+    if (json_is_true(json_object_get(coverage, "cut_short")))
+        text_add(&text, ", as far as the log of the run's beginning goes");
     report_print_line(out, "replay", &text);
 }
 
@@ -155,8 +190,9 @@ static void print_requests(const json_t *watch, FILE *out) {
     const double solves = json_number_at(watch, "eigensolves"), verified = json_number_at(watch, "verified");
     Text text = {0};
     if (json_is_true(json_object_get(watch, "verify")))
-        text_add(&text, "on every grid; on rank 0's, %.0f of %s%s", verified,
+        text_add(&text, "on every grid; on rank 0's, %.0f of %s, and %s to other routines%s", verified,
                  text_count(solves, "eigensolve").s,
+                 text_count(json_number_at(watch, "verified_routines"), "call").s,
                  verified < solves ? "; watch.md in the manual says which cannot be checked" : "");
     report_print_line(out, "checked", &text);
     if (json_object_get(saved, "error"))
@@ -184,8 +220,9 @@ void report_print_watch(const json_t *report, FILE *out) {
         text_add(&text, "solves do not mark its steps, so a step is %g s",
                  json_number_at(watch, "clock_step_seconds"));
     report_print_line(out, "steps", &text);
-    print_replay(json_object_get(watch, "replay"), json_object_get(report, "deck"),
-                 json_object_get(watch, "exit_status") != NULL, out);
+    print_coverage(json_object_get(watch, "coverage"), out);
+    print_solve(json_object_get(watch, "replay"), json_object_get(report, "deck"),
+                json_object_get(watch, "exit_status") != NULL, out);
     print_requests(watch, out);
     JSON_EACH (json_object_get(watch, "unseen"), item) {
         text_add(&text, "%s", json_string_value(item));

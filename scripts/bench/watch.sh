@@ -39,7 +39,7 @@ for ((turn = 0; turn < REPEATS; turn++)); do
         note "$side" "$EPOCHREALTIME - $start"
         [[ $side == watched ]] || continue
         "$MINISCF" report "$SCRATCH/seen" --format json | jq -c '. + {name: "seen"}' >>"$SCRATCH/samples"
-        measure replay 2 "$SCRATCH/seen/replay.deck"
+        measure replay 2 "calls=$SCRATCH/seen"
     done
     diff <(grep -E '^ +scf:|^siesta:' "$SCRATCH/plain") <(grep -E '^ +scf:|^siesta:' "$SCRATCH/watched")
 done

@@ -1,144 +1,151 @@
 #!/usr/bin/env bats
-# From a watched program to its replay, its matrices and its bundle.
+# Lists of calls, written by hand or taken from a watched program, made again.
 # shellcheck disable=SC2016 # jq filters are in single quotes
 load common
 
-TRACER=$MINISCF_BUILD/tests/trace/calls.so
+LISTS=$ROOT/tests/lists
 
-# replays RANKS: the replay of the record "out" makes the calls that were traced into "seen", on every rank.
-replays() {
-    TRACE=$PWD/again "$MPIRUN" -np "$1" env "LD_PRELOAD=$TRACER" "$MINISCF" run out/replay.deck -o replay </dev/null >/dev/null
-    # The replay's columns are never padded, and MKL's answer for the last array changes from one query to the next.
-    local same='s/ [0-9]+\]/]/g'
-    [[ $MINISCF_LIBS != *mkl* ]] || same+='; /vx_/s/ [0-9]+$//'
-    for ((rank = 0; rank < $1; rank++)); do
-        [[ -s seen.$rank ]] && diff <(sed -E "$same" "seen.$rank") <(sed -E "$same" "again.$rank") || return
-    done
-    rm -r replay
+# replay RANKS LIST WORD...
+replay() {
+    launch "$1" workload=replay "calls=$2" hang_timeout=20s "${@:3}"
 }
 
-# fortran OPTION...: builds tests/hosts/solver.F90.
-fortran() {
-    [[ ${MINISCF_FC:-} ]] || skip "this stack has no Fortran compiler"
-    # shellcheck disable=SC2086
-    run $MINISCF_FC "$@" -o solver "$ROOT/tests/hosts/solver.F90" $MINISCF_LIBS
-    [[ $output != *"different version of GNU Fortran"* ]] || skip "this stack's Fortran modules are for another compiler"
+# write RANKS LINE...: the list "my.calls".
+write() {
+    printf '%s\n' "ranks $1" "${@:2}" >my.calls
+}
+
+# round_trips RANKS WORD...: the record "out" lists calls whose replay lists the same.
+round_trips() {
+    "$MINISCF" report out --format calls >first.calls
+    replay "$1" first.calls "${@:2}"
     exits 0
+    "$MINISCF" report out --format calls | diff first.calls -
 }
 
-@test "a C program's replay makes its calls with its arguments, and its saved matrices give its eigenvalues" {
-    needs_ranks 3
-    "$MPIRUN" -np 3 "$HOSTS/solver" 3 </dev/null >plain
-    TRACE=$PWD/seen PRELOAD=$TRACER watch 3 --verify --save 3 -- "$HOSTS/solver" 3
+# in_precision LETTER: the library's list, with the names that its routines have in that precision.
+in_precision() {
+    local names='s/^pd/p'$1'/; s/^dgsum/'$1'gsum/'
+    [[ $1 == [sd] ]] || names+='; s/^(p.)sy(mm|rk|r2k|n?gst|ev.?|gvx|n?trd) /\1he\2 /; s/^(p.)or/\1un/; s/^(p.)tran /\1tranc /; /stedc/d
+        /herk|her2k|unm/s/trans=T/trans=C/; /^p.heev /s/jobz=N/jobz=V/'
+    sed -E "$names" "$LISTS/library.calls"
+}
+
+@test "every MPI routine is replayed, and the replay's own list replays alike" {
+    # Open MPI 4.1's default one-sided component crashes in MPI_Compare_and_swap on shared memory.
+    export OMPI_MCA_osc=sm
+    replay 3 "$LISTS/mpi.calls"
     exits 0
-    [[ $output == "$(cat plain)" ]]
-    holds '.status == "ok" and .watch.verified == 3 and (.deck | .grid == "1x2" and .n == 60 and .block == 7 and .triangle == "upper"
-           and .vectors == 20 and .lwork == 30000 and .reduction == "gst" and .problem == "generalized")'
-    replays 2
-    mv out watched
-    launch 2 watched/saved.deck vectors=60
-    holds ".result.eigenvalues | (first | near($(cut -d ' ' -f 2 plain); 1e-10)) and (last | near($(cut -d ' ' -f 4 plain); 1e-10))"
+    holds '.status == "ok" and .result.replayed == .result.calls and .result.checked > 350'
+    # How many calls of MPI_Waitsome it takes is a matter of timing.
+    sed 's/MPI_Waitsome incount=3 completed=/MPI_Waitall requests=/' "$LISTS/mpi.calls" >my.calls
+    replay 3 my.calls
+    round_trips 3
 }
 
-@test "solves on other threads are seen, and an overlap that may be another matrix's is not saved" {
-    watch 2 --verify --save 2 -- "$HOSTS/solver" 4 0 thread
-    holds '.status == "ok" and .watch.verified == 4 and .watch.saved.keys.overlap == "S.mtx"'
-    watch 2 --save 1 -- "$HOSTS/solver" 1 0 second-factor
-    local lowest
-    lowest=$(cut -d ' ' -f 2 <<<"$output")
-    holds '.watch.saved.reduced'
-    mv out watched
-    launch 2 watched/saved.deck
-    holds ".result.eigenvalues[0] | near($lowest; 1e-10)"
-}
-
-@test "a Fortran program's subset, scalar type and workspace reach the replay" {
-    fortran
-    "$MPIRUN" -np 2 ./solver </dev/null >plain 2>&1
-    TRACE=$PWD/seen PRELOAD=$TRACER watch 2 --verify --save last -- ./solver
-    [[ $output == "$(cat plain)" ]]
-    holds '.status == "ok" and .watch.verified == 4 and .watch.saved.solve == 4 and phase("program/blacs_gridinit").calls == 1
-           and any(.mpi[]; .phase == "program/application" and .call == "MPI_Allreduce" and .calls == 4)
-           and (.deck | .solver == "evr" and .scalar == "complex" and .vectors == 16 and .grid == "2x1" and .lrwork == 8000)'
-    sed -i 's/ v i l / V I L /' seen.*
-    replays 2
-    mv out watched
-    launch 2 watched/saved.deck
-    holds ".result.eigenvalues[0] | near($(awk '/lowest/ { print $2 }' plain); 1e-10)"
-}
-
-@test "ELPA is seen through its Fortran interface" {
-    [[ $MINISCF_LIBS == *elpa* ]] || skip "built without ELPA"
-    fortran -DWITH_ELPA "-I$(grep -oP -- '-isystem\K\S*elpa\S*' <<<"$MINISCF_LIBS" | head -1)/modules"
-    watch 2 --verify -- ./solver
-    holds '.status == "ok" and .watch.verified == 4 and phase("program/elpa_eigenvectors").calls == 4 and phase("program/elpa_setup").calls == 4
-           and (.deck | .solver == "elpa2" and .n == 48 and .vectors == 16 and .block == 8 and .grid == "2x1")'
-}
-
-# miniscf itself is the program here: what watch finds must be the deck that it was given.
-@test "any solve comes back as its own deck, passes --verify, and is saved with its eigenvalues (seeded)" {
-    # shellcheck disable=SC2034 # pick reads seed
-    local seed=8 solvers=(evd evr evx ev gvx) ranks scalar triangle grid route problem
-    [[ $MINISCF_LIBS == *elpa* ]] && solvers+=(elpa1)
-    for solver in "${solvers[@]}"; do
-        ranks=$([[ $OPEN_MPI ]] && echo 4 || echo 2)
-        pick scalar real complex
-        pick triangle lower upper
-        # shellcheck disable=SC2046
-        pick grid $(grids "$ranks")
-        pick route keep_factor=on regrid=on share_work=on reduction=gst "redistribute=on column_block=11"
-        pick problem generalized generalized standard
-        [[ $solver == gvx ]] && problem=generalized route="orfac=1e-3 abstol=1e-13"
-        rm -rf inner
-        # shellcheck disable=SC2086
-        TRACE=$PWD/seen PRELOAD=$TRACER watch "$ranks" --verify --save 2 -- "$MINISCF" run -o inner workload=eigen n=70 block=6 vectors=31 \
-            workspace=queried "solver=$solver" "scalar=$scalar" "triangle=$triangle" "grid=$grid" "problem=$problem" $route
-        echo "$solver $scalar $triangle $grid $route $problem"
+@test "every library routine is replayed in four precisions, with seeded sizes, and those without a check are named" {
+    local seed=${SEED:-1} letter block n
+    replay 4 "$LISTS/library.calls" workspace=safe
+    exits 0
+    # ScaLAPACK 2.2's expert drivers hang for some matrices.
+    for letter in s d c z; do
+        pick block 2 3 4 5 8
+        pick n 37 41 50
+        in_precision $letter | sed "s/block=4/block=$block/; s/=37/=$n/g; /svx /d" >my.calls
+        replay 4 my.calls workspace=safe
         exits 0
-        holds '.status == "ok" and .watch.verified == 3 and .deck.solver == "'"$solver"'"'
-        replays "$ranks"
-        mv out watched
-        launch 1 watched/saved.deck grid=1x1 workspace=safe steps=1
-        holds '.result.eigenvalues[0] | near(-1 + 1 / 70; 1e-12)'
-        rm -r watched
+        says "not checked (p${letter}"
+        holds '.status == "ok" and .result.replayed == .result.calls and .result.checked > 0.85 * .result.calls'
     done
+    round_trips 4
 }
 
-@test "a linear solve is replayed too" {
-    watch 2 -- "$MINISCF" run -o inner workload=linear n=50 block=4 scalar=complex
-    holds '.watch.steps == "solves" and (.deck | .workload == "linear" and .solver == "lu" and .scalar == "complex" and .n == 50)'
-    mv out watched
-    launch 2 watched/replay.deck
+@test "a watched program's replay makes the program's calls, and its report says how many" {
+    watch 2 -- "$HOSTS/solver" 3
+    holds '.watch.coverage | .calls > 10 and .replayed == .calls and .left_out == []'
+    run "$MINISCF" report out
+    says "replay.deck repeats all of its"
+    mv out seen
+    launch 2 seen/replay.deck
     exits 0
+    diff <("$MINISCF" report seen --format calls | grep -v MPI_Finalize) <("$MINISCF" report out --format calls)
 }
 
-@test "--verify finds wrong eigenvectors that the program accepts, and without it the run is clean" {
-    PLANT=wrong-entry PLANT_RANK=1 watch 2 --verify -- "$HOSTS/solver"
+@test "a routine that cannot be replayed is named, and the rest is made" {
+    write 1 "g = blacs_gridinit order=R nprow=1 npcol=1" pdlanhs "pdpotrf n=9 context=g block=4"
+    replay 1 my.calls
     exits 0
-    holds '.status == "failed" and (found("wrong-result") | .call == "pdsyevd" and .phase == "program/pdsyevd")'
-    PLANT=wrong-entry PLANT_RANK=1 watch 2 -- "$HOSTS/solver"
-    holds '.status == "ok"'
+    says "not replayed (pdlanhs)"
+    holds '.result | .calls == 3 and .replayed == 2'
 }
 
-@test "an MPI leak under a program shows again in the replay and its bundle, which holds nothing of the program's" {
-    needs_tight_mpi
-    cp "$HOSTS/solver" quasarcode
-    export PLANT=leak
-    watch 2 --save 1 -- ./quasarcode 30 0 nebula.fdf --token hunter2hunter2
-    holds 'found("memory-growth").call == "MPI_Bcast" and (.command | index("nebula.fdf") != null and index("hunter2hunter2") == null)'
-    mv out watched
-    launch 2 watched/replay.deck
-    holds 'found("memory-growth") | .call == "MPI_Bcast" and (.bytes_per_step | near(16400; 200))'
-    unpack watched
-    run grep -rlE 'quasarcode|nebula|MatrixMarket' vendor
+@test "steps repeats the main loop, so that a leak shows in its call; a healthy library has none" {
+    write 2 "twin = MPI_Comm_dup comm=world" "repeat 3" "MPI_Allreduce count=9 datatype=MPI_DOUBLE op=MPI_SUM comm=twin" \
+        "MPI_Bcast count=9 datatype=MPI_INT root=1 comm=twin" end "MPI_Comm_free comm=twin"
+    replay 2 my.calls steps=400
+    holds '.status == "ok" and .result.calls == 2 * 802'
+    PLANT_CALL=MPI_Allreduce PLANT_SIZE=4096 PRELOAD=$MINISCF_BUILD/tests/leak/leaky.so replay 2 my.calls steps=400
+    holds 'found("memory-growth") | .call == "MPI_Allreduce" and .library == "leaky.so"'
+}
+
+@test "a list as people save it is read as the clean one" {
+    printf '\xef\xbb\xbf# mine\r\nRANKS 1\r\n\r\nRepeat 2\r\n\tmpi_allreduce\tCOUNT=3 datatype=mpi_double op=mpi_sum comm=world  # a sum\r\nEND\r\n' >my.calls
+    printf 'g = BLACS_GRIDINIT order=r nprow=1 npcol=1\r\nPDSCAL n=3 alpha=1.5D0 context=g block=2' >>my.calls
+    run "$MINISCF" run workload=replay calls=my.calls -o out
+    exits 0
+    holds '.result.checked == 4'
+}
+
+@test "a bad list is refused with its file and line, before anything runs" {
+    local text first second send="MPI_Send count=4 datatype=MPI_INT tag=0 comm=world" receive="MPI_Recv datatype=MPI_INT tag=0 comm=world"
+    while IFS='|' read -r text first second; do
+        write 2 "$first" "$second"
+        run "$MINISCF" plan workload=replay calls=my.calls ranks=2
+        echo "$output"
+        exits 2
+        says "my.calls:$text"
+    done <<END
+2: 'MPI_Sned' is no routine|MPI_Sned count=1
+2: MPI_Barrier lacks its argument comm|MPI_Barrier
+2: there is no rank 2|2: MPI_Barrier comm=world
+2: |MPI_Barrier comm=nowhere
+2: |1: $receive count=4 source=0
+2: |0: $send dest=1
+2: |0: $send dest=2
+3: |0: $send dest=1|1: $receive count=3 source=0
+2: |0: MPI_Barrier comm=world
+3: |0: MPI_Barrier comm=world|1: MPI_Bcast count=1 datatype=MPI_INT root=0 comm=world
+3: |0: MPI_Bcast count=1 datatype=MPI_INT root=0 comm=world|1: MPI_Bcast count=2 datatype=MPI_INT root=0 comm=world
+3: |t = MPI_Type_contiguous count=2 oldtype=MPI_INT|MPI_Bcast count=1 datatype=t root=0 comm=world
+2: |repeat 2|MPI_Barrier comm=world
+2: |g = blacs_gridinit order=R nprow=2 npcol=2
+3: pdpotrf works on a up to row 9|g = blacs_gridinit order=R nprow=1 npcol=2|pdpotrf n=9 a=5x5 context=g block=2
+END
+    write 2 "MPI_Barrier comm=world"
+    refuses "my.calls:1: the list is for 2 ranks, and the run has 1" workload=replay calls=my.calls
+}
+
+@test "an argument that the library refuses is the list's fault, and no finding" {
+    write 1 "g = blacs_gridinit order=R nprow=1 npcol=1" "pdsyevd n=20 lwork=5 context=g block=4"
+    replay 1 my.calls
+    exits 2
+    says "my.calls:3: pdsyevd refuses this value of lwork"
+    [[ ! -e out/run.json ]]
+}
+
+@test "the bundle of a replay has its list without the author's names, and runs elsewhere" {
+    mkdir secretproject
+    write 2 "# for secretcustomer" "secretname = MPI_Graph_create comm_old=world nnodes=2 index=1,2 edges=1,0 reorder=0" \
+        "MPI_Allreduce count=4 datatype=MPI_DOUBLE op=MPI_SUM comm=secretname"
+    mv my.calls secretproject/secretlist.calls
+    export WRONG_BYTE=MPI_Allreduce
+    PRELOAD=$MINISCF_BUILD/tests/corrupt/byte.so replay 2 secretproject/secretlist.calls
+    unpack out
+    run grep -rla secret vendor
     exits 1
-    diff <(grep '=' vendor/replay.deck | sort) <("$MINISCF" report watched --format deck | sed -n 's/ *#.*//; /=/p' | sort)
-    holds 'found("memory-growth").source == "preload"' vendor/record
-    reproduce
-    exits 1
-    unpack watched --with-inputs
-    grep -q nebula.fdf vendor/report.md
-    cmp vendor/matrix watched/H.mtx
-    reproduce
-    exits 1
+    grep -q "miniscf run case.deck" vendor/report.md
+    PRELOAD=$MINISCF_BUILD/tests/corrupt/byte.so launch 2 vendor/case.deck
+    holds 'found("wrong-result").call == "MPI_Allreduce"'
+    launch 2 vendor/case.deck
+    exits 0
 }

@@ -30,13 +30,13 @@ load nodes
     holds '.watch.steps == "clock" and .title == "plain" and (.watch.unseen[0] | test("statically"))
            and (.stack.mpi.name | length) > 0 and all(.by_rank[]; .binding != "" and .handles.requests <= 2)
            and (found("memory-growth") | .ranks == [1] and .source == "application" and .phase == "program/application")'
-    refuses "hold no eigensolve or factorisation" out/replay.deck
+    refuses "hold no eigensolve or factorisation" calls=out
     unpack out
     [[ ! -e vendor/repro.c ]]
     grep -q 'no reproducer' vendor/report.md
     run "$MINISCF" shrink out -o small
     exits 2
-    says "no replay.deck"
+    says "no solve to shrink"
     watch 2 -- "$HOSTS/plain" fill
     holds '.status == "ok" and (.memory_trend.steps | length) >= 10'
 }

@@ -1,0 +1,217 @@
+/* A list of calls, from a record or a file, made again on generated data. */
+#include "app/workloads/workload.h"
+#include "diag/calls/list_text.h"
+#include "diag/probe/probe.h"
+#include "diag/probe/timeline.h"
+#include "diag/record/record.h"
+#include "kernels/failure.h"
+#include "kernels/replay/play.h"
+#include "kernels/replay/rehearsal.h"
+#include "kernels/share.h"
+
+#include <sys/stat.h>
+
+enum { MOST_LIST_BYTES = 1 << 30, LEAST_STEPS_FOR_MEMORY = 10 };
+
+/* What rank 0 has read and rehearsed, until the others have it. */
+static Text list_text;
+static struct {
+    int64_t length, main_loop_line; /* the line is 0 if the whole list is a step */
+    char path[CASE_PATH];
+} shared;
+
+static int read_record(Deck *deck) {
+    Record record;
+    Text error = {0};
+    if (!record_read(deck->c.calls, &record, &error)) {
+        deck_fail(deck, "calls", "%s", error.data);
+        text_free(&error);
+        return 1;
+    }
+    const int64_t ranks = (int64_t)json_number_at(record.manifest, "ranks");
+    if (json_number_at(record.manifest, "format") < 2)
+        deck_fail(deck, "calls", "%s was written before miniscf kept the list of calls", record.folder);
+    else if (record.rank_count < ranks)
+        deck_fail(deck, "calls",
+                  "%s has the logs of %lld of its %lld ranks: copy the other nodes' files into it",
+                  record.folder, (long long)record.rank_count, (long long)ranks);
+    FILE *memory = text_stream(&list_text.data, &list_text.length);
+    if (!failure.id[0])
+        calls_print(record.ranks, record.rank_count, ranks, memory);
+    fclose(memory);
+    record_free(&record);
+    snprintf(shared.path, sizeof shared.path, "its list of calls");
+    return failure.id[0] != '\0';
+}
+
+static int read_file(const char *path) {
+    Lines lines;
+    FILE *memory = text_stream(&list_text.data, &list_text.length);
+    const bool open = lines_open(&lines, path) == 0;
+    while (open && lines_next(&lines) && ftello(memory) <= MOST_LIST_BYTES)
+        fprintf(memory, "%s\n", lines.line);
+    fclose(memory);
+    if (list_text.length > MOST_LIST_BYTES)
+        lines_fail(&lines, "a list may have %s at most: put what repeats into loops",
+                   text_bytes(MOST_LIST_BYTES).s);
+    lines_close(&lines);
+    snprintf(shared.path, sizeof shared.path, "%s", path);
+    return failure.id[0] != '\0';
+}
+
+/* The ranks meet after each step. Where a loop's end cuts through a message, or its count cannot change alone,
+ * the whole list is the step. */
+static int choose_steps(Case *c, List *list, bool recorded) {
+    const size_t loop = list_main_loop(list);
+    shared.main_loop_line = 0;
+    if (loop < list->count) {
+        const int64_t listed = list->lines[loop].repeats;
+        list->lines[loop].repeats = c->steps ? c->steps : listed;
+        if (list_rehearse(list, loop, recorded) == 0) {
+            shared.main_loop_line = list->lines[loop].number;
+            c->steps = list->lines[loop].repeats;
+            return 0;
+        }
+        list->lines[loop].repeats = listed;
+        failure_clear();
+    }
+    return list_rehearse(list, list->count, recorded);
+}
+
+static int replay_complete(Deck *deck, Geometry *geometry, Text *title) {
+    (void)geometry;
+    Case *c = &deck->c;
+    struct stat file;
+    if (!c->calls[0])
+        return deck_fail(deck, "workload",
+                         "workload=replay needs calls: a record's folder, or a file with a list of calls");
+    if (!deck_has(deck, "workspace"))
+        complete_word(c->workspace, "queried");
+    const bool recorded = stat(c->calls, &file) == 0 && S_ISDIR(file.st_mode);
+    text_free(&list_text);
+    TRY(recorded ? read_record(deck) : read_file(c->calls));
+    shared.length = (int64_t)list_text.length;
+    List list;
+    char *copy = text_format("%s", list_text.data);
+    int status = list_parse(copy, shared.path, LIST_EVERY_RANK, &list);
+    if (!status && list.ranks != c->grid.rows * c->grid.cols)
+        status = lines_fail(&(Lines){.path = shared.path, .number = 1},
+                            "the list is for %s, and the run has %lld: launch it on %lld",
+                            text_count((double)list.ranks, "rank").s, (long long)c->grid.rows * c->grid.cols,
+                            (long long)list.ranks);
+    status = status || choose_steps(c, &list, recorded);
+    text_add(title, " of %s%s", recorded ? "a record's calls" : basename(c->calls),
+             streq(c->workspace, "safe") ? ", safe workspace" : "");
+    list_free(&list);
+    free(copy);
+    return status;
+}
+
+static Estimate replay_estimate(const Job *job) {
+    (void)job;
+    return (Estimate){0};
+}
+
+/* Each rank keeps its own lines. */
+static void receive_list(const Job *job, List *list) {
+    share_bytes(&shared, sizeof shared);
+    if (job->layout.grid.rank != 0)
+        list_text.data = text_calloc((size_t)shared.length + 1, 1);
+    share_bytes(list_text.data, (int)shared.length);
+    if (list_parse(list_text.data, shared.path, job->layout.grid.rank, list))
+        phase_fatal(BAD_INPUT, "%s", failure.message);
+    text_free(&list_text);
+}
+
+typedef struct {
+    double calls[CALL_CHECKED + 1];
+    Outcome *worst; /* of each distinct call, counted down from CALL_CHECKED */
+} Tally;
+
+static int play_once(Job *job, Player *player, Tally *tally) {
+    const List *list = player->list;
+    Cursor cursor = {0};
+    for (const ListLine *line; (line = list_next(list, &cursor));) {
+        if (line->kind == LINE_CALL) {
+            const Outcome outcome = player_play(player, line);
+            tally->calls[outcome]++;
+            if (outcome != CALL_CHECKED)
+                tally->worst[line->call] = CALL_CHECKED - outcome;
+            if (!probe.at_step)
+                timeline_tick();
+        } else if (list->lines[line->partner].number == shared.main_loop_line &&
+                   !job_step(job, false, "%.0f calls on rank 0",
+                             tally->calls[CALL_CHECKED] + tally->calls[CALL_MADE]) &&
+                   job->stopped) {
+            break;
+        }
+    }
+    phase_begin("agree");
+    const int status = failure_agree();
+    phase_end();
+    return status;
+}
+
+static void name_routines(const List *list, const Tally *tally, Outcome outcome, Text *text) {
+    const char *names[TEXT_NAMED];
+    Index seen = {0};
+    for (size_t i = 0; i < list->call_texts.count; i++) {
+        const char *name = list->calls[i]->name;
+        const uint32_t place =
+            tally->worst[i] == CALL_CHECKED - outcome ? index_add(&seen, name, strlen(name)) : TEXT_NAMED;
+        if (place < TEXT_NAMED)
+            names[place] = name;
+    }
+    if (seen.count)
+        text_add(text, " (%s)", text_list(names, seen.count).s);
+    index_free(&seen);
+}
+
+static void report_tally(Job *job, const List *list, Tally *tally) {
+    double *calls = tally->calls;
+    share_sum(calls, CALL_CHECKED + 1);
+    const double made = calls[CALL_MADE] + calls[CALL_CHECKED], all = made + calls[CALL_PASSED_OVER];
+    job_result(job, (Result){"calls", RESULT_COUNT, all});
+    job_result(job, (Result){"replayed", RESULT_COUNT, made});
+    job_result(job, (Result){"checked", RESULT_COUNT, calls[CALL_CHECKED]});
+    Text text = {0};
+    text_add(&text, "%s on all ranks", text_count(made, "call").s);
+    if (calls[CALL_MADE] > 0) {
+        text_add(&text, "; %.0f of them not checked", calls[CALL_MADE]);
+        name_routines(list, tally, CALL_MADE, &text);
+    }
+    if (calls[CALL_PASSED_OVER] > 0) {
+        text_add(&text, "; %.0f more, %.2g%% of all, not replayed", calls[CALL_PASSED_OVER],
+                 100 * calls[CALL_PASSED_OVER] / all);
+        name_routines(list, tally, CALL_PASSED_OVER, &text);
+    }
+    snprintf(job->summary, sizeof job->summary, "%s", text.data);
+    text_free(&text);
+}
+
+/* With few steps, memory is followed by the clock, as it is under watch. */
+static int replay_run(Job *job) {
+    List list;
+    receive_list(job, &list);
+    for (ListLine *line = list.lines; line < list.lines + list.count; line++)
+        if (line->number == shared.main_loop_line)
+            line->repeats = job->c->steps;
+    if (job->c->steps < LEAST_STEPS_FOR_MEMORY)
+        probe.at_step = NULL;
+    Player player = player_create(&list, streq(job->c->workspace, "safe"));
+    Tally tally = {.worst = text_calloc(list.call_texts.count, sizeof(Outcome))};
+    int status;
+    do {
+        status = play_once(job, &player, &tally);
+        if (!job->stopped)
+            player_rewind(&player);
+    } while (!status && !shared.main_loop_line && job_step(job, false, "the whole list"));
+    report_tally(job, &list, &tally);
+    if (!job->stopped)
+        player_destroy(&player);
+    free(tally.worst);
+    list_free(&list);
+    return status;
+}
+
+const Workload workload_replay = {replay_complete, replay_run, replay_estimate, .steps = 1, .is_bare = true};

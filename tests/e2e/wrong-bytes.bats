@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# A replay catches one wrong byte from each routine that it checks. The healthy twins are in replay.bats.
+# bats file_tags=long
+load common
+
+WRONG=$MINISCF_BUILD/tests/corrupt/byte.so
+
+# catches ROUTINE RANKS LINE...: with a byte changed, the list gives a wrong result that names the routine.
+catches() {
+    printf '%s\n' "ranks $2" "${@:3}" >list.calls
+    cat list.calls
+    WRONG_BYTE=$1 PRELOAD=$WRONG launch "$2" workload=replay calls=list.calls workspace=safe
+    holds "found(\"wrong-result\").message | contains(\"$1 reported success on line\")"
+}
+
+@test "a wrong byte is caught in every kind of receive" {
+    local send="0: MPI_Send count=4 datatype=MPI_DOUBLE dest=1 tag=0 comm=world" four="count=4 datatype=MPI_DOUBLE"
+    local from="source=0 tag=0 comm=world" wait="1: MPI_Wait request=r"
+    catches MPI_Recv 2 "$send" "1: MPI_Recv $four $from"
+    catches MPI_Irecv 2 "$send" "1: r = MPI_Irecv $four $from" "$wait"
+    catches MPI_Recv_init 2 "$send" "1: r = MPI_Recv_init $four $from" "1: MPI_Start request=r" "$wait"
+    catches MPI_Mrecv 2 "$send" "1: m = MPI_Mprobe $from" "1: MPI_Mrecv $four message=m"
+    catches MPI_Imrecv 2 "$send" "1: m = MPI_Mprobe $from" "1: r = MPI_Imrecv $four message=m" "$wait"
+    catches MPI_Sendrecv_replace 1 "MPI_Sendrecv_replace $four dest=0 sendtag=0 source=0 recvtag=0 comm=world"
+    catches MPI_Sendrecv 1 "MPI_Sendrecv sendcount=4 sendtype=MPI_DOUBLE dest=0 sendtag=0 recvcount=4 recvtype=MPI_DOUBLE source=0 recvtag=0 comm=world"
+    catches MPI_Get 2 "w = MPI_Win_allocate size=64 disp_unit=8 comm=world" "MPI_Win_fence win=w" \
+        "1: MPI_Get origin_count=4 origin_datatype=MPI_DOUBLE target_rank=0 target_disp=0 target_count=4 target_datatype=MPI_DOUBLE win=w" \
+        "MPI_Win_fence win=w" "MPI_Win_free win=w"
+}
+
+@test "a wrong byte is caught in every collective, blocking or not" {
+    local sum="datatype=MPI_DOUBLE op=MPI_SUM" name arguments
+    local one="sendcount=4 sendtype=MPI_DOUBLE" many="sendcounts=4,4 sendtype=MPI_DOUBLE"
+    local even="recvcount=4 recvtype=MPI_DOUBLE" uneven="recvcounts=4,4 recvtype=MPI_DOUBLE"
+    local ring="ring = MPI_Graph_create comm_old=world nnodes=2 index=1,2 edges=1,0 reorder=0"
+    while read -r name arguments; do
+        catches "MPI_${name^}" 2 "$ring" "MPI_${name^} $arguments comm=ring"
+        catches "MPI_I$name" 2 "$ring" "r = MPI_I$name $arguments comm=ring" "MPI_Wait request=r"
+    done <<END
+bcast count=4 datatype=MPI_DOUBLE root=0
+reduce count=4 $sum root=1
+allreduce count=4 $sum
+scan count=4 $sum
+exscan count=4 $sum
+reduce_scatter recvcounts=4,4 $sum
+reduce_scatter_block recvcount=4 $sum
+gather $one $even root=1
+gatherv $one $uneven displs=0,4 root=1
+scatter $one $even root=1
+scatterv $many displs=0,4 $even root=1
+allgather $one $even
+allgatherv $one $uneven displs=0,4
+alltoall $one $even
+alltoallv $many sdispls=0,4 $uneven rdispls=0,4
+alltoallw sendcounts=4,4 sdispls=0,32 sendtypes=MPI_DOUBLE,MPI_DOUBLE recvcounts=4,4 rdispls=0,32 recvtypes=MPI_DOUBLE,MPI_DOUBLE
+neighbor_allgather $one $even
+neighbor_alltoall $one $even
+END
+}
+
+@test "a wrong byte is caught in every checked routine of PBLAS and ScaLAPACK" {
+    local name count=0
+    for name in $(grep -o 'LIBRARY(pd[a-z0-9]*' "$ROOT/tests/corrupt/byte.c" | cut -d '(' -f 2); do
+        catches "$name" 1 "g = blacs_gridinit order=R nprow=1 npcol=1" \
+            "$(grep -m 1 "^$name " "$ROOT/tests/lists/library.calls" | sed -E 's/ ([a-z]+\.[a-z]+|[xy]|incy)=[^ ]*//g')"
+        count=$((count + 1))
+    done
+    ((count > 40))
+}
+
+@test "watch --verify catches a wrong byte in the products, factorisations and solves of a program" {
+    local name
+    for name in pdgemv pdgemm pdsymm pdsyrk pdsyr2k pdtrmm pdtrsm pdtran pdgeadd pdpotrf pdgetrf pdgeqrf pdpotrs pdgetrs pdtrtrs pdposv pdgesv; do
+        WRONG_BYTE=$name PRELOAD=$WRONG watch 2 --verify -- "$HOSTS/routines" 0
+        holds "found(\"wrong-result\").call == \"$name\""
+    done
+}
