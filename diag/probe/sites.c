@@ -10,6 +10,9 @@
 
 enum { SLOT_BITS = 15, FIRST_TRACE_BYTES = 4096 };
 
+/* A backtrace costs by its frames, and a few mostly reach past a run-time library. */
+enum { SHALLOW = 6, DEEP = 2 * SITE_FRAMES };
+
 Sites sites;
 bool sites_on;
 FAST_THREAD_LOCAL int sites_busy;
@@ -152,9 +155,9 @@ static int find_site(void *address) {
     return number || sites.site_count == MOST_SITES ? number : add_site(&key);
 }
 
-/* The frames from `caller` outwards. */
-static int frames_from(void *caller, void *frames[2 * SITE_FRAMES]) {
-    const int count = backtrace(frames, 2 * SITE_FRAMES);
+/* The frames from `caller` outwards. `depth` counts the probe's own too. */
+static int frames_from(void *caller, void *frames[DEEP], int depth) {
+    const int count = backtrace(frames, depth);
     int first = 0;
     while (first < count && frames[first] != caller)
         first++;
@@ -168,20 +171,20 @@ static const Owner *owner_of(int site) {
 
 /* A site's frames are taken anew each time it has grown by half, so they are those of its growth. */
 int site_of(void *caller, int64_t bytes, bool *unwound) {
-    void *frames[2 * SITE_FRAMES];
-    int number = find_site(caller), first = 0, count = 0;
+    void *frames[DEEP];
+    int number = find_site(caller), first = 0;
     *unwound = owner_of(number)->passes_on;
-    if (*unwound)
-        count = frames_from(caller, frames);
-    while (owner_of(number)->passes_on && first + 1 < count)
-        number = find_site(frames[++first]);
+    for (int depth = SHALLOW; depth <= DEEP && owner_of(number)->passes_on; depth += DEEP - SHALLOW) {
+        const int count = frames_from(caller, frames, depth);
+        while (owner_of(number)->passes_on && first + 1 < count)
+            number = find_site(frames[++first]);
+    }
     Site *site = &sites.sites[number];
     const int64_t live = site->live + bytes;
     if (number == 0 || live < FIRST_TRACE_BYTES || 2 * live < 3 * site->traced_at || owner_of(number)->unwinds)
         return number;
-    if (!*unwound)
-        count = frames_from(caller, frames);
-    if (sites_lock()) {
+    const int count = frames_from(caller, frames, DEEP);
+    if (count >= first && sites_lock()) {
         site->traced_at = live;
         site->frame_count = count - first < SITE_FRAMES ? count - first : SITE_FRAMES;
         memcpy(site->frames, frames + first, (size_t)site->frame_count * sizeof *frames);
