@@ -5,7 +5,7 @@
 
 /* Growth of this size is never passed over. Smaller growth must be steady, or come in many bursts. */
 static const double LARGE_BYTES = 16 << 20;
-enum { FEW_BURSTS = 4, MANY_BURSTS = 12, LEAST_HANDLES = 16 };
+enum { FEW_BURSTS = 4, MANY_BURSTS = 12, LEAST_HANDLES = 16, LEAST_CALLS = 200 };
 
 /* The ways to say how far a run has come. A watched program's leak may follow any of the last three. */
 typedef enum { BY_STEPS, BY_SOLVES, BY_CALLS, BY_SECONDS } Measure;
@@ -120,6 +120,14 @@ static int choose_measures(const Rank *rank, Measure measures[3]) {
     return 3;
 }
 
+/* A few calls in an instant are one stage of setting up, however evenly they allocate. */
+static bool is_one_burst(const Rank *rank, const Timeline *timeline, const Growth *growth) {
+    const StepSample *first = &rank->samples[timeline->places[growth->first]],
+                     *last = &rank->samples[timeline->places[growth->last]];
+    return timeline->measure >= BY_CALLS && last->seconds - first->seconds < WATCH_TICK &&
+           last->calls - first->calls < LEAST_CALLS;
+}
+
 /* Fills in the rest of `rise`, and returns whether there is one. Solves may end long before the run does, so
  * they cannot leave growth undecided. */
 static bool find_rise(const Least *least, Rise *rise) {
@@ -129,7 +137,8 @@ static bool find_rise(const Least *least, Rise *rise) {
         const Measure measure = measures[i];
         const Timeline timeline = timeline_of(rise->rank, measure);
         const Growth growth = judge_before_release(series_of(&timeline, rise), least);
-        if (growth.shape <= rise->shape || (measure == BY_SOLVES && growth.shape == GROWTH_UNDECIDED))
+        if (growth.shape <= rise->shape || (measure == BY_SOLVES && growth.shape == GROWTH_UNDECIDED) ||
+            is_one_burst(rise->rank, &timeline, &growth))
             continue;
         rise->shape = growth.shape;
         rise->first = &rise->rank->samples[timeline.places[growth.first]];

@@ -88,6 +88,12 @@ in_precision() {
     holds 'found("memory-growth") | .call == "MPI_Allreduce" and .library == "leaky.so"'
 }
 
+@test "a burst of set-up calls is no leak" {
+    write 2 "$(for i in {1..60}; do echo "c$i = MPI_Comm_dup comm=world"; done)"
+    replay 2 my.calls
+    holds 'lacks("memory-growth")'
+}
+
 @test "a list as people save it is read as the clean one" {
     printf '\xef\xbb\xbf# mine\r\nRANKS 1\r\n\r\nRepeat 2\r\n\tmpi_allreduce\tCOUNT=3 datatype=mpi_double op=mpi_sum comm=world  # a sum\r\nEND\r\n' >my.calls
     printf 'g = BLACS_GRIDINIT order=r nprow=1 npcol=1\r\nPDSCAL n=3 alpha=1.5D0 context=g block=2' >>my.calls
