@@ -173,36 +173,85 @@ static char workspace_precision(const Invocation *v, const char *name) {
     return (char)(name[0] == 'i' ? 'i' : name[0] == 'r' ? real_precision(v->precision) : v->precision);
 }
 
-/* As a program would, it takes the answer to a query as it is, though single precision may have rounded it
- * down. */
+static Query *last_query(const Invocation *v) {
+    Player *player = v->player;
+    for (Query *query = player->queries; query < player->queries + player->query_count; query++)
+        if (streq(query->call->name, v->call->name))
+            return query;
+    return NULL;
+}
+
+/* As a program would, it takes the answer as it is, though single precision may have rounded it down. */
+static void keep_answers(const Invocation *v) {
+    const Signature *signature = v->call->signature;
+    Player *player = v->player;
+    Query *query = last_query(v);
+    if (!query) {
+        RESERVE(player->queries, player->query_room, player->query_count + 1);
+        query = &player->queries[player->query_count++];
+    }
+    query->call = v->call;
+    for (int i = 1; i < signature->count; i++)
+        if (signature->arguments[i].kind == ARG_WORKSPACE_SIZE)
+            query->asked[i] = creal(
+                number_get(workspace_precision(v, signature->arguments[i - 1].name), v->arrays[i - 1], 0));
+}
+
+/* A query is collective, and one rank's line may state a size that another's does not. */
+static bool needs_query(const Invocation *v) {
+    double votes = v->player->safe_workspace;
+    for (int i = 0; i < v->call->signature->count; i++) {
+        const int64_t size =
+            v->call->signature->arguments[i].kind == ARG_WORKSPACE_SIZE ? v->call->values[i].items[0] : 0;
+        votes += size == LIST_UNSTATED || (size == LIST_QUERIED && !last_query(v));
+    }
+    phase_begin("agree");
+    if (v->context >= 0)
+        Cdgsum2d(v->context, "All", " ", 1, 1, &votes, 1, -1, -1);
+    phase_end();
+    return votes > 0;
+}
+
 static void make_workspaces(Invocation *v) {
     const Signature *signature = v->call->signature;
-    bool asks = v->player->safe_workspace && signature_find_kind(signature, ARG_WORKSPACE) >= 0;
     for (int i = 0; i < signature->count; i++)
-        if (signature->arguments[i].kind == ARG_WORKSPACE_SIZE) {
-            asks |= v->values[i].integer == LIST_QUERIED;
+        if (signature->arguments[i].kind == ARG_WORKSPACE_SIZE)
             v->values[i].integer = -1;
-        }
-    /* A list by hand has no query of its own, and the log needs one to say that the size was queried. */
-    phase_list_calls(!v->player->has_queried && !v->player->safe_workspace);
-    if (asks)
+    if (needs_query(v)) {
+        phase_list_calls(!v->player->safe_workspace);
         invoke(v);
-    phase_list_calls(false);
+        phase_list_calls(false);
+        keep_answers(v);
+    }
+    const Query *query = last_query(v);
     for (int i = 1; i < signature->count; i++) {
         if (signature->arguments[i].kind != ARG_WORKSPACE_SIZE)
             continue;
-        const char precision = workspace_precision(v, signature->arguments[i - 1].name);
-        const double asked = creal(number_get(precision, v->arrays[i - 1], 0)),
-                     given = (double)v->call->values[i].items[0];
-        double size = given == LIST_QUERIED ? asked : given;
+        const double asked = query ? query->asked[i] : 0, given = (double)v->call->values[i].items[0];
+        double size = given == LIST_QUERIED || given == LIST_UNSTATED ? asked : given;
         if (v->player->safe_workspace)
             size = fmax(size, asked * (1 + FLT_EPSILON)) +
                    solver_margin((double)v->order, (double)v->block, (double)v->rows, (double)v->cols);
         v->values[i].integer = (int)fmin(fmax(size, 0), INT_MAX);
         own_free(v->arrays[i - 1]);
         v->words[i - 1] = v->arrays[i - 1] =
-            own_workspace(larger(v->values[i].integer, QUERY_ENTRIES), precision_bytes(precision));
+            own_workspace(larger(v->values[i].integer, QUERY_ENTRIES),
+                          precision_bytes(workspace_precision(v, signature->arguments[i - 1].name)));
     }
+}
+
+/* Whether the routine asked for no more than this size, in a query with the same arguments. */
+static bool was_asked_for(const Invocation *v, int at) {
+    const Query *query = last_query(v);
+    bool same = query && v->values[at].integer >= query->asked[at];
+    for (int i = 0; same && i < v->call->signature->count; i++) {
+        const ArgumentKind kind = v->call->signature->arguments[i].kind;
+        const Value now = v->call->values[i], then = query->call->values[i];
+        same = kind == ARG_WORKSPACE_SIZE || kind == ARG_RESULT ||
+               (now.count == then.count &&
+                (!now.count || !memcmp(now.items, then.items, (size_t)now.count * sizeof *now.items)));
+    }
+    return same;
 }
 
 /* Returns whether there is an answer to check. An argument that is refused is the list's fault, unless it is a
@@ -221,8 +270,7 @@ static bool judge_info(const Invocation *v) {
     if (info > 0)
         phase_fatal(LIBRARY_ERROR, "%s returned info = %d on line %lld of %s, for a well-conditioned matrix",
                     call->name, info, (long long)v->player->line, path);
-    if (signature->arguments[refused].kind == ARG_WORKSPACE_SIZE &&
-        (call->values[refused].items[0] == LIST_QUERIED || v->player->safe_workspace))
+    if (signature->arguments[refused].kind == ARG_WORKSPACE_SIZE && was_asked_for(v, refused))
         phase_fatal(LIBRARY_ERROR,
                     "%s returned info = %d on line %lld of %s: it refused %s = %d, though its own query had "
                     "asked for no more",
@@ -278,10 +326,11 @@ Outcome library_play(Player *player, const Call *call) {
     make_operands(v);
     for (int i = 0; i < call->signature->count; i++)
         set_argument(v, i);
-    player->has_queried |= call_is_query(call);
-    if (!call_is_query(call))
+    if (!call_is_query(call) && signature_find_kind(call->signature, ARG_WORKSPACE) >= 0)
         make_workspaces(v);
     const Outcome outcome = call_and_prove(v);
+    if (call_is_query(call))
+        keep_answers(v);
     if (call->signature->arguments[0].kind == ARG_FREED_HANDLE && call->values[0].items[0] > 0)
         *player_slot(player, HANDLE_GRID, call->values[0].items[0]) = (Slot){false};
     for (int i = 0; i < call->signature->count; i++) {

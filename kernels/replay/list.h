@@ -8,8 +8,8 @@
 
 enum { LIST_DEPTH = 64, LIST_EVERY_RANK = -1 };
 
-/* The value of a workspace's size that is to be asked for. */
-enum { LIST_QUERIED = -2 };
+/* A workspace's size that is the answer to the routine's last query, and one that is to be asked for. */
+enum { LIST_QUERIED = -2, LIST_UNSTATED = -3 };
 
 /* A line. `repeat` and `end` know each other's places. */
 typedef struct {

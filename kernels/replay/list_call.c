@@ -125,7 +125,7 @@ static int supply(const Reading *reading, const Argument *argument, Value *value
                           argument->kind == ARG_SCALAR ? 2 : 1);
         return 0;
     case ARG_WORKSPACE_SIZE:
-        *value = value_of(LIST_QUERIED, 1);
+        *value = value_of(LIST_UNSTATED, 1);
         return 0;
     case ARG_ASSERTION:
         *value = value_of(0, 1);

@@ -29,6 +29,7 @@ void player_destroy(Player *player) {
     player_rewind(player);
     slots_destroy(player);
     free(player->functions);
+    free(player->queries);
 }
 
 static void point_at_buffers(Action *action) {

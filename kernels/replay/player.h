@@ -56,11 +56,18 @@ typedef struct Action {
 } Action;
 
 typedef struct {
+    const Call *call;
+    double asked[MOST_ARGUMENTS + 1]; /* at the places of the sizes */
+} Query;
+
+typedef struct {
     const List *list;
     Slot *slots[HANDLE_KINDS];
     void **functions; /* for each distinct call */
     int64_t line;
-    bool safe_workspace, has_queried;
+    bool safe_workspace;
+    Query *queries; /* the last of each routine */
+    size_t query_count, query_room;
     Action *orphans; /* whose requests were freed before they were complete */
     void *attached;  /* for buffered sends */
 } Player;

@@ -5,9 +5,6 @@
 #include <assert.h>
 #include <math.h>
 
-void Cdgsum2d(int context, const char *scope, const char *topology, int m, int n, double *a, int lda, int row,
-              int col);
-
 /* The squares of smaller entries may underflow. */
 static const double LEAST_NORM = 1e-150;
 

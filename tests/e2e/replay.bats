@@ -7,7 +7,7 @@ LISTS=$ROOT/tests/lists
 
 # replay RANKS LIST WORD...
 replay() {
-    launch "$1" workload=replay "calls=$2" hang_timeout=20s "${@:3}"
+    launch "$1" workload=replay "calls=$2" "${@:3}"
 }
 
 # write RANKS LINE...: the list "my.calls".
@@ -69,6 +69,13 @@ in_precision() {
     launch 2 seen/replay.deck
     exits 0
     diff <("$MINISCF" report seen --format calls | grep -v MPI_Finalize) <("$MINISCF" report out --format calls)
+}
+
+@test "a workspace that one rank states and another asks for leaves neither waiting" {
+    write 2 "g = blacs_gridinit order=R nprow=1 npcol=2" "0: pdsyevd n=40 lwork=30000 liwork=3000 context=g block=4" \
+        "1: pdsyevd n=40 context=g block=4"
+    replay 2 my.calls hang_timeout=3s
+    exits 0
 }
 
 @test "a routine that cannot be replayed is named, and the rest is made" {
