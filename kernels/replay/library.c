@@ -141,7 +141,7 @@ static void set_argument(Invocation *v, int at) {
         number_set(real_precision(v->precision), v->words[at], 0, logged_real(value.items[0]));
     else if (argument->kind == ARG_SCALAR)
         number_set(v->precision, v->words[at], 0,
-                   CMPLX(logged_real(value.items[0]), logged_real(value.items[1])));
+                   complex_of(logged_real(value.items[0]), logged_real(value.items[1])));
     else if (argument->kind == ARG_UNLOGGED)
         v->words[at] = v->arrays[at] = make_array(v, argument->name);
     else if (argument->kind == ARG_WORKSPACE)

@@ -46,7 +46,9 @@ void message_post(Action *action) {
     Block *out = action->sent.count ? action->sent.blocks : action->received.blocks;
     if (action->receives)
         block_forget(action->received.blocks);
-    if (action->receives && action->peers)
+    if (!action->peers) /* it receives a message that a probe has matched */
+        return;
+    if (action->receives)
         action->key =
             message_key(action->peers, call_integer(call, "source", 0), either(call, "recvtag", "tag"), false);
     if (!sends(call))

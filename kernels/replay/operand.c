@@ -63,7 +63,7 @@ Operand operand_view(const int64_t *matrix, GridPlace place, char precision, Mat
                         (int)matrix[MATRIX_NB], (int)matrix[MATRIX_RSRC], (int)matrix[MATRIX_CSRC], 1},
                        {(int)matrix[MATRIX_I], (int)matrix[MATRIX_J]},
                        precision,
-                       need,
+                       .need = need,
                        .is_replicated = matrix[MATRIX_RSRC] < 0 || matrix[MATRIX_CSRC] < 0};
     if (place.row >= 0) {
         operand.rows = axis_of((Spread){matrix[MATRIX_M], matrix[MATRIX_MB], matrix[MATRIX_RSRC],
@@ -108,13 +108,13 @@ static bool is_complex(const Operand *operand) {
 
 static double complex random_entry(const Operand *operand, uint64_t seed, int64_t i, int64_t j) {
     const uint64_t bits = random_mix(seed + ((uint64_t)i << 32) + (uint64_t)j);
-    return CMPLX((double)(int32_t)bits * 0x1p-31,
-                 is_complex(operand) ? (double)(int32_t)(bits >> 32) * 0x1p-31 : 0);
+    return complex_of((double)(int32_t)bits * 0x1p-31,
+                      is_complex(operand) ? (double)(int32_t)(bits >> 32) * 0x1p-31 : 0);
 }
 
 static double complex unit_entry(const Operand *operand, uint64_t seed, int64_t i, int64_t j) {
     const double complex entry = random_entry(operand, seed, i, j);
-    return is_complex(operand) ? CMPLX(copysign(0.6, creal(entry)), copysign(0.8, cimag(entry)))
+    return is_complex(operand) ? complex_of(copysign(0.6, creal(entry)), copysign(0.8, cimag(entry)))
                                : copysign(1, creal(entry));
 }
 
@@ -150,7 +150,7 @@ void operand_fill(const Operand *operand, uint64_t seed) {
 
 /* C's own product is slowed by its care for infinities. */
 static inline void add_product(double complex *sum, double complex a, double complex x) {
-    *sum += CMPLX(creal(a) * creal(x) - cimag(a) * cimag(x), creal(a) * cimag(x) + cimag(a) * creal(x));
+    *sum += complex_of(creal(a) * creal(x) - cimag(a) * cimag(x), creal(a) * cimag(x) + cimag(a) * creal(x));
 }
 
 static inline void add_entry(const Form *form, int64_t i, int64_t j, double complex entry,

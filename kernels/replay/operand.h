@@ -16,11 +16,19 @@ typedef struct {
 typedef struct {
     int desc[9], first[2];
     char precision;
+    bool is_replicated; /* every row or column of the grid holds it whole */
     MatrixNeed need;
     Axis rows, cols;
     void *data;
-    bool is_replicated; /* every row or column of the grid holds it whole */
 } Operand;
+
+static inline double complex complex_of(double real, double imaginary) {
+    return (union {
+               double parts[2];
+               double complex number;
+           }){{real, imaginary}}
+        .number;
+}
 
 size_t precision_bytes(char precision);
 double complex number_get(char precision, const void *numbers, int64_t index);

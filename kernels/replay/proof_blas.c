@@ -7,7 +7,7 @@ static double complex scalar(const Prover *p, const char *name) {
     const Value value = call_value(p->call, name);
     const bool is_complex = strchr("cz", p->call->signature->precision) && value.count > 1;
     const double complex number =
-        CMPLX(logged_real(value.items[0]), is_complex ? logged_real(value.items[1]) : 0);
+        complex_of(logged_real(value.items[0]), is_complex ? logged_real(value.items[1]) : 0);
     return strchr("sc", p->call->signature->precision) ? (float complex)number : number;
 }
 

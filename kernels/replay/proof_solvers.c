@@ -107,7 +107,7 @@ Vector prove_solve(Prover *p) {
     const Vector y = vector_random(p, order_of(p));
     p->unproved |= prover_letter(p, "fact", 'N') == 'F';
     p->slack = 1 + sqrt((double)y.length); /* one right side's sum may cancel */
-    const Form adjoint = {.trans = trans == 'N' ? 'C' : trans == 'T' ? 'R' : 'N'};
+    const Form adjoint = {.trans = (char)(trans == 'N' ? 'C' : trans == 'T' ? 'R' : 'N')};
     p->kept[0] = vector_times(p, "a", prover_is(p, "posv posvx") ? hermitian(p) : adjoint, y);
     return vector_times(p, "b", ADJOINT, y);
 }

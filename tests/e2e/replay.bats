@@ -44,6 +44,7 @@ in_precision() {
 }
 
 @test "every library routine is replayed in four precisions, with seeded sizes, and those without a check are named" {
+    # shellcheck disable=SC2034 # pick reads the seed
     local seed=${SEED:-1} letter block n
     replay 4 "$LISTS/library.calls" workspace=safe
     exits 0

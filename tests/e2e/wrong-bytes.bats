@@ -59,13 +59,13 @@ END
 }
 
 @test "a wrong byte is caught in every checked routine of PBLAS and ScaLAPACK" {
-    local name count=0
-    for name in $(grep -o 'LIBRARY(pd[a-z0-9]*' "$ROOT/tests/corrupt/byte.c" | cut -d '(' -f 2); do
+    local name names
+    mapfile -t names < <(grep -oP 'LIBRARY\(\Kpd[a-z0-9]*' "$ROOT/tests/corrupt/byte.c")
+    for name in "${names[@]}"; do
         catches "$name" 1 "g = blacs_gridinit order=R nprow=1 npcol=1" \
             "$(grep -m 1 "^$name " "$ROOT/tests/lists/library.calls" | sed -E 's/ ([a-z]+\.[a-z]+|[xy]|incy)=[^ ]*//g')"
-        count=$((count + 1))
     done
-    ((count > 40))
+    ((${#names[@]} > 40))
 }
 
 @test "watch --verify catches a wrong byte in the products, factorisations and solves of a program" {
