@@ -120,12 +120,13 @@ static int choose_measures(const Rank *rank, Measure measures[3]) {
     return 3;
 }
 
-/* A few calls in an instant are one stage of setting up, however evenly they allocate. */
-static bool is_one_burst(const Rank *rank, const Timeline *timeline, const Growth *growth) {
-    const StepSample *first = &rank->samples[timeline->places[growth->first]],
-                     *last = &rank->samples[timeline->places[growth->last]];
+/* A few calls in an instant are one stage of setting up, however evenly they allocate a little. */
+static bool is_one_burst(const Timeline *timeline, const Rise *rise, const Growth *growth) {
+    const int from = timeline->places[growth->first], to = timeline->places[growth->last];
+    const StepSample *first = &rise->rank->samples[from], *last = &rise->rank->samples[to];
     return timeline->measure >= BY_CALLS && last->seconds - first->seconds < WATCH_TICK &&
-           last->calls - first->calls < LEAST_CALLS;
+           last->calls - first->calls < LEAST_CALLS &&
+           amount_of(rise, to) - amount_of(rise, from) < LARGE_BYTES / 2;
 }
 
 /* Fills in the rest of `rise`, and returns whether there is one. Solves may end long before the run does, so
@@ -138,7 +139,7 @@ static bool find_rise(const Least *least, Rise *rise) {
         const Timeline timeline = timeline_of(rise->rank, measure);
         const Growth growth = judge_before_release(series_of(&timeline, rise), least);
         if (growth.shape <= rise->shape || (measure == BY_SOLVES && growth.shape == GROWTH_UNDECIDED) ||
-            is_one_burst(rise->rank, &timeline, &growth))
+            is_one_burst(&timeline, rise, &growth))
             continue;
         rise->shape = growth.shape;
         rise->first = &rise->rank->samples[timeline.places[growth.first]];
