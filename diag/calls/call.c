@@ -28,21 +28,14 @@ struct CallReader {
 
 /* -1 for an array. */
 static int item_count(const Argument *argument) {
+    if (argument_is_array(argument) || argument->kind == ARG_STATUS)
+        return -1;
     switch (argument->kind) {
     case ARG_UNLOGGED:
     case ARG_FLAG:
     case ARG_INDEX:
     case ARG_OUTCOUNT:
         return 0;
-    case ARG_INTEGERS:
-    case ARG_COUNTS:
-    case ARG_ADDRESSES:
-    case ARG_DATATYPES:
-    case ARG_REQUESTS:
-    case ARG_SOME_REQUESTS:
-    case ARG_GRID_MAP:
-    case ARG_STATUS:
-        return -1;
     case ARG_SCALAR:
         return 2;
     case ARG_MATRIX:

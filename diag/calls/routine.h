@@ -148,6 +148,12 @@ bool routine_is_replayed(const char *name);
 int signature_find(const Signature *signature, const char *name);
 int signature_find_kind(const Signature *signature, ArgumentKind kind);
 
+static inline bool argument_is_array(const Argument *argument) {
+    const int kind = argument->kind;
+    return (kind >= ARG_INTEGERS && kind <= ARG_DATATYPES) || kind == ARG_REQUESTS ||
+           kind == ARG_SOME_REQUESTS || kind == ARG_GRID_MAP;
+}
+
 static inline bool argument_is_late(const Argument *argument) {
     return argument->kind >= ARG_NEW_HANDLE;
 }

@@ -186,11 +186,8 @@ static int check_value(const Reading *reading, int at) {
     if (argument->kind == ARG_LETTER && letters[0] && !strchr(letters, (int)value.items[0]))
         return lines_fail(reading->place, "%s is %c, and %s takes one of %s", argument->name,
                           (char)value.items[0], call->name, letters);
-    const bool is_array = (argument->kind >= ARG_INTEGERS && argument->kind <= ARG_DATATYPES) ||
-                          argument->kind == ARG_REQUESTS || argument->kind == ARG_GRID_MAP;
-    const int64_t length =
-        value.items && (is_array || argument->kind == ARG_SOME_REQUESTS) ? stated_length(call, at) : -1;
-    if (length >= 0 && (is_array ? value.count != length : value.count > length))
+    const int64_t length = value.items && argument_is_array(argument) ? stated_length(call, at) : -1;
+    if (length >= 0 && (argument->kind == ARG_SOME_REQUESTS ? value.count > length : value.count != length))
         return lines_fail(reading->place, "%s has %lld entries, and the call's other arguments say %lld",
                           argument->name, (long long)value.count, (long long)length);
     return 0;

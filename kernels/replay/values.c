@@ -147,18 +147,9 @@ static int parse_reals(const Written *written, Value value) {
 
 int value_parse(const Written *written, const Argument *argument, Value *value) {
     const char *word = written->value;
-    switch (argument->kind) {
-    case ARG_INTEGERS:
-    case ARG_COUNTS:
-    case ARG_ADDRESSES:
-    case ARG_DATATYPES:
-    case ARG_REQUESTS:
-    case ARG_SOME_REQUESTS:
-    case ARG_GRID_MAP:
+    if (argument_is_array(argument))
         return parse_array(written, argument, value);
-    default:
-        *value = value_of(0, argument->kind == ARG_SCALAR ? 2 : 1);
-    }
+    *value = value_of(0, argument->kind == ARG_SCALAR ? 2 : 1);
     switch (argument->kind) {
     case ARG_INTEGER:
     case ARG_RESULT:
