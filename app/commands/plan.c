@@ -7,6 +7,19 @@
 #include <limits.h>
 #include <math.h>
 
+static void add_memory(const json_t *plan, Text *text) {
+    if (json_number_at(plan, "total_bytes") == 0) {
+        text_add(text, "not forecast for this case");
+        return;
+    }
+    text_add(text, "%s on the fullest rank, %s on a node of %s, %s in all, above what MPI itself takes",
+             text_bytes(json_number_at(plan, "rank_bytes")).s, text_bytes(json_number_at(plan, "node_bytes")).s,
+             text_count(json_number_at(plan, "ppn"), "rank").s,
+             text_bytes(json_number_at(plan, "total_bytes")).s);
+    if (!json_object_get(plan, "node_memory"))
+        text_add(text, "; give node_memory=SIZE to have that judged");
+}
+
 static void print_plan(const json_t *plan) {
     const Phrase ranks = text_count(json_number_at(plan, "ranks"), "rank");
     Text text = {0};
@@ -19,12 +32,7 @@ static void print_plan(const json_t *plan) {
                ranks.s);
     text_add(&text, "%s; %s", json_text_at(plan, "title"), ranks.s);
     report_print_line(stdout, "case", &text);
-    text_add(&text, "%s on the fullest rank, %s on a node of %s, %s in all, above what MPI itself takes",
-             text_bytes(json_number_at(plan, "rank_bytes")).s, text_bytes(json_number_at(plan, "node_bytes")).s,
-             text_count(json_number_at(plan, "ppn"), "rank").s,
-             text_bytes(json_number_at(plan, "total_bytes")).s);
-    if (!json_object_get(plan, "node_memory"))
-        text_add(&text, "; give node_memory=SIZE to have that judged");
+    add_memory(plan, &text);
     report_print_line(stdout, "memory", &text);
     text_add(&text, "%s", text_count(json_number_at(plan, "idle_ranks"), "rank").s);
     if (json_number_at(plan, "idle_ranks") > 0)
