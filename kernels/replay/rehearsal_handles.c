@@ -33,7 +33,7 @@ void names_start(Stage *stage) {
     for (Actor *actor = stage->actors; actor < stage->actors + stage->list->ranks; actor++) {
         for (int kind = 0; kind < HANDLE_KINDS; kind++) {
             actor->names[kind] =
-                text_calloc(stage->list->handles[kind].count + 1 - LOGGED_UNKNOWN, sizeof(Name));
+                text_calloc(stage->list->handles[kind].count + (size_t)(1 - LOGGED_UNKNOWN), sizeof(Name));
             actor_name(actor, kind, LOGGED_UNKNOWN)->state = NAME_ABSENT;
             for (int64_t k = kind != HANDLE_REQUEST && kind != HANDLE_GRID;
                  k < (int64_t)handle_names[kind].predefined.count; k++)

@@ -4,7 +4,7 @@
 #include "kernels/scalapack.h"
 
 static size_t slot_count(const Player *player, HandleKind kind) {
-    return player->list->handles[kind].count + 1 - LOGGED_UNKNOWN;
+    return player->list->handles[kind].count + (size_t)(1 - LOGGED_UNKNOWN);
 }
 
 static void predefine(Player *player, HandleKind kind, const AnyHandle *handles, size_t count) {
