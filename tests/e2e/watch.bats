@@ -33,7 +33,8 @@ load nodes
     refuses "hold no eigensolve or factorisation" calls=out
     unpack out
     [[ ! -e vendor/repro.c ]]
-    grep -q 'no reproducer' vendor/report.md
+    grep -q 'miniscf run workload=replay calls=record' vendor/report.md
+    "$MINISCF" plan workload=replay calls=vendor/record ranks=2
     run "$MINISCF" shrink out -o small
     exits 2
     says "no solve to shrink"
