@@ -2,11 +2,9 @@
 
 #include "diag/probe/memory.h"
 
-#include <errno.h>
-
 /* A caller's interval doubles after so many samples. One that takes a backtrace counts as several, and its
- * interval may grow further. */
-enum { SAMPLES_AT_EACH_INTERVAL = 512, UNWOUND_SAMPLES = 16 };
+ * interval may grow further. One from a place that keeps only a few counts as several too: no leak is there. */
+enum { SAMPLES_AT_EACH_INTERVAL = 512, UNWOUND_SAMPLES = 16, FLEETING_SAMPLES = 8, FEW_KEPT = 4 };
 enum { WIDEST_INTERVAL = 16 << 10, WIDEST_UNWOUND_INTERVAL = 256 << 10 };
 
 #define MOST_WEIGHT ((1ULL << 47) - 1)
@@ -78,11 +76,12 @@ static void insert(Sample sample) {
         set_way(bucket, second, sample);
 }
 
-static void thin_out(const void *caller, bool unwound) {
+static void thin_out(const void *caller, bool unwound, bool fleeting) {
     const size_t slot = heap_hash(caller) >> (64 - HEAP_CALLER_BITS);
     if (heap_interval(caller) >= (unwound ? WIDEST_UNWOUND_INTERVAL : WIDEST_INTERVAL))
         return;
-    samples_taken[slot] = (uint16_t)(samples_taken[slot] + (unwound ? UNWOUND_SAMPLES : 1));
+    const int count = unwound ? UNWOUND_SAMPLES : fleeting ? FLEETING_SAMPLES : 1;
+    samples_taken[slot] = (uint16_t)(samples_taken[slot] + count);
     if (samples_taken[slot] >= SAMPLES_AT_EACH_INTERVAL) {
         samples_taken[slot] = 0;
         heap_sparseness[slot]++;
@@ -90,18 +89,12 @@ static void thin_out(const void *caller, bool unwound) {
 }
 
 void heap_add(void *block, size_t asked, size_t weight, void *caller) {
-    const int saved_errno = errno;
-    bool unwound;
-    sites_busy++;
-    const int site = site_of(caller, (int64_t)weight, &unwound);
-    if (sites_lock()) {
-        sites.sites[site].block_bytes = (int64_t)asked;
-        insert((Sample){block, weight & MOST_WEIGHT, weight == heap_block_size(asked), (uint16_t)site});
-        thin_out(caller, unwound);
-        sites_unlock();
-    }
-    sites_busy--;
-    errno = saved_errno;
+    Allocation allocation;
+    if (!sites_begin_allocation(caller, (int64_t)asked, (int64_t)weight, &allocation))
+        return;
+    thin_out(caller, allocation.unwound, sites.sites[allocation.site].live < FEW_KEPT * (int64_t)weight);
+    insert((Sample){block, weight & MOST_WEIGHT, weight == heap_block_size(asked), (uint16_t)allocation.site});
+    sites_unlock();
 }
 
 void heap_remove(const void *block) {

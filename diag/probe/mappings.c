@@ -2,7 +2,6 @@
 
 #include "diag/probe/memory.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -68,20 +67,12 @@ static char *end_of(void *start, size_t bytes) {
 }
 
 void mappings_add(void *start, size_t bytes, bool shared, void *caller) {
-    if (!sites_on || sites_busy)
+    Allocation allocation;
+    if (!sites_on || sites_busy || !sites_begin_allocation(caller, (int64_t)bytes, (int64_t)bytes, &allocation))
         return;
-    const int saved_errno = errno;
-    bool unwound;
-    sites_busy++;
-    const int site = site_of(caller, (int64_t)bytes, &unwound);
-    if (sites_lock()) {
-        sites.sites[site].block_bytes = (int64_t)bytes;
-        cut_out(start, end_of(start, bytes));
-        insert((Mapping){start, end_of(start, bytes), site, shared ? MAPPING_SHARED : MAPPING_PRIVATE});
-        sites_unlock();
-    }
-    sites_busy--;
-    errno = saved_errno;
+    cut_out(start, end_of(start, bytes));
+    insert((Mapping){start, end_of(start, bytes), allocation.site, shared ? MAPPING_SHARED : MAPPING_PRIVATE});
+    sites_unlock();
 }
 
 MappingKind mappings_remove(void *start, size_t bytes) {

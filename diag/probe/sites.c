@@ -8,7 +8,7 @@
 #include <link.h>
 #include <sched.h>
 
-enum { SLOT_BITS = 15, FIRST_TRACE_BYTES = 4096 };
+enum { SLOT_BITS = 15, FIRST_TRACE_BYTES = 4096, LARGE_BLOCK = 1 << 20 };
 
 /* A backtrace costs by its frames, and a few mostly reach past a run-time library. */
 enum { SHALLOW = 6, DEEP = 2 * SITE_FRAMES };
@@ -169,8 +169,9 @@ static const Owner *owner_of(int site) {
     return &sites.owners[sites.sites[site].owner];
 }
 
-/* A site's frames are taken anew each time it has grown by half, so they are those of its growth. */
-int site_of(void *caller, int64_t bytes, bool *unwound) {
+/* A site's frames are taken anew each time it has grown by half, so they are those of its growth. One that
+ * holds a single block at a time needs none, unless realloc has made that large. */
+static int site_of(void *caller, int64_t bytes, bool *unwound) {
     void *frames[DEEP];
     int number = find_site(caller), first = 0;
     *unwound = owner_of(number)->passes_on;
@@ -181,7 +182,8 @@ int site_of(void *caller, int64_t bytes, bool *unwound) {
     }
     Site *site = &sites.sites[number];
     const int64_t live = site->live + bytes;
-    if (number == 0 || live < FIRST_TRACE_BYTES || 2 * live < 3 * site->traced_at || owner_of(number)->unwinds)
+    if (number == 0 || (site->live < FIRST_TRACE_BYTES && live < LARGE_BLOCK) ||
+        2 * live < 3 * site->traced_at || owner_of(number)->unwinds)
         return number;
     const int count = frames_from(caller, frames, DEEP);
     if (count >= first && sites_lock()) {
@@ -191,4 +193,16 @@ int site_of(void *caller, int64_t bytes, bool *unwound) {
         sites_unlock();
     }
     return number;
+}
+
+bool sites_begin_allocation(void *caller, int64_t block_bytes, int64_t weight, Allocation *allocation) {
+    const int saved_errno = errno;
+    sites_busy++;
+    allocation->site = site_of(caller, weight, &allocation->unwound);
+    sites_busy--;
+    const bool locked = sites_lock();
+    if (locked)
+        sites.sites[allocation->site].block_bytes = block_bytes;
+    errno = saved_errno;
+    return locked;
 }

@@ -50,9 +50,14 @@ void sites_stop(void);
 bool sites_lock(void);
 void sites_unlock(void);
 
-/* Without the lock. The site that answers for `bytes` which `caller` has just allocated. `unwound` says that it
- * took a backtrace to find. */
-int site_of(void *caller, int64_t bytes, bool *unwound);
+typedef struct {
+    int site;     /* that answers for it */
+    bool unwound; /* it took a backtrace to find */
+} Allocation;
+
+/* Finds the site of a block that `caller` has just allocated and that stands for `weight` bytes. Then it takes
+ * the lock, as sites_lock does. */
+bool sites_begin_allocation(void *caller, int64_t block_bytes, int64_t weight, Allocation *allocation);
 
 /* With the lock. */
 static inline void site_add(int number, int64_t bytes) {
