@@ -2,6 +2,8 @@
  * unchecked, it is a library-error by itself. */
 #include "diag/findings/rules.h"
 
+#include <ctype.h>
+
 void rule_xerbla(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
     const RankHead *head = NULL;
@@ -10,10 +12,14 @@ void rule_xerbla(const Summary *summary, Findings *findings) {
             head = record->ranks[i].head;
     if (!head || (findings->count == 0 && !summary->run.watched))
         return;
-    if (findings->count == 0)
-        finding_add(findings, "library-error", numbers_of(head->rank))->next =
-            "If the program does not call that routine itself, a driver may have gone on without its work. "
-            "Watch again with --verify.";
+    if (findings->count == 0) {
+        Finding *finding = finding_add(findings, "library-error", numbers_of(head->rank));
+        for (size_t i = 0; i < strlen(head->xerbla.routine); i++)
+            finding->call.s[i] = (char)tolower((unsigned char)head->xerbla.routine[i]);
+        finding->next =
+            "If the program does not call that routine itself, a driver may have gone on without its "
+            "work. Watch again with --verify.";
+    }
     Text *message = &findings->items[0].message;
     text_add(message, "%sScaLAPACK's %s complained on rank %lld that its argument %lld had an illegal value.",
              message->length ? " " : "", head->xerbla.routine, (long long)head->rank,

@@ -126,7 +126,7 @@ END
     has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
     # miniscf is the program here; its own wrapper of the complaint passes it on.
     watch 1 -- "$MINISCF" run "$INPUTS/wrong-vectors-evd-10.deck" probe=off -o queried
-    holds 'found("library-error").message | test("PDORMTR")'
+    holds 'found("library-error") | .call == "pdormtr" and (.message | test("PDORMTR"))'
     watch 1 -- "$MINISCF" run "$INPUTS/wrong-vectors-evd-10.deck" probe=off workspace=safe -o safe
     holds '.status == "ok" and any(.watch.unseen[]; test("--verify"))'
 }
