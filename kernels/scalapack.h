@@ -12,6 +12,8 @@ void Cblacs_pinfo(int *rank, int *ranks);
 void Cblacs_get(int context, int what, int *value);
 void Cblacs_gridinit(int *context, const char *order, int rows, int cols);
 void Cblacs_gridinfo(int context, int *rows, int *cols, int *row, int *col);
+void Cdgsum2d(int context, const char *scope, const char *topology, int m, int n, double *a, int lda, int row,
+              int col);
 void Cblacs_gridexit(int context);
 
 typedef void Gemr2d(const int *m, const int *n, DISTRIBUTED, DISTRIBUTED, const int *context);

@@ -2,9 +2,7 @@
 
 #include "diag/probe/phase.h"
 #include "diag/probe/shapes.h"
-
-void Cdgsum2d(int context, const char *scope, const char *topology, int m, int n, double *a, int lda, int row,
-              int col);
+#include "kernels/scalapack.h"
 
 static const Scalar widths[] = {{.width = 1, .bytes = sizeof(double)},
                                 {.width = 2, .bytes = 2 * sizeof(double)}};

@@ -60,8 +60,8 @@ static int lateness(const Rank *rank) {
         return 3;
     if (rank->head->routine != LOG_NONE)
         return 0;
-    return streq(call, "MPI_Barrier") || streq(rank_phase_name(rank, rank->head->phase), "replay/agree") ? 2
-                                                                                                         : 1;
+    return streq(call, "MPI_Barrier") || streq(basename(rank_phase_name(rank, rank->head->phase)), "agree") ? 2
+                                                                                                            : 1;
 }
 
 static const Rank *furthest_behind(const Record *record, const Rank *first) {
@@ -75,7 +75,7 @@ static const Rank *furthest_behind(const Record *record, const Rank *first) {
 /* `opening` is NULL for the words of the watchdog. */
 static void report_hang(const Summary *summary, Findings *findings, const Rank *first, const char *opening) {
     const Record *record = summary->record;
-    const Rank *witness = opening || summary->run.is_replay ? furthest_behind(record, first) : first;
+    const Rank *witness = furthest_behind(record, first);
     Numbers ranks = {0};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (is_stuck(summary, rank)) {

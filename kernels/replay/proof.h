@@ -5,9 +5,6 @@
 
 #include "kernels/replay/operand.h"
 
-void Cdgsum2d(int context, const char *scope, const char *topology, int m, int n, double *a, int lda, int row,
-              int col);
-
 /* Every rank of the grid holds it whole. */
 typedef struct {
     double complex *at;

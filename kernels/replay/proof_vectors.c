@@ -1,6 +1,7 @@
 #include "diag/probe/phase.h"
 #include "kernels/checks/vector.h"
 #include "kernels/replay/proof.h"
+#include "kernels/scalapack.h"
 
 #include <assert.h>
 #include <math.h>
