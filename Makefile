@@ -181,7 +181,7 @@ check-data: all
 check-siesta: test-programs
 	@tests/check-siesta $(call shell_word,$(DATA))
 
-check-programs: all
+check-programs: test-programs
 	@tests/check-programs $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
 
 check-leaks: test-programs

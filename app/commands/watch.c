@@ -6,6 +6,7 @@
 #include "app/preload/config.h"
 #include "app/run/outcome.h"
 #include "app/search/launch.h"
+#include "diag/calls/routine.h"
 #include "diag/probe/watch_names.h"
 #include "diag/stack/build.h"
 #include "diag/stack/stack.h"
@@ -13,6 +14,7 @@
 #include "kernels/input/lines.h"
 #include "kernels/random.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -130,6 +132,8 @@ static json_t *manifest_json(const Deck *deck, const WatchConfig *config, json_t
     json_t *watch =
         json_pack("{s:o, s:f, s:b, s:I}", "program", text_json(basename(program)), "clock_step_seconds",
                   WATCH_TICK, "verify", config->numbers.verify != 0, "save", (json_int_t)config->numbers.save);
+    if (config->saved_routine[0])
+        json_object_set_new(watch, "save_inputs", json_string(config->saved_routine));
     return json_pack("{s:I, s:O, s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "id",
                      (json_int_t)config->numbers.run_id, "command", command, "title",
                      text_json(basename(program)), "ranks", (json_int_t)stack_ranks(), "deck", judging,
@@ -184,6 +188,37 @@ static int become(char **program, WatchConfig *config) {
     return failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
 }
 
+/* N, last, wrong, ROUTINE or ROUTINE:N */
+static int read_save(const char *which, WatchConfig *config) {
+    static char routine[sizeof((SolveLog *)NULL)->saved_routine];
+    const char *colon = strchr(which, ':');
+    Signature signature;
+    for (size_t i = 0; which[i] && which + i != colon && i + 1 < sizeof routine; i++)
+        routine[i] = (char)tolower((unsigned char)which[i]);
+    signature_of(routine, &signature);
+    config->numbers.saved_call = SAVE_LAST;
+    if (in_word_list("last", which)) {
+        config->numbers.save = SAVE_LAST;
+    } else if (in_word_list(SAVE_WRONG, which)) {
+        config->saved_routine = SAVE_WRONG;
+        config->numbers.verify = true;
+    } else if (signature_find_kind(&signature, ARG_MATRIX) >= 0 &&
+               (!colon ||
+                (lines_integer(colon + 1, &config->numbers.saved_call) && config->numbers.saved_call > 0))) {
+        config->saved_routine = routine;
+    } else if (!lines_integer(which, &config->numbers.save) || config->numbers.save < 1) {
+        return failure_set(
+            BAD_INPUT, NULL,
+            "--save is '%.80s', and must be last or an eigensolve's number, from 1; a routine with "
+            "matrices, as pdgesvx or pdgesvx:3; or wrong",
+            which);
+    }
+    if (config->saved_routine[0] && config->numbers.lists_all_mpi)
+        return failure_set(BAD_INPUT, NULL,
+                           "--save %.80s needs the routine in the list, and log_level=mpi lists none", which);
+    return 0;
+}
+
 static int watch(int count, char **words) {
     json_t *command = command_json(count, words);
     int ours = 0;
@@ -192,7 +227,6 @@ static int watch(int count, char **words) {
     char **program = ours + 1 < count ? words + ours + 1 : NULL;
     const char *folder = NULL, *which = NULL;
     bool verify = false;
-    int64_t save = SAVE_NONE;
     Deck deck;
     if (!program)
         return failure_set(BAD_INPUT, NULL, "watch takes -o DIR, then -- and the program with its arguments");
@@ -202,11 +236,13 @@ static int watch(int count, char **words) {
         read_keys(ours, words, &deck));
     if (!folder)
         return failure_set(BAD_INPUT, NULL, "watch needs -o DIR, the record's folder");
-    if (which && in_word_list("last", which))
-        save = SAVE_LAST;
-    else if (which && (!lines_integer(which, &save) || save < 1))
-        return failure_set(BAD_INPUT, NULL,
-                           "--save is '%.80s', and must be last or an eigensolve's number, from 1", which);
+    WatchConfig config = {.saved_routine = "",
+                          .numbers = {.run_id = launch_id(),
+                                      .pid = getpid(),
+                                      .lists_all_mpi = streq(deck.c.log_level, "mpi"),
+                                      .verify = verify,
+                                      .hang_milliseconds = llround(1e3 * deck.c.hang_timeout)}};
+    TRY(which && read_save(which, &config));
     TRY(check_program(program[0]));
     char *library = find_library();
     if (!library)
@@ -215,15 +251,8 @@ static int watch(int count, char **words) {
             PRELOAD_LIBRARY
             " is neither beside miniscf nor in ../lib/miniscf: copy it too, or use make install");
     char *mpi = stack_mpi_file(), *absolute = NULL;
-    WatchConfig config = {NULL,
-                          library,
-                          mpi,
-                          {.run_id = launch_id(),
-                           .pid = getpid(),
-                           .lists_all_mpi = streq(deck.c.log_level, "mpi"),
-                           .verify = verify,
-                           .save = save,
-                           .hang_milliseconds = llround(1e3 * deck.c.hang_timeout)}};
+    config.library = library;
+    config.mpi = mpi;
     if (!claim_record(folder, &config, manifest_json(&deck, &config, command, program[0]))) {
         config.folder = absolute = realpath(folder, NULL);
         if (absolute)
@@ -245,13 +274,16 @@ static int watch_main(int count, char **words) {
 const Command command_watch = {
     .name = "watch",
     .run = watch_main,
-    .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save N] [key=value ...] -- PROGRAM [ARG ...]",
+    .usage = "mpirun -np 4 miniscf watch -o DIR [--verify] [--save WHAT] [key=value ...] -- PROGRAM [ARG ...]",
     .summary = "the same record from your own program, and a deck that replays its calls",
     .help = "Runs a dynamically linked MPI program as it is, with the probe preloaded.\n"
             "It prints nothing, and exits as the program does. Then: miniscf report DIR, and\n"
             "miniscf run DIR/replay.deck.\n\n"
             "  -o DIR     the record's folder, which must be new or empty\n"
             "  --verify   check the program's eigensolves, products, factorisations and solves\n"
-            "  --save N   save H and S of eigensolve number N; `last` saves each over the one before\n\n"
+            "  --save N   save H and S of eigensolve number N; `last` saves each over the one before\n"
+            "  --save ROUTINE, --save ROUTINE:N, --save wrong\n"
+            "             save the matrices of its last call, of its call number N, or of the first call\n"
+            "             that fails --verify; the replay then uses them\n\n"
             "Keys, which steer the findings and never stop the program:\n  " WATCH_KEYS,
 };

@@ -7,6 +7,7 @@
 #define NUMBERS "MINISCF_WATCH"
 #define FOLDER "MINISCF_WATCH_FOLDER"
 #define LIBRARY "MINISCF_WATCH_LIBRARY"
+#define ROUTINE "MINISCF_WATCH_SAVE"
 #define MPI_FILE "MINISCF_WATCH_MPI"
 
 enum { NUMBER_COUNT = sizeof((WatchConfig *)NULL)->numbers / sizeof(int64_t) };
@@ -18,7 +19,8 @@ bool config_export(const WatchConfig *config) {
     for (int i = 0; i < NUMBER_COUNT; i++)
         text_add(&text, "%lld ", (long long)numbers[i]);
     const bool exported = setenv(NUMBERS, text.data, 1) == 0 && setenv(FOLDER, config->folder, 1) == 0 &&
-                          setenv(LIBRARY, config->library, 1) == 0 && setenv(MPI_FILE, config->mpi, 1) == 0;
+                          setenv(LIBRARY, config->library, 1) == 0 && setenv(MPI_FILE, config->mpi, 1) == 0 &&
+                          setenv(ROUTINE, config->saved_routine, 1) == 0;
     text_free(&text);
     return exported;
 }
@@ -35,14 +37,14 @@ bool config_import(WatchConfig *config) {
         return false;
     for (int i = 0; i < NUMBER_COUNT; i++)
         numbers[i] = strtoll(next, &next, 10);
-    *config = (WatchConfig){copy_of(FOLDER), copy_of(LIBRARY), copy_of(MPI_FILE)};
+    *config = (WatchConfig){copy_of(FOLDER), copy_of(LIBRARY), copy_of(MPI_FILE), copy_of(ROUTINE)};
     memcpy(&config->numbers, numbers, sizeof numbers);
     return true;
 }
 
 /* A script between watch and the program may have added preloads of its own. */
 void config_withdraw(const WatchConfig *config) {
-    static const char *const variables[] = {NUMBERS, FOLDER, LIBRARY, MPI_FILE};
+    static const char *const variables[] = {NUMBERS, FOLDER, LIBRARY, MPI_FILE, ROUTINE};
     const char *now = getenv("LD_PRELOAD"), *at = now ? strstr(now, config->library) : NULL;
     if (at) {
         const char *rest = at + strlen(config->library);

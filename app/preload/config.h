@@ -7,15 +7,18 @@
 #define PRELOAD_LIBRARY "libminiscf-watch.so"
 
 enum { SAVE_NONE = 0, SAVE_LAST = -1 };
+#define SAVE_WRONG "wrong"
 
 typedef struct {
-    const char *folder;  /* the record's, as an absolute path */
-    const char *library; /* as it stands in LD_PRELOAD */
-    const char *mpi;     /* the file of miniscf's own MPI library */
+    const char *folder;        /* the record's, as an absolute path */
+    const char *library;       /* as it stands in LD_PRELOAD */
+    const char *mpi;           /* the file of miniscf's own MPI library */
+    const char *saved_routine; /* whose inputs are saved, SAVE_WRONG or "" */
     struct {
         int64_t run_id, pid;
         int64_t folder_is_local, had_preload, lists_all_mpi, verify;
-        int64_t save; /* the number of an eigensolve, SAVE_NONE or SAVE_LAST */
+        int64_t save;       /* the number of an eigensolve, SAVE_NONE or SAVE_LAST */
+        int64_t saved_call; /* the number of that routine's call, or SAVE_LAST */
         int64_t hang_milliseconds;
         int64_t packages, cores, numa_nodes, cache_bytes, memory_bytes; /* on a node's first rank */
     } numbers;

@@ -2,10 +2,12 @@
 
 #include "app/preload/host_state.h"
 #include "app/preload/save.h"
+#include "app/preload/save_inputs.h"
 #include "app/preload/session.h"
 #include "app/preload/steps.h"
 #include "app/preload/verify.h"
 #include "app/preload/verify_routine.h"
+#include "diag/base/streq.h"
 #include "diag/probe/ledger.h"
 #include "diag/probe/probe.h"
 
@@ -16,6 +18,7 @@ enum { SPARE_PHASES = 4 };
  * and can do without. But every rank must take part in the sums of --verify and --save. */
 static pthread_mutex_t measuring = PTHREAD_MUTEX_INITIALIZER;
 static Operands operands;
+static bool examined; /* that call is checked or saved */
 
 static bool is_solve(Role role) {
     return role == ROLE_CHOLESKY || role == ROLE_LINEAR_SOLVE || role == ROLE_EIGENSOLVE;
@@ -25,10 +28,6 @@ static bool is_studied(Role role) {
     const WatchConfig *config = session.config;
     return (config->numbers.verify || config->numbers.save) &&
            (role == ROLE_CHOLESKY || role == ROLE_REDUCTION || role == ROLE_EIGENSOLVE);
-}
-
-static bool is_verified(const Frame *frame) {
-    return session.config->numbers.verify && verify_routine_applies(frame);
 }
 
 static const char *phase_of(const Tracked *tracked) {
@@ -43,19 +42,22 @@ void library_call_before(Frame *frame) {
     const Role role = frame->tracked->signature.role;
     if (frame_is_query(frame))
         return;
-    const bool studied = is_studied(role), verified = is_verified(frame);
-    frame->hooked =
-        (studied || verified ? pthread_mutex_lock(&measuring) : pthread_mutex_trylock(&measuring)) == 0;
+    const WatchConfig *config = session.config;
+    const bool studied = is_studied(role), verified = config->numbers.verify && verify_routine_applies(frame);
+    const bool wanted = studied || verified || streq(config->saved_routine, frame->tracked->name);
+    frame->hooked = (wanted ? pthread_mutex_lock(&measuring) : pthread_mutex_trylock(&measuring)) == 0;
     if (!frame->hooked)
         return;
-    if (studied || verified) {
+    examined = wanted;
+    if (examined) {
         HostState host;
         host_state_save(&host);
+        save_inputs_before(frame, verified || role == ROLE_EIGENSOLVE);
         if (studied) {
             operands = operands_of(frame);
-            save_before(&operands, session.config, session.rank);
+            save_before(&operands);
         }
-        if (studied && session.config->numbers.verify)
+        if (studied && config->numbers.verify)
             verify_before(&operands);
         if (verified)
             verify_routine_before(frame);
@@ -71,11 +73,12 @@ void library_call_after(Frame *frame) {
     const Role role = frame->tracked->signature.role;
     RankHead *head = &probe.log->head;
     HostState host;
-    const bool works = is_solve(role) || is_verified(frame);
+    const bool works = is_solve(role) || examined;
     if (works) {
         host_state_save(&host);
         verify_after(&operands);
         verify_routine_after(frame);
+        save_inputs_after();
     }
     steps_switch(NULL);
     if (role == ROLE_EIGENSOLVE)

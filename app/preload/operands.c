@@ -109,7 +109,7 @@ Operands operands_of(const Frame *frame) {
     call.readable = frame->symbol->convention != UNREADABLE &&
                     (precision_of(frame) == 'd' || precision_of(frame) == 'z') &&
                     operand_integer(&call, "ibtype", 1) == 1;
-    call.is_elpa = words_of(&call, "handle") != NULL;
+    call.is_elpa = frame->tracked->signature.is_elpa;
     const int n = call.readable ? operand_integer(&call, "n", 0) : 0;
     if (call.readable && call.is_elpa) {
         read_elpa(&call);

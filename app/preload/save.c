@@ -3,29 +3,23 @@
  * Rank 0 decides, since the ranks of one grid may have counted different solves. */
 #include "app/preload/save.h"
 
+#include "app/preload/draft.h"
+#include "app/preload/session.h"
 #include "app/preload/steps.h"
 #include "diag/base/text.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/watch_names.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum { PANEL_ENTRIES = 1 << 17 };
 
 /* The drafts that are in the folder. S's may serve many solves. */
 static bool have_h, have_s;
 static const void *factor; /* the array that held that S */
-static const char *folder; /* NULL but on rank 0 */
 
 static struct {
     int64_t all, since_eigensolve;
     int order, reduced_order;
 } factors;
-
-static char *path_of(const char *name, bool draft) {
-    return text_format(draft ? "%s/.%s.new" : "%s/%s", folder, name);
-}
 
 /* This rank's share of columns first to end - 1 of the lower triangle; the rest of the panel is zero. */
 static void fill_panel(const Matrix *a, char triangle, int first, int end, double complex *panel) {
@@ -61,9 +55,7 @@ static int64_t print_panel(const Matrix *a, int first, int end, const double com
 
 /* Collective. Streams a Matrix Market draft through rank 0, where it returns whether that is whole. */
 static bool write_draft(const char *name, const Matrix *a, char triangle) {
-    SolveLog *log = &probe.log->head.solves;
-    char *path = folder ? path_of(name, true) : NULL;
-    FILE *file = path ? fopen(path, "we") : NULL;
+    FILE *file = draft_open(name);
     const int width = PANEL_ENTRIES / a->n + 1;
     double complex *panel = own_array((int64_t)width * a->n, sizeof *panel);
     int64_t entries = 0;
@@ -76,39 +68,26 @@ static bool write_draft(const char *name, const Matrix *a, char triangle) {
         entries += file ? print_panel(a, first, end, panel, file) : 0;
     }
     own_free(panel);
-    bool whole = file && fseek(file, 0, SEEK_SET) == 0;
-    if (whole)
+    if (file && fseek(file, 0, SEEK_SET) == 0) /* which fails only if a write has */
         print_header(a, entries, file);
-    whole = whole && !ferror(file);
-    whole = file && fclose(file) == 0 && whole;
-    if (!whole && folder && !log->save_error[0])
-        snprintf(log->save_error, sizeof log->save_error, "cannot write %s: %s", name, strerror(errno));
-    free(path);
+    const bool whole = draft_close(file, name);
     /* The others wait for the disk here, and not in the next routine. */
     a->layout.grid.sum(&(double){0}, 1);
     return whole;
 }
 
-static void settle_draft(const char *name, bool keep) {
-    char *draft = path_of(name, true), *path = path_of(name, false);
-    if (!keep || (rename(draft, path) != 0 && errno != ENOENT))
-        unlink(draft);
-    free(path);
-    free(draft);
-}
-
 static void conclude(bool with_overlap) {
     SolveLog *log = &probe.log->head.solves;
-    settle_draft(WATCH_MATRIX, !log->save_error[0]);
+    draft_settle(WATCH_MATRIX, !log->save_error[0]);
     if (with_overlap)
-        settle_draft(WATCH_OVERLAP, !log->save_error[0]);
+        draft_settle(WATCH_OVERLAP, !log->save_error[0]);
     log->saved_overlap = with_overlap;
     log->saved_solve = log->eigensolves + 1;
 }
 
 static void save_matrices(const Operands *call, bool due, bool paired) {
     steps_switch("save");
-    if (call->role == ROLE_CHOLESKY && operands_any(call, due || (folder && factors.all == 1)))
+    if (call->role == ROLE_CHOLESKY && operands_any(call, due || (session.rank == 0 && factors.all == 1)))
         have_s = write_draft(WATCH_OVERLAP, &call->a, call->triangle);
     if (call->role == ROLE_REDUCTION &&
         operands_any(call, due && have_s && call->b.data == factor && factors.order == call->a.n &&
@@ -124,11 +103,10 @@ static void save_matrices(const Operands *call, bool due, bool paired) {
         conclude(paired || call->b.n);
 }
 
-void save_before(const Operands *call, const WatchConfig *config, int rank) {
-    const int64_t wanted = config->numbers.save;
+void save_before(const Operands *call) {
+    const int64_t wanted = session.config->numbers.save;
     if (wanted == SAVE_NONE)
         return;
-    folder = rank == 0 ? config->folder : NULL;
     const bool paired = have_h && factors.reduced_order == call->a.n && call->b.n == 0;
     have_h = false;
     if (call->role == ROLE_CHOLESKY) {
@@ -139,7 +117,9 @@ void save_before(const Operands *call, const WatchConfig *config, int rank) {
         factors.since_eigensolve++;
     }
     if (call->readable)
-        save_matrices(call, folder && (wanted == SAVE_LAST || wanted == probe.log->head.solves.eigensolves + 1),
+        save_matrices(call,
+                      session.rank == 0 &&
+                          (wanted == SAVE_LAST || wanted == probe.log->head.solves.eigensolves + 1),
                       paired);
     factors.reduced_order = call->role == ROLE_REDUCTION ? call->a.n : 0;
     if (call->role == ROLE_EIGENSOLVE)
@@ -147,8 +127,8 @@ void save_before(const Operands *call, const WatchConfig *config, int rank) {
 }
 
 void save_tidy(void) {
-    if (!folder)
+    if (session.config->numbers.save == SAVE_NONE)
         return;
-    settle_draft(WATCH_MATRIX, false);
-    settle_draft(WATCH_OVERLAP, false);
+    draft_settle(WATCH_MATRIX, false);
+    draft_settle(WATCH_OVERLAP, false);
 }

@@ -2,11 +2,10 @@
 #ifndef MINISCF_SAVE_H
 #define MINISCF_SAVE_H
 
-#include "app/preload/config.h"
 #include "app/preload/operands.h"
 
 /* Collective on the call's grid, before each factorisation, reduction and eigensolve. */
-void save_before(const Operands *call, const WatchConfig *config, int rank);
+void save_before(const Operands *call);
 
 /* Removes the drafts that no solve came to use. */
 void save_tidy(void);

@@ -1,63 +1,21 @@
 /* A list of calls, from a record or a file, made again on generated data. */
+#include "app/deck/list_source.h"
 #include "app/workloads/workload.h"
-#include "diag/calls/list_text.h"
 #include "diag/probe/probe.h"
 #include "diag/probe/timeline.h"
-#include "diag/record/record.h"
 #include "kernels/failure.h"
 #include "kernels/replay/play.h"
 #include "kernels/replay/rehearsal.h"
+#include "kernels/replay/saved.h"
 #include "kernels/share.h"
 
-#include <sys/stat.h>
-
-enum { MOST_LIST_BYTES = 1 << 30, LEAST_STEPS_FOR_MEMORY = 10 };
+enum { LEAST_STEPS_FOR_MEMORY = 10 };
 
 /* What rank 0 has read and rehearsed, until the others have it. */
-static Text list_text;
 static struct {
-    int64_t length, main_loop_line; /* the line is 0 if the whole list is a step */
-    char path[CASE_PATH];
+    ListSource source;
+    int64_t main_loop_line; /* 0 if the whole list is a step */
 } shared;
-
-static int read_record(Deck *deck) {
-    Record record;
-    Text error = {0};
-    if (!record_read(deck->c.calls, &record, &error)) {
-        deck_fail(deck, "calls", "%s", error.data);
-        text_free(&error);
-        return 1;
-    }
-    const int64_t ranks = (int64_t)json_number_at(record.manifest, "ranks");
-    if (json_number_at(record.manifest, "format") < 2)
-        deck_fail(deck, "calls", "%s was written before miniscf kept the list of calls", record.folder);
-    else if (record.rank_count < ranks)
-        deck_fail(deck, "calls",
-                  "%s has the logs of %lld of its %lld ranks: copy the other nodes' files into it",
-                  record.folder, (long long)record.rank_count, (long long)ranks);
-    FILE *memory = text_stream(&list_text.data, &list_text.length);
-    if (!failure.id[0])
-        calls_print(record.ranks, record.rank_count, ranks, memory);
-    fclose(memory);
-    record_free(&record);
-    snprintf(shared.path, sizeof shared.path, "its list of calls");
-    return failure.id[0] != '\0';
-}
-
-static int read_file(const char *path) {
-    Lines lines;
-    FILE *memory = text_stream(&list_text.data, &list_text.length);
-    const bool open = lines_open(&lines, path) == 0;
-    while (open && lines_next(&lines) && ftello(memory) <= MOST_LIST_BYTES)
-        fprintf(memory, "%s\n", lines.line);
-    fclose(memory);
-    if (list_text.length > MOST_LIST_BYTES)
-        lines_fail(&lines, "a list may have %s at most: put what repeats into loops",
-                   text_bytes(MOST_LIST_BYTES).s);
-    lines_close(&lines);
-    snprintf(shared.path, sizeof shared.path, "%s", path);
-    return failure.id[0] != '\0';
-}
 
 /* The ranks meet after each step. Where a loop's end cuts through a message, or its count cannot change alone,
  * the whole list is the step. */
@@ -81,29 +39,25 @@ static int choose_steps(Case *c, List *list, bool recorded) {
 static int replay_complete(Deck *deck, Geometry *geometry, Text *title) {
     (void)geometry;
     Case *c = &deck->c;
-    struct stat file;
     if (!c->calls[0])
         return deck_fail(deck, "workload",
                          "workload=replay needs calls: a record's folder, or a file with a list of calls");
     if (!deck_has(deck, "workspace"))
         complete_word(c->workspace, "queried");
-    const bool recorded = stat(c->calls, &file) == 0 && S_ISDIR(file.st_mode);
-    text_free(&list_text);
-    TRY(recorded ? read_record(deck) : read_file(c->calls));
-    shared.length = (int64_t)list_text.length;
+    text_free(&shared.source.text);
+    TRY(list_source_read(c->calls, &shared.source));
+    const bool recorded = shared.source.recorded;
     List list;
-    char *copy = text_format("%s", list_text.data);
-    int status = list_parse(copy, shared.path, LIST_EVERY_RANK, &list);
+    int status = list_source_parse(&shared.source, LIST_EVERY_RANK, &list);
     if (!status && list.ranks != c->grid.rows * c->grid.cols)
-        status = lines_fail(&(Lines){.path = shared.path, .number = 1},
+        status = lines_fail(&(Lines){.path = list.path, .number = 1},
                             "the list is for %s, and the run has %lld: launch it on %lld",
                             text_count((double)list.ranks, "rank").s, (long long)c->grid.rows * c->grid.cols,
                             (long long)list.ranks);
-    status = status || choose_steps(c, &list, recorded);
+    status = status || choose_steps(c, &list, recorded) || saved_check(&list);
     text_add(title, " of %s%s", recorded ? "a record's calls" : basename(c->calls),
              streq(c->workspace, "safe") ? ", safe workspace" : "");
     list_free(&list);
-    free(copy);
     return status;
 }
 
@@ -115,12 +69,13 @@ static Estimate replay_estimate(const Job *job) {
 /* Each rank keeps its own lines. */
 static void receive_list(const Job *job, List *list) {
     share_bytes(&shared, sizeof shared);
+    Text *text = &shared.source.text;
     if (job->layout.grid.rank != 0)
-        list_text.data = text_calloc((size_t)shared.length + 1, 1);
-    share_bytes(list_text.data, (int)shared.length);
-    if (list_parse(list_text.data, shared.path, job->layout.grid.rank, list))
+        text->data = text_malloc(text->length + 1);
+    share_bytes(text->data, (int)text->length);
+    if (list_source_parse(&shared.source, job->layout.grid.rank, list))
         phase_fatal(BAD_INPUT, "%s", failure.message);
-    text_free(&list_text);
+    text_free(text);
 }
 
 typedef struct {

@@ -40,8 +40,6 @@ static int item_count(const Argument *argument) {
         return 2;
     case ARG_MATRIX:
         return MATRIX_ITEMS;
-    case ARG_ELPA_OBJECT:
-        return ELPA_ITEMS;
     case ARG_NEW_HANDLE:
         return argument->detail == HANDLE_COMM || argument->detail == HANDLE_WINDOW ||
                        argument->detail == HANDLE_GRID
@@ -88,7 +86,7 @@ static void take_values(CallReader *reader, Bytes bytes, Call *call) {
     call->has_arguments = signature->routine && number_take(&bytes, &skipped);
     for (int late = 0; call->has_arguments && late < 2; late++)
         for (int i = 0; i < signature->count; i++)
-            if (argument_is_late(&signature->arguments[i]) == late && (late || !(skipped >> i & 1)) &&
+            if (argument_is_logged_late(&signature->arguments[i]) == late && (late || !(skipped >> i & 1)) &&
                 !take_value(reader, &bytes, &signature->arguments[i], &call->values[i]))
                 return;
 }

@@ -19,7 +19,13 @@ typedef struct {
     uint32_t id;        /* tells the distinct calls of one reader apart, from 0 */
     bool has_arguments; /* else the routine is only seen, or they could not be read or kept */
     Value values[MOST_ARGUMENTS + 1];
+    char **files; /* NULL, or at the place of each matrix the file that holds it or NULL */
 } Call;
+
+/* In a list: a workspace's size that is the answer to the routine's last query, and one that is to be asked
+ * for. */
+#define SIZE_QUERIED (NAMED_BASE - 100)
+#define SIZE_UNSTATED (NAMED_BASE - 101)
 
 /* An empty value for an argument that the call lacks. */
 Value call_value(const Call *call, const char *name);

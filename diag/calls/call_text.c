@@ -104,15 +104,6 @@ static void add_matrix(const char *name, const int64_t *matrix, const int64_t **
         text_add(text, " %s.padding=%lld", name, (long long)matrix[MATRIX_PADDING]);
 }
 
-static void add_elpa_object(const int64_t *object, Text *text) {
-    text_add(text, " na=%lld nev=%lld nblk=%lld", (long long)object[ELPA_NA], (long long)object[ELPA_NEV],
-             (long long)object[ELPA_NBLK]);
-    if (islower((int)(object[ELPA_PRECISION] & 127)))
-        text_add(text, " nprow=%lld npcol=%lld solver=%lld precision=%c", (long long)object[ELPA_ROWS],
-                 (long long)object[ELPA_COLS], (long long)object[ELPA_SOLVER],
-                 (char)(object[ELPA_PRECISION] & 127));
-}
-
 static void add_value(const Call *call, const Argument *argument, Value value, Text *text) {
     const bool is_single = call->signature->precision == 's' || call->signature->precision == 'c';
     switch (argument->kind) {
@@ -142,7 +133,7 @@ static void add_value(const Call *call, const Argument *argument, Value value, T
     case ARG_FREED_HANDLE:
         return add_handles(argument->detail, value, text);
     case ARG_WORKSPACE_SIZE:
-        if (value.items[0] > 0 && value.items[0] == value.items[1])
+        if (value.items[0] == SIZE_QUERIED || (value.items[0] > 0 && value.items[0] == value.items[1]))
             return text_add(text, "queried");
         return add_integers(value, text);
     default:
@@ -159,6 +150,8 @@ static bool is_printed(const Call *call, const Argument *argument, Value value) 
         return range == 'I';
     if (argument->kind == ARG_BUFFER)
         return value.items[0] == BUFFER_IN_PLACE;
+    if (argument->kind == ARG_WORKSPACE_SIZE)
+        return value.items[0] != SIZE_UNSTATED;
     if (argument->kind == ARG_RESULT)
         return streq(argument->name, "info") && value.items[0] != 0;
     return !argument_is_late(argument) || argument->kind == ARG_SOME_REQUESTS;
@@ -187,6 +180,8 @@ void call_text(const Call *call, Match match, Text *text) {
     bool any_source = false, any_tag = false;
     add_results(call, text);
     text_add(text, "%s", call->name);
+    if (call->signature->count > 0 && !call->has_arguments)
+        text_add(text, " " CALL_UNKNOWN_ARGUMENTS);
     for (int i = 0; i < call->signature->count; i++) {
         const Argument *argument = &call->signature->arguments[i];
         Value value = call->values[i];
@@ -201,8 +196,8 @@ void call_text(const Call *call, Match match, Text *text) {
         }
         if (argument->kind == ARG_MATRIX) {
             add_matrix(argument->name, value.items, &first_matrix, text);
-        } else if (argument->kind == ARG_ELPA_OBJECT) {
-            add_elpa_object(value.items, text);
+            if (call->files && call->files[i])
+                text_add(text, " %s.file=%s", argument->name, call->files[i]);
         } else {
             text_add(text, " %s=", argument->name);
             add_value(call, argument, value, text);

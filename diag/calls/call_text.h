@@ -4,6 +4,9 @@
 
 #include "diag/calls/call.h"
 
+/* It stands behind a routine whose arguments could not be read, or were too long for the log. */
+#define CALL_UNKNOWN_ARGUMENTS "arguments=unknown"
+
 /* What a wildcard matched. */
 typedef struct {
     bool known;

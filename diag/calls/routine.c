@@ -23,7 +23,9 @@ static char precision_of(const char *name) {
 }
 
 void signature_of(const char *name, Signature *signature) {
-    *signature = (Signature){.is_mpi = starts_with(name, "MPI_"), .precision = precision_of(name)};
+    *signature = (Signature){.is_mpi = starts_with(name, "MPI_"),
+                             .is_elpa = starts_with(name, "elpa_"),
+                             .precision = precision_of(name)};
     const Routine *row = find_row(signature->is_mpi ? mpi_routines : library_routines, name, signature);
     if (!row) {
         signature->role = seen_matches(local_routines, name) ? ROLE_LOCAL : ROLE_OTHER;
@@ -40,7 +42,8 @@ void signature_of(const char *name, Signature *signature) {
             continue;
         signature->words[signature->count] = (uint8_t)word;
         signature->arguments[signature->count++] = *argument;
-        word += argument->kind == ARG_MATRIX ? 4 : 1;
+        if (!(argument->only & IN_OBJECT))
+            word += argument->kind == ARG_MATRIX ? 4 : 1;
     }
     if (takes_request) {
         signature->words[signature->count] = (uint8_t)word;
@@ -52,8 +55,11 @@ void signature_of(const char *name, Signature *signature) {
 bool routine_is_replayed(const char *name) {
     Signature signature;
     signature_of(name, &signature);
-    return signature.routine && !starts_with(name, "elpa") &&
-           !in_word_list("MPI_Abort MPI_Win_create_dynamic", name);
+#ifndef MINISCF_ELPA
+    if (signature.is_elpa)
+        return false;
+#endif
+    return signature.routine && !in_word_list("MPI_Abort MPI_Win_create_dynamic", name);
 }
 
 int signature_find(const Signature *signature, const char *name) {

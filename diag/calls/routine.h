@@ -38,7 +38,7 @@ typedef enum {
     HANDLE_OP,
     HANDLE_WINDOW,
     HANDLE_MESSAGE,
-    HANDLE_GRID,
+    HANDLE_GRID, /* BLACS's context, or ELPA's object */
     HANDLE_KINDS
 } HandleKind;
 
@@ -68,7 +68,6 @@ typedef enum {
     ARG_MATRIX,         /* four words: the array, the first row and column, and the descriptor */
     ARG_WORKSPACE_SIZE, /* -1 asks for it */
     ARG_GRID_MAP,
-    ARG_ELPA_OBJECT,
     /* These are known only after the call. */
     ARG_NEW_HANDLE,
     ARG_SOME_REQUESTS, /* of which those that completed are logged */
@@ -105,14 +104,16 @@ enum {
     UNLESS_INTER_ROOT = 16, /* not in the root's own group of an intercommunicator */
     UNLESS_IN_PLACE = 32,   /* the buffer before it is not MPI_IN_PLACE */
     ONLY_WITH_VECTORS = 64, /* jobz is V */
-    COUNTS_BYTES = 128      /* this count, with the next datatype, gives the call's bytes */
+    COUNTS_BYTES = 128,     /* this count, with the next datatype, gives the call's bytes */
+    IN_OBJECT = 256,        /* it is not passed: ELPA's object holds it */
+    ONCE_SET_UP = 512       /* and does so only after the call */
 };
 
 typedef struct {
     const char *name; /* in the MPI standard or the library's source */
     uint8_t kind;     /* ArgumentKind */
     uint8_t detail;   /* its HandleKind, ConstantFamily or ArrayLength */
-    uint8_t only;
+    uint16_t only;
 } Argument;
 
 enum { MOST_ARGUMENTS = 30 };
@@ -132,7 +133,7 @@ extern const Routine mpi_routines[], library_routines[];
 typedef struct {
     const Routine *routine; /* NULL if the routine is only seen */
     Role role;
-    bool is_mpi, nonblocking, persistent;
+    bool is_mpi, is_elpa, nonblocking, persistent;
     char precision; /* s, d, c, z or i for ScaLAPACK's, else 0 */
     int count;
     Argument arguments[MOST_ARGUMENTS + 1];
@@ -156,6 +157,10 @@ static inline bool argument_is_array(const Argument *argument) {
 
 static inline bool argument_is_late(const Argument *argument) {
     return argument->kind >= ARG_NEW_HANDLE;
+}
+
+static inline bool argument_is_logged_late(const Argument *argument) {
+    return argument_is_late(argument) || (argument->only & ONCE_SET_UP);
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "diag/calls/script.h"
 
+#include "diag/probe/watch_names.h"
+
 /* A loop can run for longer than anyone could list. */
 enum { MOST_STEPS = 1 << 26, MOST_REQUESTS = 1 << 15 };
 
@@ -107,6 +109,21 @@ static void add_step(Reading *reading, const Call *call) {
         resolve_wildcards(reading, call);
 }
 
+static void name_saved_inputs(Reading *reading, const SolveLog *log) {
+    Script *script = reading->script;
+    if (log->saved_call < 1 || (uint64_t)log->saved_call > script->step_count)
+        return;
+    uint32_t *step = &script->steps[log->saved_call - 1];
+    Call *call = script->saved = text_malloc(sizeof *call);
+    *call = *script->actions[*step].call;
+    call->id = UINT32_MAX;
+    call->files = text_calloc(MOST_ARGUMENTS + 1, sizeof *call->files);
+    for (int i = 0; i < call->signature->count; i++)
+        if (log->saved_matrices >> i & 1)
+            call->files[i] = text_format(WATCH_INPUT, call->name, call->signature->arguments[i].name);
+    *step = find_action(reading, call, (Match){false});
+}
+
 Script script_read(const Rank *rank, Index *lines) {
     Script script = {call_reader_open(rank)};
     Reading reading = {&script, lines, .made_at = text_calloc(MOST_REQUESTS, sizeof(size_t))};
@@ -119,6 +136,7 @@ Script script_read(const Rank *rank, Index *lines) {
         open = call_reader_open_call(script.reader, OPEN_ROUTINE);
     if (open && current)
         add_step(&reading, open);
+    name_saved_inputs(&reading, &rank->head->solves);
     index_free(&reading.variants);
     free(reading.plain);
     free(reading.made_at);
@@ -127,6 +145,10 @@ Script script_read(const Rank *rank, Index *lines) {
 
 void script_free(Script *script) {
     call_reader_close(script->reader);
+    for (int i = 0; script->saved && i <= MOST_ARGUMENTS; i++)
+        free(script->saved->files[i]);
+    free(script->saved ? script->saved->files : NULL);
+    free(script->saved);
     free(script->actions);
     free(script->steps);
 }

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     CallReader *reader;
+    Call *saved; /* the call whose matrices are in files, or NULL */
     Action *actions;
     uint32_t *steps; /* places among the actions */
     size_t action_room, step_count, step_room;

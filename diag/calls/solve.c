@@ -2,6 +2,8 @@
 
 #include "diag/base/index.h"
 
+#include <ctype.h>
+
 enum { MOST_GRIDS = 1024 };
 
 /* What has happened since the last eigensolve. */
@@ -25,28 +27,29 @@ typedef struct {
 
 /* False unless the call works on one square matrix, of which this rank holds a part. */
 static bool read_kind(const Search *search, const Call *call, SolveKind *kind) {
-    const Value matrix = call_value(call, "a"), object = call_value(call, "handle");
+    const Value matrix = call_value(call, "a");
+    const int64_t grid = matrix.items ? matrix.items[MATRIX_GRID] : call_integer(call, "handle", 0);
     memset(kind, 0, sizeof *kind); /* it is compared by its bytes */
     snprintf(kind->routine, sizeof kind->routine, "%s", call->name);
     kind->solver = call->signature->routine->solver;
     kind->is_eigensolve = call->signature->role == ROLE_EIGENSOLVE;
-    if (object.items) {
-        kind->precision = (char)object.items[ELPA_PRECISION];
+    if (grid <= 0 || grid >= MOST_GRIDS)
+        return false;
+    kind->rows = search->grid_rows[grid];
+    kind->cols = search->grid_cols[grid];
+    if (!matrix.items) { /* ELPA's */
+        kind->precision = (char)tolower((unsigned char)call_integer(call, "precision", 0));
         kind->triangle = 'U';
-        kind->n = object.items[ELPA_NA];
-        kind->block = object.items[ELPA_NBLK];
-        kind->rows = object.items[ELPA_ROWS];
-        kind->cols = object.items[ELPA_COLS];
-        kind->stages = object.items[ELPA_SOLVER];
-        kind->takes_subset = object.items[ELPA_NEV] < kind->n;
+        kind->n = call_integer(call, "na", 0);
+        kind->block = call_integer(call, "nblk", 0);
+        kind->stages = call_integer(call, "solver", 0);
+        kind->takes_subset = call_integer(call, "nev", 0) < kind->n;
         kind->values_only = signature_find(call->signature, "z") < 0;
-    } else if (matrix.items && matrix.items[MATRIX_GRID] > 0 && matrix.items[MATRIX_GRID] < MOST_GRIDS) {
+    } else {
         kind->precision = call->signature->precision;
         kind->triangle = call_integer(call, "uplo", 'L') == 'U' ? 'U' : 'L';
         kind->n = call_integer(call, "n", 0);
         kind->block = matrix.items[MATRIX_MB];
-        kind->rows = search->grid_rows[matrix.items[MATRIX_GRID]];
-        kind->cols = search->grid_cols[matrix.items[MATRIX_GRID]];
         kind->takes_subset = call_integer(call, "range", 'A') != 'A' &&
                              (call_integer(call, "il", 1) > 1 || call_integer(call, "iu", 0) < kind->n);
         kind->values_only = call_integer(call, "jobz", 'V') != 'V';
@@ -69,9 +72,8 @@ static bool is_shifted(const Call *call) {
 }
 
 static int64_t vectors_found(const Call *call, int64_t n) {
-    const Value object = call_value(call, "handle");
-    if (object.items)
-        return object.items[ELPA_NEV];
+    if (call->signature->is_elpa)
+        return call_integer(call, "nev", 0);
     if (call_integer(call, "info", 1) == 0 && call_integer(call, "nz", 0) > 0 &&
         call_integer(call, "jobz", 0) == 'V')
         return call_integer(call, "nz", 0);
@@ -129,8 +131,8 @@ static void absorb_factor(Search *search, int64_t n) {
 }
 
 static void note_grid(Search *search, const Call *call) {
-    const int64_t number = call_integer(call, "context", 0);
-    search->prelude.grids++;
+    const int64_t number = call_integer(call, call->signature->is_elpa ? "handle" : "context", 0);
+    search->prelude.grids += !call->signature->is_elpa;
     if (number > 0 && number < MOST_GRIDS) {
         search->grid_rows[number] = call_integer(call, "nprow", 0);
         search->grid_cols[number] = call_integer(call, "npcol", 0);

@@ -149,22 +149,10 @@ static void put_matrix(Frame *frame, int argument) {
     put_all(frame, items, MATRIX_ITEMS);
 }
 
-static void put_elpa_object(Frame *frame) {
-    void *object = shape_elpa_object(frame);
-    MPI_Comm lines[2];
-    const GridPosition grid = frame->symbol->precision ? shape_elpa_grid(object, lines) : (GridPosition){0};
-    const int64_t items[ELPA_ITEMS] = {frame->symbol->precision,
-                                       shape_elpa_integer(object, "na"),
-                                       shape_elpa_integer(object, "nev"),
-                                       shape_elpa_integer(object, "nblk"),
-                                       grid.rows,
-                                       grid.cols,
-                                       shape_elpa_integer(object, "solver")};
-    put_all(frame, items, ELPA_ITEMS);
-}
-
 static uintptr_t key_of(const Frame *frame, int argument, HandleKind kind, bool pointed) {
     Word word = frame_word(frame, argument);
+    if (kind == HANDLE_GRID && frame->tracked->signature.is_elpa)
+        return (uintptr_t)shape_elpa_object(frame);
     if (kind == HANDLE_GRID)
         return (uintptr_t)frame_integer(frame, argument);
     if (pointed)
@@ -234,8 +222,6 @@ static void put_rare_argument(Frame *frame, int i, const Argument *argument) {
         return put(frame, frame_integer(frame, i));
     case ARG_GRID_MAP:
         return put_grid_map(frame, i);
-    case ARG_ELPA_OBJECT:
-        return put_elpa_object(frame);
     default:
         return;
     }
@@ -271,9 +257,11 @@ void describe_before(Frame *frame) {
     frame->end = number_put(frame->end, frame->skipped);
     for (int i = 0; i < signature->count; i++) {
         const Argument *argument = &signature->arguments[i];
-        if (frame->skipped >> i & 1)
+        if (frame->skipped >> i & 1 || (argument->only & ONCE_SET_UP))
             continue;
-        if (argument->kind == ARG_COUNT || argument->kind == ARG_INTEGER)
+        if (argument->only & IN_OBJECT)
+            put(frame, shape_elpa_setting(frame, argument->name));
+        else if (argument->kind == ARG_COUNT || argument->kind == ARG_INTEGER)
             put(frame, frame_integer(frame, i));
         else if (argument->kind == ARG_HANDLE)
             put(frame, handle_number(argument->detail, key_of(frame, i, argument->detail, false)));
@@ -307,8 +295,11 @@ void describe_inner(const Frame *frame) {
 
 static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
     Word word = frame_word(frame, argument);
-    const int number = handle_add(kind, kind == HANDLE_GRID ? (uintptr_t) * (const int *)word
-                                                            : (uintptr_t) * (const Handle *)word);
+    const bool is_elpa = frame->tracked->signature.is_elpa;
+    const uintptr_t key =
+        kind == HANDLE_GRID && !is_elpa ? (uintptr_t) * (const int *)word : key_of(frame, argument, kind, true);
+    /* What a call without its arguments has made stays unknown. */
+    const int number = frame->too_long ? LOGGED_UNKNOWN : handle_add(kind, key);
     if (kind != HANDLE_REQUEST || frame->tracked->signature.persistent) {
         frame->made = number;
         frame->made_kind = kind;
@@ -319,7 +310,9 @@ static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
         return put(frame, number);
     int64_t made[MADE_ITEMS] = {0};
     /* A window has its communicator's members, and so has a duplicate that is not ready yet. */
-    if (kind == HANDLE_GRID)
+    if (is_elpa)
+        shape_elpa_members(frame, made);
+    else if (kind == HANDLE_GRID)
         memcpy(made, new_grid.made, sizeof made);
     else if (kind == HANDLE_WINDOW || frame->tracked->signature.nonblocking)
         shape_members(HANDLE_IN(frame_word(frame, frame->tracked->comm)), made);
@@ -374,6 +367,10 @@ static void put_late_argument(Frame *frame, int i, const Argument *argument) {
     Word word = frame_word(frame, i);
     double size = 0;
     switch (argument->kind) {
+    case ARG_FLAG:
+    case ARG_INDEX:
+    case ARG_OUTCOUNT:
+        return;
     case ARG_NEW_HANDLE:
         return put_new_handle(frame, i, argument->detail);
     case ARG_SOME_REQUESTS:
@@ -388,7 +385,7 @@ static void put_late_argument(Frame *frame, int i, const Argument *argument) {
         return put(frame,
                    word && (argument->name[0] == 'i' || !frame_is_query(frame)) ? *(const int *)word : 0);
     default:
-        return;
+        return put(frame, shape_elpa_setting(frame, argument->name));
     }
 }
 
@@ -419,7 +416,7 @@ bool describe_after(Frame *frame) {
         !signature->is_mpi || ((int)frame->result == MPI_SUCCESS && !frame_polled_in_vain(frame));
     if (succeeded && tracked->has_late && frame->symbol->convention != UNREADABLE)
         for (int i = 0; i < signature->count; i++)
-            if (argument_is_late(&signature->arguments[i]))
+            if (argument_is_logged_late(&signature->arguments[i]))
                 put_late_argument(frame, i, &signature->arguments[i]);
     settle_handles(frame, succeeded);
     if (frame->requests != frame->few_requests)

@@ -69,19 +69,13 @@ static void predefine(HandleKind kind, const uintptr_t *keys, size_t count) {
 
 #define KEY(handle) (uintptr_t)(handle),
 #define PREDEFINE(kind, list)                                                                                  \
-    do {                                                                                                       \
+    {                                                                                                          \
         const uintptr_t keys[] = {list(KEY)};                                                                  \
         predefine(kind, keys, sizeof keys / sizeof keys[0]);                                                   \
-    } while (0)
+    }
 
 void handles_start(void) {
-    PREDEFINE(HANDLE_COMM, PREDEFINED_COMMS);
-    PREDEFINE(HANDLE_GROUP, PREDEFINED_GROUPS);
-    PREDEFINE(HANDLE_TYPE, PREDEFINED_TYPES);
-    PREDEFINE(HANDLE_REQUEST, PREDEFINED_REQUESTS);
-    PREDEFINE(HANDLE_OP, PREDEFINED_OPS);
-    PREDEFINE(HANDLE_WINDOW, PREDEFINED_WINDOWS);
-    PREDEFINE(HANDLE_MESSAGE, PREDEFINED_MESSAGES);
+    PREDEFINED_HANDLES(PREDEFINE)
     predefine(HANDLE_GRID, &(uintptr_t){(uintptr_t)-1}, 1); /* the context of a rank outside the grid */
 }
 

@@ -132,6 +132,9 @@ typedef struct {
     char wrong_routine[40], wrong_message[320];
     int64_t saved_solve, saved_overlap; /* its number or 0; whether S was saved too */
     char save_error[160];
+    int64_t saved_call;     /* the place among the listed calls, from 1, of that whose inputs are saved */
+    int64_t saved_matrices; /* a bit for each of its arguments that is */
+    char saved_routine[40];
 } SolveLog;
 
 /* The areas that lie beside a log, each of a fixed size. The first holds pairs of texts about the stack. The

@@ -1,5 +1,6 @@
 #include "diag/probe/shapes.h"
 
+#include "diag/base/text.h"
 #include "diag/probe/handles.h"
 
 #include <ctype.h>
@@ -203,4 +204,37 @@ GridPosition shape_elpa_grid(void *object, MPI_Comm lines[2]) {
                        PMPI_Comm_size(lines[1], &grid.cols) == MPI_SUCCESS &&
                        PMPI_Comm_rank(lines[1], &grid.col) == MPI_SUCCESS;
     return known ? grid : (GridPosition){0};
+}
+
+/* In column order, the ranks of one column lie closer together than those of one row. */
+static char elpa_order(GridPosition grid, const MPI_Comm lines[2]) {
+    int64_t column[MADE_ITEMS] = {0}, row[MADE_ITEMS] = {0};
+    if (grid.rows < 2 || grid.cols < 2)
+        return 'R';
+    shape_members(lines[0], column);
+    shape_members(lines[1], row);
+    return column[MADE_SECOND] - column[MADE_FIRST] < row[MADE_SECOND] - row[MADE_FIRST] ? 'C' : 'R';
+}
+
+int shape_elpa_setting(const Frame *frame, const char *name) {
+    void *object = shape_elpa_object(frame);
+    MPI_Comm lines[2];
+    if (streq(name, "precision"))
+        return toupper(frame->symbol->precision);
+    if (!in_word_list("order nprow npcol", name))
+        return shape_elpa_integer(object, name);
+    const GridPosition grid = shape_elpa_grid(object, lines);
+    if (streq(name, "order"))
+        return elpa_order(grid, lines);
+    return streq(name, "nprow") ? grid.rows : grid.cols;
+}
+
+void shape_elpa_members(const Frame *frame, int64_t made[MADE_ITEMS]) {
+    MPI_Comm lines[2];
+    void *object = shape_elpa_object(frame);
+    if (shape_elpa_grid(object, lines).rows == 0)
+        return;
+    MPI_Comm parent = MPI_Comm_f2c(shape_elpa_integer(object, "mpi_comm_parent"));
+    shape_members(parent, made);
+    made[MADE_PARENT] = handle_number(HANDLE_COMM, (uintptr_t)parent);
 }

@@ -33,4 +33,8 @@ int shape_elpa_integer(void *object, const char *name);
 /* The grid of that object; all zeros before elpa_setup. */
 GridPosition shape_elpa_grid(void *object, MPI_Comm lines[2]);
 
+/* An argument of a row that the object holds; and the members of a new object's communicator. */
+int shape_elpa_setting(const Frame *frame, const char *name);
+void shape_elpa_members(const Frame *frame, int64_t made[MADE_ITEMS]);
+
 #endif

@@ -10,6 +10,7 @@
 #define WATCH_SAVED "saved.deck"
 #define WATCH_MATRIX "H.mtx"
 #define WATCH_OVERLAP "S.mtx"
+#define WATCH_INPUT "%s.%s.mtx" /* a routine and one of its matrices */
 
 /* The seconds of a step, while no solves mark them. */
 #define WATCH_TICK 0.1

@@ -44,6 +44,7 @@ static Rank view_of(RankHead *head) {
     TIDY(head->solves.wrong_routine);
     TIDY(head->solves.wrong_message);
     TIDY(head->solves.save_error);
+    TIDY(head->solves.saved_routine);
     TIDY(head->exit.message);
     TIDY(head->exit.backtrace);
     head->phase = index_or_none(head->phase, head->phase_count);

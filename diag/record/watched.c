@@ -86,6 +86,8 @@ static void add_solves(Record *record, const SolveLog *log, const json_t *defaul
                                             (json_int_t)log->verified_routines, "eigensolves",
                                             (json_int_t)log->eigensolves, "verified", (json_int_t)log->verified,
                                             "unproven_subsets", (json_int_t)log->unproven_subsets));
+    if (log->saved_call > 0)
+        json_object_set_new(watch, "saved_inputs", text_json(log->saved_routine));
     if (log->save_error[0])
         json_object_set_new(watch, "saved", json_pack("{s:s}", "error", log->save_error));
     if (!record_solve(record, true, &saved))

@@ -203,6 +203,11 @@ static void print_requests(const json_t *watch, FILE *out) {
                  json_object_get(json_object_get(saved, "keys"), "overlap") ? " and " WATCH_OVERLAP
                  : json_is_true(json_object_get(saved, "reduced")) ? ", already reduced to a standard problem"
                                                                    : "");
+    else if (json_object_get(watch, "saved_inputs"))
+        text_add(&text, "the matrices of a call of %s, as " WATCH_INPUT "; " WATCH_REPLAY " uses them",
+                 json_text_at(watch, "saved_inputs"), json_text_at(watch, "saved_inputs"), "*");
+    else if (json_object_get(watch, "save_inputs"))
+        text_add(&text, "nothing: rank 0 took part in no such call, or its matrices were not on one grid");
     else if (json_number_at(watch, "save") != 0)
         text_add(&text, "nothing: %s",
                  solves == 0 || solves < json_number_at(watch, "save")

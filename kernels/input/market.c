@@ -72,25 +72,26 @@ static int read_sizes(MatrixFile *file) {
         rows < 1 || cols < 1 || file->entries < 0)
         return lines_fail(lines, "expected the numbers of rows%s",
                           file->market.array ? " and columns" : ", columns and entries");
-    if (rows != cols)
+    if (rows != cols && (!file->any_shape || file->one_triangle))
         return lines_fail(lines, "the matrix is %lld x %lld, and a square symmetric or Hermitian one is needed",
                           (long long)rows, (long long)cols);
-    if (rows > MATRIX_FILE_MOST_ROWS)
-        return lines_fail(lines, "the order is %lld, and the most is %d", (long long)rows,
-                          MATRIX_FILE_MOST_ROWS);
+    if (rows > MATRIX_FILE_MOST_ROWS || cols > MATRIX_FILE_MOST_ROWS)
+        return lines_fail(lines, "the order is %lld, and the most is %d",
+                          (long long)(rows > cols ? rows : cols), MATRIX_FILE_MOST_ROWS);
     file->n = (int)rows;
+    file->cols = (int)cols;
     if (file->market.array)
-        file->entries = file->one_triangle ? rows * (rows + 1) / 2 : rows * rows;
+        file->entries = file->one_triangle ? rows * (rows + 1) / 2 : rows * cols;
     return file->entries == 0 && refuse_more(file);
 }
 
-static int read_index(const MatrixFile *file, char **cursor, int *index) {
+static int read_index(const MatrixFile *file, char **cursor, int most, int *index) {
     const char *word = lines_word(cursor);
     int64_t value;
     if (!word)
         return lines_fail(&file->market.lines, "the entry is cut off");
-    if (!lines_integer(word, &value) || value < 1 || value > file->n)
-        return lines_fail(&file->market.lines, "the index is '%.40s', and must be from 1 to %d", word, file->n);
+    if (!lines_integer(word, &value) || value < 1 || value > most)
+        return lines_fail(&file->market.lines, "the index is '%.40s', and must be from 1 to %d", word, most);
     *index = (int)value - 1;
     return 0;
 }
@@ -130,7 +131,8 @@ static int market_next(MatrixFile *file, Entry *entry) {
     char *cursor = lines->line;
     *entry = (Entry){file->row, file->col, 1, 0};
     if (!file->market.array) {
-        TRY(read_index(file, &cursor, &entry->row) || read_index(file, &cursor, &entry->col));
+        TRY(read_index(file, &cursor, file->n, &entry->row) ||
+            read_index(file, &cursor, file->cols, &entry->col));
     } else if (++file->row == file->n) {
         file->col++;
         file->row = file->one_triangle ? file->col : 0;

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct MatrixFile {
     const char *path;
-    int n;
+    bool any_shape; /* set it before market_open to read any matrix, and not only a Hermitian one */
+    int n, cols;
     bool is_complex;
     bool one_triangle; /* the other follows by symmetry */
     int64_t electrons; /* 0 where the file does not say */

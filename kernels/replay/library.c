@@ -6,6 +6,7 @@
 #include "kernels/random.h"
 #include "kernels/replay/player.h"
 #include "kernels/replay/proof.h"
+#include "kernels/replay/saved.h"
 #include "kernels/scalapack.h"
 #include "kernels/solvers/solver.h"
 
@@ -20,7 +21,7 @@ enum { QUERY_ENTRIES = 64 };
 
 typedef struct {
     Player *player;
-    const Call *call;
+    const Call *listed, *call; /* the same, unless the second is the twin of a call of ELPA's */
     char precision;
     Operand operands[MOST_ARGUMENTS + 1];
     void *words[MOST_ARGUMENTS + 1];
@@ -61,7 +62,7 @@ static void make_grid(Player *player, const Call *call) {
     int context = handle, *map = own_array(members.count ? stride * cols : 0, sizeof *map);
     for (int64_t i = 0; i < members.count; i++)
         map[i / rows * stride + i % rows] = (int)members.items[i];
-    phase_list_calls(true);
+    phase_list_calls(!call->signature->is_elpa);
     if (members.count)
         Cblacs_gridmap(&context, map, (int)stride, rows, cols);
     else
@@ -69,8 +70,23 @@ static void make_grid(Player *player, const Call *call) {
     phase_list_calls(false);
     own_free(map);
     Cfree_blacs_system_handle(handle);
+    void *object = call->signature->is_elpa ? elpa_play_setup(player, call, context) : NULL;
     if (call->values[0].items[0] > 0)
-        *player_slot(player, HANDLE_GRID, call->values[0].items[0]) = (Slot){true, .context = context};
+        *player_slot(player, HANDLE_GRID, call->values[0].items[0]) =
+            (Slot){true, .context = context, .object = object};
+}
+
+static void end_grid(Player *player, const Call *call) {
+    Slot *slot = player_slot(player, HANDLE_GRID, call->values[0].items[0]);
+    phase_list_calls(true);
+    if (slot->object)
+        elpa_play_end(slot->object);
+    phase_list_calls(!slot->object);
+    if (slot->context >= 0)
+        Cblacs_gridexit(slot->context);
+    phase_list_calls(false);
+    if (call->values[0].items[0] > 0)
+        *slot = (Slot){false};
 }
 
 /* A matrix that the call does not read is given the first one's descriptor. */
@@ -135,7 +151,7 @@ static void set_argument(Invocation *v, int at) {
         v->values[at].letter = (char)value.items[0];
     else if (argument->kind == ARG_INTEGER || argument->kind == ARG_WORKSPACE_SIZE)
         v->values[at].integer = (int)value.items[0];
-    else if (argument->kind == ARG_HANDLE || argument->kind == ARG_FREED_HANDLE)
+    else if (argument->kind == ARG_HANDLE)
         v->values[at].integer = context_of(v->player, value.items[0]);
     else if (argument->kind == ARG_REAL)
         number_set(real_precision(v->precision), v->words[at], 0, logged_real(value.items[0]));
@@ -167,6 +183,21 @@ static void invoke(Invocation *v) {
     }
     *(void **)&function = player_function(v->player, v->call);
     function(WIDE_ITEMS);
+}
+
+/* ELPA spoils B, so the proof gets it anew. */
+static void invoke_elpa(Invocation *v, Prover *prover) {
+    const int b = signature_find(v->call->signature, "b"), z = signature_find(v->call->signature, "z");
+    int *found = prover_word(prover, "m");
+    elpa_play(v->player, v->listed,
+              (ElpaArrays){prover_operand(prover, "a")->data, b < 0 ? NULL : v->operands[b].data,
+                           prover_word(prover, "w"), z < 0 ? NULL : v->operands[z].data});
+    if (found)
+        *found = (int)call_integer(v->listed, prover_letter(prover, "range", 'A') == 'I' ? "nev" : "na", 0);
+    if (b >= 0)
+        operand_fill(&v->operands[b], operand_seed(b));
+    prover->whole_b = true;
+    prover->unproved |= call_integer(v->listed, "is_already_decomposed", 0) != 0;
 }
 
 static char workspace_precision(const Invocation *v, const char *name) {
@@ -203,7 +234,7 @@ static bool needs_query(const Invocation *v) {
     for (int i = 0; i < v->call->signature->count; i++) {
         const int64_t size =
             v->call->signature->arguments[i].kind == ARG_WORKSPACE_SIZE ? v->call->values[i].items[0] : 0;
-        votes += size == LIST_UNSTATED || (size == LIST_QUERIED && !last_query(v));
+        votes += size == SIZE_UNSTATED || (size == SIZE_QUERIED && !last_query(v));
     }
     phase_begin("agree");
     if (v->context >= 0)
@@ -228,7 +259,7 @@ static void make_workspaces(Invocation *v) {
         if (signature->arguments[i].kind != ARG_WORKSPACE_SIZE)
             continue;
         const double asked = query ? query->asked[i] : 0, given = (double)v->call->values[i].items[0];
-        double size = given == LIST_QUERIED || given == LIST_UNSTATED ? asked : given;
+        double size = given == SIZE_QUERIED || given == SIZE_UNSTATED ? asked : given;
         if (v->player->safe_workspace)
             size = fmax(size, asked * (1 + FLT_EPSILON)) +
                    solver_margin((double)v->order, (double)v->block, (double)v->rows, (double)v->cols);
@@ -267,6 +298,8 @@ static bool judge_info(const Invocation *v) {
     const char *path = basename(v->player->list->path), *name = signature->arguments[refused].name;
     if (info == 0 || (info == 2 && signature_find(signature, "orfac") >= 0))
         return true;
+    if (info > 0 && call->files)
+        return false;
     if (info > 0)
         phase_fatal(LIBRARY_ERROR, "%s returned info = %d on line %lld of %s, for a well-conditioned matrix",
                     call->name, info, (long long)v->player->line, path);
@@ -291,16 +324,22 @@ static bool lacks_work(const Invocation *v) {
 static Outcome call_and_prove(Invocation *v) {
     const Call *call = v->call;
     const bool idle = lacks_work(v);
-    Prover prover = {call, v->operands, v->words, v->context, .unproved = idle};
+    Prover prover = {call, v->operands, v->words, v->context, .foreign = call->files != NULL, .unproved = idle};
     for (int i = 0; i < call->signature->count && !call_is_query(call); i++) {
-        operand_fill(&v->operands[i], random_mix((uint64_t)i + 1));
+        if (!call->files || !call->files[i])
+            operand_fill(&v->operands[i], operand_seed(i));
+        else if (saved_load(v->player->list, call->files[i], &v->operands[i]))
+            phase_fatal(BAD_INPUT, "%s", failure.message);
         prover.unproved |= v->operands[i].is_replicated;
     }
     phase_begin("check");
     proof_before(&prover);
     phase_end();
     phase_list_calls(true);
-    invoke(v);
+    if (v->listed == call)
+        invoke(v);
+    else
+        invoke_elpa(v, &prover);
     phase_list_calls(false);
     const bool answered = judge_info(v) && !prover.unproved;
     phase_begin("check");
@@ -309,30 +348,34 @@ static Outcome call_and_prove(Invocation *v) {
         phase_fatal(WRONG_RESULT,
                     "%s reported success on line %lld of %s, but its answer is wrong: scaled error %.3g (a "
                     "right answer stays under %g)",
-                    call->name, (long long)v->player->line, basename(v->player->list->path), error,
+                    v->listed->name, (long long)v->player->line, basename(v->player->list->path), error,
                     CHECK_LIMIT);
     phase_end();
     proof_free(&prover);
-    return answered || idle || starts_with(call->name, "blacs_") ? CALL_CHECKED : CALL_MADE;
+    return (answered && !prover.unproved) || idle || starts_with(call->name, "blacs_") ? CALL_CHECKED
+                                                                                       : CALL_MADE;
 }
 
-Outcome library_play(Player *player, const Call *call) {
+Outcome library_play(Player *player, const ListCall *listed) {
+    const Call *call = listed->twin ? &listed->twin->call : &listed->call;
     if (call->signature->role == ROLE_GRID) {
         make_grid(player, call);
         return CALL_CHECKED;
     }
+    if (call->signature->arguments[0].kind == ARG_FREED_HANDLE) {
+        end_grid(player, call);
+        return CALL_CHECKED;
+    }
     Invocation *v = own_array(1, sizeof *v);
-    *v = (Invocation){player, call, call->signature->precision};
+    *v = (Invocation){player, &listed->call, call, call->signature->precision};
     make_operands(v);
     for (int i = 0; i < call->signature->count; i++)
         set_argument(v, i);
-    if (!call_is_query(call) && signature_find_kind(call->signature, ARG_WORKSPACE) >= 0)
+    if (!call_is_query(call) && signature_find_kind(listed->call.signature, ARG_WORKSPACE) >= 0)
         make_workspaces(v);
     const Outcome outcome = call_and_prove(v);
     if (call_is_query(call))
         keep_answers(v);
-    if (call->signature->arguments[0].kind == ARG_FREED_HANDLE && call->values[0].items[0] > 0)
-        *player_slot(player, HANDLE_GRID, call->values[0].items[0]) = (Slot){false};
     for (int i = 0; i < call->signature->count; i++) {
         operand_free(&v->operands[i]);
         own_free(v->arrays[i]);

@@ -130,11 +130,8 @@ int list_parse(char *text, const char *path, int64_t rank, List *list) {
 }
 
 void list_free(List *list) {
-    for (size_t i = 0; i < list->call_texts.count; i++) {
-        for (int k = 0; k <= MOST_ARGUMENTS; k++)
-            free(list->calls[i]->call.values[k].items);
-        free(list->calls[i]);
-    }
+    for (size_t i = 0; i < list->call_texts.count; i++)
+        list_free_call(list->calls[i]);
     free(list->calls);
     free(list->lines);
     index_free(&list->call_texts);

@@ -8,9 +8,6 @@
 
 enum { LIST_DEPTH = 64, LIST_EVERY_RANK = -1 };
 
-/* A workspace's size that is the answer to the routine's last query, and one that is to be asked for. */
-enum { LIST_QUERIED = -2, LIST_UNSTATED = -3 };
-
 /* A line. `repeat` and `end` know each other's places. */
 typedef struct {
     enum { LINE_CALL, LINE_REPEAT, LINE_END } kind;
@@ -19,16 +16,18 @@ typedef struct {
 } ListLine;
 
 /* A distinct call. */
-typedef struct {
+typedef struct ListCall {
     Call call;
     Signature signature;
     char name[40];
-    bool replayed; /* else its routine is only seen, or it is a receive from any source that never got a message
-                    */
+    /* Else its routine is only seen, or it is a receive from any source that never got a message. */
+    bool replayed;
+    struct ListCall *twin; /* of a call of ELPA's: ScaLAPACK's call with the same matrices and answer */
 } ListCall;
 
 typedef struct {
-    const char *path; /* for messages */
+    const char *path;   /* for messages */
+    const char *folder; /* from which the names of files start; the caller sets it after parsing */
     int64_t ranks;
     ListLine *lines;
     size_t count, room;
@@ -46,6 +45,8 @@ void list_free(List *list);
 
 /* The text of one call, which it changes. */
 int list_parse_call(List *list, char *text, const Lines *place, ListCall *parsed);
+
+void list_free_call(ListCall *parsed);
 
 static inline const Call *list_call(const List *list, const ListLine *line) {
     return &list->calls[line->call]->call;

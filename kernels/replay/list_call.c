@@ -1,4 +1,5 @@
 /* One call of a list: [name =] routine argument=value ... */
+#include "diag/calls/call_text.h"
 #include "kernels/failure.h"
 #include "kernels/replay/recipes.h"
 #include "kernels/replay/values.h"
@@ -92,6 +93,16 @@ static int read_matrix(Reading *reading, const char *name, const int64_t *usual,
     return 0;
 }
 
+static void read_file_name(Reading *reading, int at) {
+    Call *call = reading->call;
+    Written word;
+    if (!take(reading, call->signature->arguments[at].name, "file", &word))
+        return;
+    if (!call->files)
+        call->files = text_calloc(MOST_ARGUMENTS + 1, sizeof *call->files);
+    call->files[at] = text_format("%s", word.value);
+}
+
 static int read_matrices(Reading *reading) {
     Call *call = reading->call;
     int64_t usual[MATRIX_ITEMS] = {[MATRIX_M] = -1, [MATRIX_N] = -1, [MATRIX_I] = 1, [MATRIX_J] = 1};
@@ -103,9 +114,11 @@ static int read_matrices(Reading *reading) {
         const Argument *argument = &call->signature->arguments[i];
         char job[16];
         snprintf(job, sizeof job, "job%s", argument->name);
-        if (argument->kind == ARG_MATRIX &&
-            (!(argument->only & ONLY_WITH_VECTORS) || call_integer(call, job, 0) == 'V'))
-            TRY(read_matrix(reading, argument->name, usual, &call->values[i]));
+        if (argument->kind != ARG_MATRIX ||
+            ((argument->only & ONLY_WITH_VECTORS) && call_integer(call, job, 0) != 'V'))
+            continue;
+        TRY(read_matrix(reading, argument->name, usual, &call->values[i]));
+        read_file_name(reading, i);
     }
     return 0;
 }
@@ -125,7 +138,7 @@ static int supply(const Reading *reading, const Argument *argument, Value *value
                           argument->kind == ARG_SCALAR ? 2 : 1);
         return 0;
     case ARG_WORKSPACE_SIZE:
-        *value = value_of(LIST_UNSTATED, 1);
+        *value = value_of(SIZE_UNSTATED, 1);
         return 0;
     case ARG_ASSERTION:
         *value = value_of(0, 1);
@@ -134,7 +147,7 @@ static int supply(const Reading *reading, const Argument *argument, Value *value
     case ARG_BUFFER:
         return 0;
     default:
-        if (in_word_list("ibtype il iu incx incy", argument->name)) {
+        if (in_word_list("ibtype il iu incx incy solver", argument->name)) {
             *value = value_of(1, 1);
             return 0;
         }
@@ -216,8 +229,8 @@ static int settle_matrix(const Call *call, const char *name, int64_t *matrix, co
 static int settle_sizes(Call *call, const Lines *place) {
     for (int i = 0; i < call->signature->count; i++) {
         const Argument *argument = &call->signature->arguments[i];
-        const int64_t least = in_word_list("nprow npcol lda ldumap", argument->name);
-        if (argument->kind == ARG_INTEGER && (least || in_word_list("m n k nrhs", argument->name)) &&
+        const int64_t least = in_word_list("nprow npcol lda ldumap na nblk solver", argument->name);
+        if (argument->kind == ARG_INTEGER && (least || in_word_list("m n k nrhs nev", argument->name)) &&
             call->values[i].items[0] < least)
             return lines_fail(place, "%s is %lld, and must be at least %lld", argument->name,
                               (long long)call->values[i].items[0], (long long)least);
@@ -287,7 +300,7 @@ static int settle_wildcard(const Lines *place, ListCall *parsed) {
     return 0;
 }
 
-int list_parse_call(List *list, char *text, const Lines *place, ListCall *parsed) {
+static int parse_routine(List *list, char *text, const Lines *place, ListCall *parsed) {
     Reading reading = {list, place, &parsed->call};
     char *equals = strchr(text, '='), *result = NULL;
     /* Only names, and no routine with its first argument, stand before the = of a result. */
@@ -300,10 +313,49 @@ int list_parse_call(List *list, char *text, const Lines *place, ListCall *parsed
     if (!name)
         return lines_fail(place, "expected a routine after the =");
     TRY(name_routine(&reading, name, parsed));
+    if (strcasestr(text, CALL_UNKNOWN_ARGUMENTS))
+        parsed->call.has_arguments = parsed->replayed = false;
     if (parsed->replayed)
         return split_words(&reading, text) || read_arguments(&reading, result) ||
                settle_wildcard(place, parsed);
     if (!parsed->signature.routine && lines_word(&text))
         return lines_fail(place, "%s cannot be replayed, so a list gives it no arguments", parsed->name);
     return result && parsed->signature.routine && read_result(&reading, result);
+}
+
+static int check_elpa(const Call *call, const Lines *place) {
+    const int64_t n = call_integer(call, "na", 1), rows = call_integer(call, "nprow", 1),
+                  cols = call_integer(call, "npcol", 1);
+    if (call_integer(call, "nev", 0) > n || call_integer(call, "solver", 1) > 2)
+        return lines_fail(place, "nev may not be above na, and solver is 1 or 2 for the number of stages");
+    if (call_integer(call, "nblk", 1) * ((rows > cols ? rows : cols) - 1) >= n)
+        return lines_fail(place, "ELPA needs a part of the matrix on every rank: lower nblk, or raise na");
+    return 0;
+}
+
+int list_parse_call(List *list, char *text, const Lines *place, ListCall *parsed) {
+    const Call *call = &parsed->call;
+    TRY(parse_routine(list, text, place, parsed));
+    if (!parsed->replayed || !call->signature->is_elpa)
+        return 0;
+    TRY(check_elpa(call, place));
+    const int64_t object = call_integer(call, "handle", 0);
+    char *twin = recipe_elpa_twin(
+        call, object > 0 ? index_key(&list->handles[HANDLE_GRID], (uint32_t)object - 1) : "unknown");
+    parsed->twin = twin ? text_calloc(1, sizeof *parsed) : NULL;
+    const int status = twin && parse_routine(list, twin, place, parsed->twin);
+    free(twin);
+    return status;
+}
+
+void list_free_call(ListCall *parsed) {
+    for (ListCall *next; parsed; parsed = next) {
+        for (int k = 0; k <= MOST_ARGUMENTS; k++) {
+            free(parsed->call.values[k].items);
+            free(parsed->call.files ? parsed->call.files[k] : NULL);
+        }
+        next = parsed->twin;
+        free(parsed->call.files);
+        free(parsed);
+    }
 }

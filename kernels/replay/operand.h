@@ -2,6 +2,7 @@
 #ifndef MINISCF_OPERAND_H
 #define MINISCF_OPERAND_H
 
+#include "kernels/random.h"
 #include "kernels/replay/recipes.h"
 
 #include <complex.h>
@@ -21,6 +22,10 @@ typedef struct {
     Axis rows, cols;
     void *data;
 } Operand;
+
+static inline int64_t operand_stride(const Operand *operand) {
+    return operand->desc[8];
+}
 
 static inline double complex complex_of(double real, double imaginary) {
     return (union {
@@ -43,6 +48,12 @@ typedef struct {
 Operand operand_view(const int64_t *matrix, GridPlace place, char precision, MatrixNeed need);
 Operand operand_create(const int64_t *matrix, GridPlace place, char precision, MatrixNeed need);
 void operand_fill(const Operand *operand, uint64_t seed);
+
+/* That of the argument at this place. */
+static inline uint64_t operand_seed(int at) {
+    return random_mix((uint64_t)at + 1);
+}
+
 void operand_free(Operand *operand);
 
 /* Eigenvalue number k of CONTENT_SPECTRUM, from 0; and the square of each entry of CONTENT_REFLECTORS. */

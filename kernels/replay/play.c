@@ -223,7 +223,7 @@ Outcome player_play(Player *player, const ListLine *line) {
         return CALL_PASSED_OVER;
     }
     if (!call->signature->is_mpi)
-        return library_play(player, call);
+        return library_play(player, player->list->calls[line->call]);
     if (role == ROLE_INIT || role == ROLE_FINALIZE || role == ROLE_ERROR_HANDLER) /* the run has its own */
         return CALL_CHECKED;
     Action *action = action_create(player, call);

@@ -17,6 +17,7 @@ typedef struct {
     bool present;
     AnyHandle handle;
     int context;            /* of a grid */
+    void *object;           /* ELPA's, which has such a grid for the checks */
     Operator op;            /* of an operator */
     uint64_t key;           /* of a message that a probe has matched */
     TypeMap *type;          /* of a datatype */
@@ -114,6 +115,14 @@ bool window_after(Player *player, Action *action); /* whether it has taken the a
 void window_free(struct Window *window);
 
 /* library.c */
-Outcome library_play(Player *player, const Call *call);
+Outcome library_play(Player *player, const ListCall *listed);
+
+/* elpa.c. Without ELPA, no list has a call for them. */
+typedef struct {
+    void *a, *b, *w, *z;
+} ElpaArrays;
+void *elpa_play_setup(const Player *player, const Call *call, int context);
+void elpa_play(const Player *player, const Call *call, ElpaArrays arrays);
+void elpa_play_end(void *object);
 
 #endif

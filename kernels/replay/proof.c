@@ -31,6 +31,7 @@ void proof_before(Prover *prover) {
     ProofRule *rule = rules[recipe_proof(prover->call)];
     prover->slack = 1;
     prover->unproved |= rule == NULL;
+    prover->unproved |= prover->foreign && rule != prove_eigenpairs && !recipe_holds_for_any(prover->call);
     if (rule && !prover->unproved)
         prover->before = rule(prover);
 }
@@ -54,7 +55,7 @@ static double scaled_error(const Prover *prover, Vector after, double size) {
 
 /* The matrices are generated, and well conditioned, so the size of what they gave before the call sets the
  * tolerance. */
-double proof_after(Prover *prover) {
+static double error_of_generated(Prover *prover) {
     const Vector after = second_way(prover);
     const double size = fmax(vector_distance(prover->before.at, NULL, prover->before.length), 1);
     return scaled_error(prover, after, prover->slack * sqrt(order_of(prover)) * size);
@@ -63,7 +64,7 @@ double proof_after(Prover *prover) {
 /* The bound on the backward error, which for a solve has the answer's norm in it. A wrong entry cannot excuse
  * itself by that, as it widens the bound by a rounding error of its own size. A singular matrix may rightly
  * overflow. */
-double proof_after_any(Prover *prover) {
+static double error_of_foreign(Prover *prover) {
     const Proof proof = recipe_proof(prover->call);
     const bool divides = proof == PROOF_TRIANGULAR_SOLVE || proof == PROOF_FACTORED_SOLVE ||
                          proof == PROOF_SOLVE || proof == PROOF_LU;
@@ -73,6 +74,13 @@ double proof_after_any(Prover *prover) {
                ? 0
                : scaled_error(prover, after,
                               order_of(prover) * (prover->before.size + (divides ? after.size : 0)));
+}
+
+/* The proof of eigenpairs scales its errors itself. */
+double proof_after(Prover *prover) {
+    if (prover->foreign && recipe_proof(prover->call) != PROOF_EIGENPAIRS)
+        return error_of_foreign(prover);
+    return error_of_generated(prover);
 }
 
 void proof_free(Prover *prover) {

@@ -19,6 +19,8 @@ typedef struct {
     const Operand *operands; /* at the places of the call's arguments */
     void *const *words;      /* likewise, for the arguments that are no matrices */
     int context;             /* of a grid that holds all the matrices */
+    bool foreign;            /* miniscf did not make the matrices */
+    bool whole_b;            /* a generalized eigensolver has left B, and not its factor */
     bool after;
     bool unproved;  /* set where these arguments have no proof */
     double slack;   /* by which the tolerance is widened */
@@ -28,12 +30,11 @@ typedef struct {
     int vector_count;
 } Prover;
 
-/* Collective on the grid. The second returns a scaled error (kernels/checks/rounding.h). */
+/* Collective on the grid. The second returns a scaled error (kernels/checks/rounding.h). Either sets `unproved`
+ * where the matrices give nothing to go by. */
 void proof_before(Prover *prover);
 double proof_after(Prover *prover);
 
-/* The same for matrices that miniscf did not make. It sets `unproved` where they give nothing to go by. */
-double proof_after_any(Prover *prover);
 void proof_free(Prover *prover);
 
 /* What the proofs are written with. Vectors last until proof_free. */

@@ -195,18 +195,25 @@ static Vector value_errors(Prover *p, Vector w) {
     return errors;
 }
 
+static double norm_of_a(const Prover *p) {
+    return p->foreign ? p->kept[0].size : 1;
+}
+
 /* Z^H A v must be w Z^H B v, and Z^H B Z x must be x. */
 static Vector vector_errors(Prover *p, Vector w, bool generalized) {
     const Form z = {.cols = w.length}, adjoint = {.trans = 'C', .cols = w.length};
-    const Vector residuals = vector_sum(p, 1, vector_times(p, "z", adjoint, p->kept[0]), -1,
-                                        entrywise(p, w, vector_times(p, "z", adjoint, p->kept[1])));
-    const Vector x = vector_random(p, w.length), zx = vector_times(p, "z", z, x);
-    const Vector losses =
-        vector_sum(p, 1, vector_times(p, "z", adjoint, generalized ? factored_times(p, "b", zx) : zx), -1, x);
+    const Vector residuals =
+        vector_sum(p, 1 / norm_of_a(p), vector_times(p, "z", adjoint, p->kept[0]), -1 / norm_of_a(p),
+                   entrywise(p, w, vector_times(p, "z", adjoint, p->kept[1])));
+    const Vector x = vector_random(p, w.length);
+    Vector bzx = vector_times(p, "z", z, x);
+    if (generalized)
+        bzx = p->whole_b ? vector_times(p, "b", hermitian(p), bzx) : factored_times(p, "b", bzx);
+    const Vector losses = vector_sum(p, 1, vector_times(p, "z", adjoint, bzx), -1, x);
     /* The subset solvers do not orthogonalise every pair, and say so in info if workspace kept them from it. */
-    const double weight = *(const int *)prover_word(p, "info") ? 0
-                          : prover_word(p, "range")            ? 1.0 / SUBSET_SLACK
-                                                               : 1;
+    double weight = *(const int *)prover_word(p, "info") == 0;
+    if (prover_word(p, "range"))
+        weight *= p->foreign ? 0 : 1.0 / SUBSET_SLACK;
     return vector_joined(p, residuals, vector_sum(p, weight, losses, 0, losses));
 }
 
@@ -217,15 +224,16 @@ Vector prove_eigenpairs(Prover *p) {
     if (!p->after) {
         const Vector v = vector_random(p, n);
         p->unproved |= generalized && (!has_vectors || call_integer(p->call, "ibtype", 1) != 1);
+        p->unproved |= p->foreign && (generalized || !has_vectors);
         p->kept[0] = vector_times(p, "a", hermitian(p), v);
         p->kept[1] = generalized ? vector_times(p, "b", hermitian(p), v) : v;
-        p->slack = sqrt((double)n) + (double)n * fmax(call_real(p->call, "abstol"), 0) /
+        p->slack = sqrt((double)n) + (double)n * fmax(call_real(p->call, "abstol"), 0) / norm_of_a(p) /
                                          (strchr("sc", p->call->signature->precision) ? 1e-7 : 1e-16);
         return vector_zeros(p, 3 * n + 1);
     }
     const int64_t found = prover_word(p, "range") ? *(const int *)prover_word(p, "m") : n;
     const Vector w = real_results(p, "w", found >= 0 && found <= n ? found : 0);
-    const Vector of_values = generalized ? vector_zeros(p, 0) : value_errors(p, w);
+    const Vector of_values = generalized || p->foreign ? vector_zeros(p, 0) : value_errors(p, w);
     return has_vectors && w.length > 0 ? vector_joined(p, of_values, vector_errors(p, w, generalized))
                                        : of_values;
 }

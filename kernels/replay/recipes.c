@@ -1,5 +1,7 @@
 #include "kernels/replay/recipes.h"
 
+#include <ctype.h>
+
 /* A dimension is an argument's name, or: "side" for m on the left and n on the right; "least" or "most" of m
  * and n. A matrix is stored the other way round if the letter `turned_by` is not N. A vector has the length of
  * its rows. */
@@ -97,6 +99,44 @@ MatrixNeed recipe_need(const Call *call, const char *matrix) {
     return (MatrixNeed){0};
 }
 
+bool recipe_holds_for_any(const Call *call) {
+    return call->name[0] == 'p' &&
+           in_word_list(
+               "gemv gemm symm hemm syrk herk syr2k her2k trmm trsm tran tranu tranc geadd potrf getrf "
+               "geqrf potrs getrs trtrs posv gesv",
+               recipe_stem(call));
+}
+
+bool recipe_reads(const Call *call, const char *matrix) {
+    const char *stem = recipe_stem(call);
+    const Value beta = call_value(call, "beta");
+    if (in_word_list("c y", matrix) && beta.count > 0)
+        return logged_real(beta.items[0]) != 0 || logged_real(beta.items[beta.count - 1]) != 0;
+    if (in_word_list("copy lacpy gemr2d trmr2d", stem))
+        return in_word_list("a x", matrix);
+    return !streq(stem, "laset") &&
+           !in_word_list(in_word_list("posvx gesvx", stem) ? "af x" : "z u vt q", matrix);
+}
+
+char *recipe_elpa_twin(const Call *call, const char *grid) {
+    static const char *const twins[][3] = {
+        {"elpa_eigenvectors", "syevr jobz=V range=I", "heevr jobz=V range=I"},
+        {"elpa_eigenvalues", "syevr jobz=N", "heevr jobz=N"},
+        {"elpa_generalized", "sygvx jobz=V range=I", "hegvx jobz=V range=I"},
+        {"elpa_cholesky", "potrf", "potrf"},
+        {"elpa_invert_trm", "trtri", "trtri"}};
+    const int precision = tolower((unsigned char)call_integer(call, "precision", 'D'));
+    Text text = {0};
+    for (size_t i = 0; i < sizeof twins / sizeof twins[0]; i++)
+        if (streq(twins[i][0], call->name))
+            text_add(&text, "p%c%s uplo=U n=%lld context=%s block=%lld", precision,
+                     twins[i][strchr("cz", precision) ? 2 : 1], (long long)call_integer(call, "na", 0), grid,
+                     (long long)call_integer(call, "nblk", 0));
+    if (call->signature->role == ROLE_EIGENSOLVE)
+        text_add(&text, " iu=%lld", (long long)call_integer(call, "nev", 0));
+    return text.data;
+}
+
 const char *recipe_letters(const Call *call, const char *argument) {
     static const char *const letters[][2] = {{"trans transa transb", "NTC"},
                                              {"side", "LR"},
@@ -106,6 +146,7 @@ const char *recipe_letters(const Call *call, const char *argument) {
                                              {"fact", "NEF"},
                                              {"scope", "ARC"},
                                              {"compz", "INV"},
+                                             {"precision", "DSCZ"},
                                              {"uplo", "LU"}};
     if (call->signature->is_mpi || (streq(argument, "uplo") && in_word_list("laset lacpy", recipe_stem(call))))
         return "";

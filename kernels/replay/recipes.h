@@ -47,6 +47,14 @@ typedef struct {
 MatrixNeed recipe_need(const Call *call, const char *matrix);
 Proof recipe_proof(const Call *call);
 
+/* Whether the routine promises a small backward error for any matrix; and whether it reads this one. */
+bool recipe_holds_for_any(const Call *call);
+bool recipe_reads(const Call *call, const char *matrix);
+
+/* The text of ScaLAPACK's call that has the matrices and the answer of this call of ELPA's, which the caller
+ * frees; NULL if it has no matrices. */
+char *recipe_elpa_twin(const Call *call, const char *grid);
+
 /* The routine's name without its p and precision: "gemm". */
 static inline const char *recipe_stem(const Call *call) {
     return call->name + 2;

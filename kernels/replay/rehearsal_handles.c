@@ -255,9 +255,10 @@ int names_make_communicators(Stage *stage, uint32_t context, const Entry *entrie
     const int64_t *members = group_members(stage, stage->contexts[context].group, &size);
     if (first->signature->nonblocking || signature_find_kind(first->signature, ARG_NEW_HANDLE) < 0)
         return 0;
-    if (ranks_needed(first, size) > (double)size)
-        return STAGE_FAIL(stage, entries->line, "%s asks for more ranks than the %lld that it is made on",
-                          first->name, (long long)size);
+    const double spare = (double)size - ranks_needed(first, size);
+    if (spare < 0 || (spare > 0 && first->signature->is_elpa))
+        return STAGE_FAIL(stage, entries->line, "%s asks for %s ranks than the %lld that it is made on",
+                          first->name, spare < 0 ? "more" : "fewer", (long long)size);
     int64_t *ranks = memcpy(text_calloc((size_t)size, sizeof *ranks), members, (size_t)size * sizeof *ranks);
     Wish *wishes = text_calloc((size_t)size, sizeof *wishes);
     for (int64_t i = 0; i < size; i++)

@@ -18,21 +18,15 @@ static void predefine(Player *player, HandleKind kind, const AnyHandle *handles,
 
 #define ANY(handle) (AnyHandle)(handle),
 #define PREDEFINE(kind, list)                                                                                  \
-    do {                                                                                                       \
+    {                                                                                                          \
         const AnyHandle handles[] = {list(ANY)};                                                               \
         predefine(player, kind, handles, sizeof handles / sizeof(AnyHandle));                                  \
-    } while (0)
+    }
 
 void slots_create(Player *player) {
     for (int kind = 0; kind < HANDLE_KINDS; kind++)
         player->slots[kind] = text_calloc(slot_count(player, kind), sizeof(Slot));
-    PREDEFINE(HANDLE_COMM, PREDEFINED_COMMS);
-    PREDEFINE(HANDLE_GROUP, PREDEFINED_GROUPS);
-    PREDEFINE(HANDLE_TYPE, PREDEFINED_TYPES);
-    PREDEFINE(HANDLE_REQUEST, PREDEFINED_REQUESTS);
-    PREDEFINE(HANDLE_OP, PREDEFINED_OPS);
-    PREDEFINE(HANDLE_WINDOW, PREDEFINED_WINDOWS);
-    PREDEFINE(HANDLE_MESSAGE, PREDEFINED_MESSAGES);
+    PREDEFINED_HANDLES(PREDEFINE)
     *player_slot(player, HANDLE_GRID, LOGGED_NULL) = (Slot){true, .context = -1};
 }
 
@@ -143,6 +137,8 @@ static void free_handle(HandleKind kind, Slot *slot) {
         MUST(MPI_Op_free((MPI_Op *)&slot->handle));
     else if (kind == HANDLE_GRID && slot->context >= 0)
         Cblacs_gridexit(slot->context);
+    if (slot->object)
+        elpa_play_end(slot->object);
 }
 
 void slots_free_handles(Player *player) {

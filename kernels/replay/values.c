@@ -176,7 +176,7 @@ int value_parse(const Written *written, const Argument *argument, Value *value) 
     case ARG_FREED_HANDLE:
         return value_parse_handle(written, argument->detail, false, value->items);
     case ARG_WORKSPACE_SIZE:
-        value->items[0] = LIST_QUERIED;
+        value->items[0] = SIZE_QUERIED;
         return strcasecmp(word, "queried") != 0 && parse_integer(written, word, -1, INT_MAX, value->items);
     default:
         return lines_fail(written->place, "%s takes no value in a list: the replay makes it", written->name);

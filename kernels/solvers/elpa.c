@@ -3,13 +3,10 @@
 #include "kernels/checks/rounding.h"
 #include "kernels/checks/vector.h"
 #include "kernels/failure.h"
+#include "kernels/solvers/elpa_interface.h"
 #include "kernels/solvers/solver.h"
 
-#include <elpa/elpa.h>
 #include <mpi.h>
-
-/* The oldest interface with all that is used here. */
-enum { ELPA_INTERFACE = 20200417 };
 
 static int elpa_agree(const char *routine, int error) {
     if (error != ELPA_OK)

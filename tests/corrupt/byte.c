@@ -17,12 +17,19 @@ static int depth;
 static bool has_graph;
 static unsigned char *pending;
 
-/* What a request or an epoch delivers is changed after the next call that is wrapped here. */
-typedef enum { AT_ONCE, LATER } Moment;
+/* What a request or an epoch delivers is changed after the next call that is wrapped here. What goes into
+ * a window is changed on its way: the routine gets a copy of four doubles. */
+typedef enum { AT_ONCE, LATER, ON_ITS_WAY } Moment;
 
-static int call_and_change(const char *name, Routine *real, void *const *w, int output, Moment moment,
+static int call_and_change(const char *name, Routine *real, void **w, int output, Moment moment,
                            bool is_collective) {
     const char *wanted = getenv("WRONG_BYTE");
+    static unsigned char copy[4 * sizeof(double)];
+    if (moment == ON_ITS_WAY && wanted && strcmp(wanted, name) == 0) {
+        w[output] = memcpy(copy, w[output], sizeof copy);
+        copy[HIGH_IN_THE_FRACTION] ^= 4;
+        wanted = NULL;
+    }
     depth++;
     const int code = real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
                           w[13], w[14], w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24],
@@ -50,6 +57,7 @@ static int call_and_change(const char *name, Routine *real, void *const *w, int 
 #define LIBRARY(name, output) WRAP(name, #name "_", output, AT_ONCE, false)
 #define BLOCKING(name, output) WRAP(name, #name, output, AT_ONCE, false)
 #define STARTED(name, output) WRAP(name, #name, output, LATER, false)
+#define SPOILT(name) WRAP(name, #name, 0, ON_ITS_WAY, false)
 #define COLLECTIVE(blocking, started, output)                                                                  \
     WRAP(blocking, #blocking, output, AT_ONCE, true) STARTED(started, output)
 
@@ -57,6 +65,9 @@ static int call_and_change(const char *name, Routine *real, void *const *w, int 
 BLOCKING(MPI_Wait, 0) BLOCKING(MPI_Win_fence, 0) BLOCKING(MPI_Graph_create, 0) /* only to be noticed */
 BLOCKING(MPI_Recv, 0) BLOCKING(MPI_Mrecv, 0) BLOCKING(MPI_Sendrecv, 5) BLOCKING(MPI_Sendrecv_replace, 0)
 STARTED(MPI_Irecv, 0) STARTED(MPI_Imrecv, 0) STARTED(MPI_Recv_init, 0) STARTED(MPI_Get, 0)
+STARTED(MPI_Rget, 0) STARTED(MPI_Get_accumulate, 3) STARTED(MPI_Rget_accumulate, 3) STARTED(MPI_Fetch_and_op, 1)
+STARTED(MPI_Compare_and_swap, 2) BLOCKING(elpa_eigenvectors_a_h_a_d, 3)
+SPOILT(MPI_Put) SPOILT(MPI_Rput) SPOILT(MPI_Accumulate) SPOILT(MPI_Raccumulate)
 COLLECTIVE(MPI_Bcast, MPI_Ibcast, 0) COLLECTIVE(MPI_Reduce, MPI_Ireduce, 1)
 COLLECTIVE(MPI_Allreduce, MPI_Iallreduce, 1) COLLECTIVE(MPI_Scan, MPI_Iscan, 1)
 COLLECTIVE(MPI_Exscan, MPI_Iexscan, 1) COLLECTIVE(MPI_Reduce_scatter, MPI_Ireduce_scatter, 1)
@@ -68,6 +79,9 @@ COLLECTIVE(MPI_Alltoall, MPI_Ialltoall, 3) COLLECTIVE(MPI_Alltoallv, MPI_Ialltoa
 COLLECTIVE(MPI_Alltoallw, MPI_Ialltoallw, 4)
 COLLECTIVE(MPI_Neighbor_allgather, MPI_Ineighbor_allgather, 3)
 COLLECTIVE(MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, 3)
+COLLECTIVE(MPI_Neighbor_allgatherv, MPI_Ineighbor_allgatherv, 3)
+COLLECTIVE(MPI_Neighbor_alltoallv, MPI_Ineighbor_alltoallv, 4)
+COLLECTIVE(MPI_Neighbor_alltoallw, MPI_Ineighbor_alltoallw, 4)
 
 LIBRARY(pdcopy, 6) LIBRARY(pdswap, 6) LIBRARY(pdaxpy, 7) LIBRARY(pdscal, 2) LIBRARY(pdgemv, 14)
 LIBRARY(pdgemm, 15) LIBRARY(pdsymm, 14) LIBRARY(pdsyrk, 10) LIBRARY(pdsyr2k, 14) LIBRARY(pdtrmm, 11)

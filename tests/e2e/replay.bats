@@ -61,6 +61,70 @@ in_precision() {
     round_trips 4
 }
 
+@test "property: a list with every MPI routine and random arguments replays well, and its log says the same" {
+    export OMPI_MCA_osc=^rdma
+    for seed in ${SEED:-1 2}; do
+        "$MINISCF_BUILD/tests/tools/lists" $((2 + seed % 3)) "$seed" >my.calls
+        replay $((2 + seed % 3)) my.calls hang_timeout=20s
+        holds '.status == "ok" and .result.checked == .result.calls'
+        "$MINISCF_BUILD/tests/tools/lists" my.calls out
+    done
+    sed -i '0,/tag=3/s//tag=4/' my.calls
+    run "$MINISCF_BUILD/tests/tools/lists" my.calls out
+    exits 1
+}
+
+@test "ELPA's routines are replayed and checked, real and complex" {
+    [[ $(solvers) == *elpa* ]] || skip "built without ELPA"
+    for letter in Z D; do
+        sed "s/precision=D/precision=$letter/" "$LISTS/elpa.calls" >my.calls
+        replay 4 my.calls
+        holds '.status == "ok" and .result.checked == .result.calls'
+    done
+    "$MINISCF" report out --format calls | grep -q "elpa_setup na=41 nev=17 nblk=4 order=C nprow=2 npcol=2 comm=comm1"
+    round_trips 4
+    WRONG_BYTE=elpa_eigenvectors_a_h_a_d PRELOAD=$MINISCF_BUILD/tests/corrupt/byte.so replay 4 my.calls
+    holds 'found("wrong-result").call == "elpa_eigenvectors"'
+}
+
+@test "a list takes a matrix from a file, and refuses one of another size" {
+    write 2 "g = blacs_gridinit order=R nprow=2 npcol=1" "pdgesv n=2 nrhs=1 a.file=a.mtx context=g block=1" \
+        "pdsyevd n=2 a.file=a.mtx context=g block=1"
+    printf '%s\r\n' '%%MatrixMarket matrix coordinate real symmetric' '2 2 3' '1 1 4D9' '2 1 1' '2 2 3' >a.mtx
+    replay 2 my.calls workspace=safe
+    holds '.status == "ok" and .result.checked == 6'
+    # A singular matrix is no fault of the library's, and leaves nothing to check.
+    printf '%s\n' '%%MatrixMarket matrix array real general' '2 2' 1 1 1 1 >a.mtx
+    replay 2 my.calls workspace=safe
+    holds '.status == "ok" and .result.checked == 4'
+    says "not checked (pdgesv)"
+    sed -i 's/n=2 nrhs/n=3 nrhs/' my.calls
+    run "$MINISCF" plan workload=replay calls=my.calls ranks=2
+    exits 2
+    says "a.mtx:2: the matrix is 2 x 2, and the list's call works on 3 x 3"
+}
+
+@test "--save keeps the inputs of a routine's call, or of the call that fails, and the replay uses them" {
+    watch 1 --save PDGEMM:1 -- "$HOSTS/routines" 0
+    mv out first
+    [[ $(cd first && echo ./*.mtx) == "./pdgemm.a.mtx ./pdgemm.b.mtx ./pdgemm.c.mtx" ]]
+    watch 2 --save wrong -- "$HOSTS/routines" 0
+    holds '.status == "ok" and .watch.verified_routines > 0'
+    [[ -z $(find out -name '*.mtx*') ]]
+    WRONG_BYTE=pdgemm PRELOAD=$MINISCF_BUILD/tests/corrupt/byte.so watch 2 --save wrong -- "$HOSTS/routines" 0
+    holds '.watch.saved_inputs == "pdgemm"'
+    for name in a b c; do
+        cmp "first/pdgemm.$name.mtx" "out/pdgemm.$name.mtx"
+    done
+    [[ $("$MINISCF" report out --format calls | grep pdgemm | head -n 1) == *a.file=pdgemm.a.mtx* ]]
+    mv out seen
+    launch 2 seen/replay.deck
+    exits 0
+    rm seen/pdgemm.b.mtx
+    launch 2 seen/replay.deck
+    exits 2
+}
+
 @test "a watched program's replay makes the program's calls, and its report says how many" {
     watch 2 -- "$HOSTS/solver" 3
     holds '.watch.coverage | .calls > 10 and .replayed == .calls and .left_out == []'

@@ -73,6 +73,9 @@ fortran() {
     watch 2 --verify -- ./solver
     holds '.status == "ok" and .watch.verified == 4 and phase("program/elpa_eigenvectors").calls == 4 and phase("program/elpa_setup").calls == 4
            and (.deck | .solver == "elpa2" and .n == 48 and .vectors == 16 and .block == 8 and .grid == "2x1")'
+    mv out seen
+    launch 2 seen/replay.deck
+    holds '.status == "ok" and .result.checked == .result.calls and any(.routines[]; .name == "elpa_eigenvectors" and .calls == 8)'
 }
 
 # miniscf itself is the program here: what watch finds must be the deck that it was given.

@@ -23,9 +23,31 @@ catches() {
     catches MPI_Imrecv 2 "$send" "1: m = MPI_Mprobe $from" "1: r = MPI_Imrecv $four message=m" "$wait"
     catches MPI_Sendrecv_replace 1 "MPI_Sendrecv_replace $four dest=0 sendtag=0 source=0 recvtag=0 comm=world"
     catches MPI_Sendrecv 1 "MPI_Sendrecv sendcount=4 sendtype=MPI_DOUBLE dest=0 sendtag=0 recvcount=4 recvtype=MPI_DOUBLE source=0 recvtag=0 comm=world"
-    catches MPI_Get 2 "w = MPI_Win_allocate size=64 disp_unit=8 comm=world" "MPI_Win_fence win=w" \
-        "1: MPI_Get origin_count=4 origin_datatype=MPI_DOUBLE target_rank=0 target_disp=0 target_count=4 target_datatype=MPI_DOUBLE win=w" \
-        "MPI_Win_fence win=w" "MPI_Win_free win=w"
+}
+
+@test "a wrong byte is caught in every one-sided call" {
+    local name arguments call origin="origin_count=4 origin_datatype=MPI_LONG" place="target_rank=0 target_disp=0"
+    local target="$place target_count=4 target_datatype=MPI_LONG"
+    export OMPI_MCA_osc=sm
+    while read -r name arguments; do
+        call=("1: MPI_$name $arguments win=w")
+        [[ $name != R* ]] || call=("1: r = MPI_$name $arguments win=w" "1: MPI_Wait request=r")
+        printf '%s\n' "ranks 2" "w = MPI_Win_allocate size=64 disp_unit=8 comm=world" "MPI_Win_lock_all win=w" "${call[@]}" \
+            "1: MPI_Wait request=MPI_REQUEST_NULL" "MPI_Win_unlock_all win=w" "MPI_Win_free win=w" >list.calls
+        WRONG_BYTE=MPI_$name PRELOAD=$WRONG launch 2 workload=replay calls=list.calls
+        holds "found(\"wrong-result\").message | test(\"MPI_$name reported success|changed by a one-sided call\")"
+    done <<END
+Get $origin $target
+Rget $origin $target
+Put $origin $target
+Rput $origin $target
+Accumulate $origin $target op=MPI_SUM
+Raccumulate $origin $target op=MPI_SUM
+Get_accumulate $origin result_count=4 result_datatype=MPI_LONG $target op=MPI_SUM
+Rget_accumulate $origin result_count=4 result_datatype=MPI_LONG $target op=MPI_SUM
+Fetch_and_op datatype=MPI_LONG $place op=MPI_SUM
+Compare_and_swap datatype=MPI_LONG $place
+END
 }
 
 @test "a wrong byte is caught in every collective, blocking or not" {
@@ -55,6 +77,9 @@ alltoallv $many sdispls=0,4 $uneven rdispls=0,4
 alltoallw sendcounts=4,4 sdispls=0,32 sendtypes=MPI_DOUBLE,MPI_DOUBLE recvcounts=4,4 rdispls=0,32 recvtypes=MPI_DOUBLE,MPI_DOUBLE
 neighbor_allgather $one $even
 neighbor_alltoall $one $even
+neighbor_allgatherv $one recvcounts=4 displs=0 recvtype=MPI_DOUBLE
+neighbor_alltoallv sendcounts=4 sdispls=0 sendtype=MPI_DOUBLE recvcounts=4 rdispls=0 recvtype=MPI_DOUBLE
+neighbor_alltoallw sendcounts=4 sdispls=0 sendtypes=MPI_DOUBLE recvcounts=4 rdispls=0 recvtypes=MPI_DOUBLE
 END
 }
 

@@ -12,6 +12,10 @@
 #define BISECTION                                                                                              \
     SUBSET, REAL(abstol), RESULT(m), RESULT(nz), UNLOGGED(w), REAL(orfac), VECTORS, WORK, RWORK, IWORK,        \
         UNLOGGED(ifail), UNLOGGED(iclustr), UNLOGGED(gap), RESULT(info)
+#define HELD .only = IN_OBJECT
+#define SET_UP .only = (IN_OBJECT | ONCE_SET_UP)
+#define SIZES INTEGER(na, HELD), INTEGER(nev, HELD), INTEGER(nblk, HELD)
+#define SETTINGS SIZES, INTEGER(solver, HELD), LETTER(precision, HELD)
 
 // clang-format off
 const Routine library_routines[] = {
@@ -128,12 +132,14 @@ const Routine library_routines[] = {
      {LETTER(jobu), LETTER(jobvt), INTEGER(m), INTEGER(n), MATRIX(a), UNLOGGED(s), MATRIX(u, .only = ONLY_WITH_VECTORS),
       MATRIX(vt, .only = ONLY_WITH_VECTORS), WORK, UNLOGGED(rwork, .only = ONLY_COMPLEX), RESULT(info)}},
 
-    /* ELPA. Its object holds the sizes, and the symbol gives the precision. */
-    {"elpa_setup elpa_cholesky elpa_invert_trm elpa_multiply", ROLE_MATRIX, {ELPA_OBJECT(handle)}},
-    {"elpa_eigenvectors", ROLE_EIGENSOLVE, {ELPA_OBJECT(handle), UNLOGGED(a), UNLOGGED(w), UNLOGGED(z), RESULT(info)}, .solver = "elpa"},
-    {"elpa_eigenvalues", ROLE_EIGENSOLVE, {ELPA_OBJECT(handle), UNLOGGED(a), UNLOGGED(w), RESULT(info)}, .solver = "elpa"},
+    /* ELPA */
+    {"elpa_setup", ROLE_GRID, {NEW(HANDLE_GRID, handle), SIZES, LETTER(order, SET_UP), INTEGER(nprow, SET_UP), INTEGER(npcol, SET_UP)}},
+    {"elpa_deallocate", ROLE_OTHER, {FREED(HANDLE_GRID, handle)}},
+    {"elpa_cholesky elpa_invert_trm", ROLE_MATRIX, {GRID(handle), UNLOGGED(a), RESULT(info), SETTINGS}},
+    {"elpa_eigenvectors", ROLE_EIGENSOLVE, {GRID(handle), UNLOGGED(a), UNLOGGED(w), UNLOGGED(z), RESULT(info), SETTINGS}, .solver = "elpa"},
+    {"elpa_eigenvalues", ROLE_EIGENSOLVE, {GRID(handle), UNLOGGED(a), UNLOGGED(w), RESULT(info), SETTINGS}, .solver = "elpa"},
     {"elpa_generalized", ROLE_EIGENSOLVE,
-     {ELPA_OBJECT(handle), UNLOGGED(a), UNLOGGED(b), UNLOGGED(w), UNLOGGED(z), INTEGER(is_already_decomposed), RESULT(info)},
+     {GRID(handle), UNLOGGED(a), UNLOGGED(b), UNLOGGED(w), UNLOGGED(z), INTEGER(is_already_decomposed), RESULT(info), SETTINGS},
      .solver = "elpa"},
     {0}};
 // clang-format on

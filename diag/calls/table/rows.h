@@ -42,7 +42,6 @@
 #define MATRIX(...)                ARGUMENT(ARG_MATRIX, 0, __VA_ARGS__, )
 #define RESULT(...)                ARGUMENT(ARG_RESULT, 0, __VA_ARGS__, )
 #define GRID_MAP(...)              ARGUMENT(ARG_GRID_MAP, 0, __VA_ARGS__, )
-#define ELPA_OBJECT(...)           ARGUMENT(ARG_ELPA_OBJECT, 0, __VA_ARGS__, )
 /* An array and its length. */
 #define WORKSPACE(array, size, only) ARGUMENT(ARG_WORKSPACE, 0, array, only), ARGUMENT(ARG_WORKSPACE_SIZE, 0, size, only)
 // clang-format on
