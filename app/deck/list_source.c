@@ -61,9 +61,7 @@ int list_source_read(const char *path, ListSource *source) {
 }
 
 int list_source_parse(const ListSource *source, int64_t rank, List *list) {
-    char *copy = memcpy(text_calloc(source->text.length + 1, 1), source->text.data, source->text.length);
-    const int status = list_parse(copy, source->name, rank, list);
+    const int status = list_parse(source->text.data, source->name, rank, list);
     list->folder = source->folder;
-    free(copy);
     return status;
 }

@@ -71,7 +71,7 @@ static void receive_list(const Job *job, List *list) {
     share_bytes(&shared, sizeof shared);
     Text *text = &shared.source.text;
     if (job->layout.grid.rank != 0)
-        text->data = text_malloc(text->length + 1);
+        text->data = text_calloc(text->length + 1, 1);
     share_bytes(text->data, (int)text->length);
     if (list_source_parse(&shared.source, job->layout.grid.rank, list))
         phase_fatal(BAD_INPUT, "%s", failure.message);

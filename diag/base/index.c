@@ -13,8 +13,13 @@ void *array_reserve(void *items, size_t *room, size_t count, size_t size) {
 }
 
 static uint32_t *slot_of(const Index *index, const void *key, size_t length) {
-    uint64_t hash = length;
-    for (size_t i = 0; i < length; i++)
+    uint64_t hash = length, word;
+    size_t i = 0;
+    for (; i + sizeof word <= length; i += sizeof word) {
+        memcpy(&word, (const char *)key + i, sizeof word);
+        hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    for (; i < length; i++)
         hash = (hash ^ ((const uint8_t *)key)[i]) * 0x100000001b3U;
     for (size_t at = hash ^ hash >> 32;; at++) {
         uint32_t *slot = &index->slots[at & (index->slot_count - 1)];

@@ -8,27 +8,32 @@ enum { LATEST_SHOWN = 20 };
 typedef struct {
     const CallList *list;
     const Loops *loops;
-    int64_t total;
+    char **prefixes; /* for each set of ranks */
     FILE *out;
 } Printer;
 
-static void print_item(const Printer *printer, uint64_t item) {
-    const Index *sets = &printer->list->rank_sets;
-    const int64_t *runs = index_key(sets, (uint32_t)item);
-    const size_t count = sets->keys[(uint32_t)item].length / sizeof *runs;
-    for (size_t i = 0; i < count && runs[1] - runs[0] + 1 < printer->total; i += 2) {
-        fprintf(printer->out, "%lld", (long long)runs[i]);
+char *ranks_prefix(const int64_t *runs, size_t count, int64_t total) {
+    Text text = {0};
+    for (size_t i = 0; i < count && runs[1] - runs[0] + 1 < total; i += 2) {
+        text_add(&text, "%lld", (long long)runs[i]);
         if (runs[i + 1] > runs[i])
-            fprintf(printer->out, "-%lld", (long long)runs[i + 1]);
-        fputs(i + 2 < count ? "," : ": ", printer->out);
+            text_add(&text, "-%lld", (long long)runs[i + 1]);
+        text_add(&text, i + 2 < count ? "," : ": ");
     }
-    fprintf(printer->out, "%s\n", (const char *)index_key(&printer->list->lines, (uint32_t)(item >> 32)));
+    return text.data ? text.data : text_calloc(1, 1);
+}
+
+static void print_item(const Printer *printer, uint64_t item) {
+    fputs_unlocked(printer->prefixes[(uint32_t)item], printer->out);
+    fputs_unlocked(index_key(&printer->list->lines, (uint32_t)(item >> 32)), printer->out);
+    fputc_unlocked('\n', printer->out);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level at least doubles the calls, so there are few
 static void print_rolled(const Printer *printer, const Rolled *rolled, size_t count, int indent) {
     for (const Rolled *entry = rolled; entry < rolled + count; entry++) {
-        fprintf(printer->out, "%*s", indent, "");
+        for (int i = 0; i < indent; i++)
+            fputc_unlocked(' ', printer->out);
         if (!entry->repeats) {
             print_item(printer, entry->item);
             continue;
@@ -97,7 +102,14 @@ void calls_print(const Rank *ranks, int64_t count, int64_t total, FILE *out) {
     fprintf(out, "ranks %lld\n", (long long)total);
     if (count < total)
         fprintf(out, "# The logs of only %s are here.\n", text_count((double)count, "rank").s);
-    print_rolled(&(Printer){&list, &loops, total, out}, loops.rolled, loops.count, 0);
+    const Index *sets = &list.rank_sets;
+    char **prefixes = text_calloc(sets->count, sizeof *prefixes);
+    for (uint32_t i = 0; i < sets->count; i++)
+        prefixes[i] = ranks_prefix(index_key(sets, i), sets->keys[i].length / sizeof(int64_t), total);
+    print_rolled(&(Printer){&list, &loops, prefixes, out}, loops.rolled, loops.count, 0);
+    for (size_t i = 0; i < sets->count; i++)
+        free(prefixes[i]);
+    free(prefixes);
     if (list.left_out > 0)
         fprintf(out,
                 "# The logs end at different points. %s after the last on which they agree are left out.\n",

@@ -12,6 +12,7 @@ static const uint64_t BASE = 0x9e3779b97f4a7c15U;
 struct Link {
     uint64_t prefix; /* a hash of everything up to this place */
     size_t earlier;  /* the last place before it with an entry of the same bucket */
+    uint64_t lead;   /* a hash of the entry before it, which rules most candidates out at little cost */
 };
 
 static uint64_t hash_of(Rolled entry) {
@@ -32,7 +33,8 @@ static void put_on_top(Loops *loops, Rolled entry) {
     loops->powers[place] = loops->powers[place - 1] * BASE;
     loops->rolled[place - 1] = entry;
     loops->links[place] =
-        (struct Link){loops->links[place - 1].prefix * BASE + hash_of(entry), *bucket_of(loops, entry)};
+        (struct Link){loops->links[place - 1].prefix * BASE + hash_of(entry), *bucket_of(loops, entry),
+                      place > 1 ? hash_of(loops->rolled[place - 2]) : 0};
     *bucket_of(loops, entry) = place;
     if (entry.repeats) {
         size_t length;
@@ -83,7 +85,8 @@ static bool begin_loop(Loops *loops) {
          tried++, place = loops->links[place].earlier) {
         const size_t length = top - place;
         const Rolled *body = loops->rolled + place;
-        if (span_hash(loops, top, length) != span_hash(loops, place, length) ||
+        if ((length > 1 && loops->links[place].lead != loops->links[top].lead) ||
+            span_hash(loops, top, length) != span_hash(loops, place, length) ||
             memcmp(body, body - length, length * sizeof *body) != 0)
             continue;
         const Rolled loop = {index_add(&loops->bodies, body, length * sizeof *body), 2};

@@ -114,15 +114,24 @@ static int parse_line(Parser *parser, char *line) {
     return strcasecmp(line, "end") == 0 ? parse_end(parser) : parse_call_line(parser, line);
 }
 
-int list_parse(char *text, const char *path, int64_t rank, List *list) {
+int list_parse(const char *text, const char *path, int64_t rank, List *list) {
     *list = (List){path};
     Parser parser = {list, rank, {.path = path}};
-    for (char *line; (line = strsep(&text, "\n"));) {
+    char *line = NULL;
+    size_t room = 0;
+    int status = 0;
+    for (const char *end; *text && !status; text = end + (*end != '\0')) {
+        end = strchrnul(text, '\n');
+        const char *comment = memchr(text, '#', (size_t)(end - text));
+        const size_t length = (size_t)((comment ? comment : end) - text);
+        RESERVE(line, room, length + 1);
+        *(char *)mempcpy(line, text, length) = '\0';
+        char *trimmed = lines_trim(line);
         parser.place.number++;
-        line[strcspn(line, "#")] = '\0';
-        line = lines_trim(line);
-        TRY(line[0] && parse_line(&parser, line));
+        status = trimmed[0] && parse_line(&parser, trimmed);
     }
+    free(line);
+    TRY(status);
     if (parser.depth > 0)
         return lines_fail(LINES_AT(&parser.place, list->lines[parser.open[parser.depth - 1]].number),
                           "this repeat has no end");

@@ -38,9 +38,9 @@ typedef struct {
     Index handles[HANDLE_KINDS]; /* names; a handle's number is its place plus 1 */
 } List;
 
-/* Keeps the lines of one rank, or of LIST_EVERY_RANK. It changes `text`. Free the list whether or not it was
+/* Keeps the lines of one rank, or of LIST_EVERY_RANK. Free the list whether or not it was
  * read. */
-int list_parse(char *text, const char *path, int64_t rank, List *list);
+int list_parse(const char *text, const char *path, int64_t rank, List *list);
 void list_free(List *list);
 
 /* The text of one call, which it changes. */

@@ -159,5 +159,6 @@ MPI(Gather, "B.....vC") MPI(Gatherv, "B......vC") MPI(Scatter, "......vC") MPI(S
 MPI(Allgather, "B...vTC") MPI(Allgatherv, "B...AATC") MPI(Alltoall, "B...vTC") MPI(Alltoallv, "B....AATC")
 MPI(Put, ".vTv.vT") MPI(Get, ".vTv.vT") MPI(Accumulate, ".vTv.vT") MPI(Rput, ".vTv.vT") MPI(Rget, ".vTv.vT")
 MPI(Raccumulate, ".vTv.vT") MPI(Get_accumulate, "....vTv.vT") MPI(Fetch_and_op, "..Tv") MPI(Win_flush, "v")
-MPI(Win_flush_local, "v") MPI(Win_lock, "vv") MPI(Win_unlock, "v") MPI(Win_sync, "") MPI(Comm_split, "Cvv") MPI(Comm_dup, "C")
+MPI(Win_flush_local, "v") MPI(Win_lock, "vv") MPI(Win_unlock, "v") MPI(Win_sync, "")
+MPI(Win_flush_all, "") MPI(Win_flush_local_all, "") MPI(Comm_split, "Cvv") MPI(Comm_dup, "C")
     // clang-format on

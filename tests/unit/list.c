@@ -37,7 +37,7 @@ static char *changed(const char *text) {
     return text_format("%.*s%c%s", (int)(at - text), text, (char)(1 + below(127)), at + 1);
 }
 
-static bool is_taken(char *text) {
+static bool is_taken(const char *text) {
     List list;
     failure_clear();
     const int status =
