@@ -47,12 +47,18 @@ ELPA_CFLAGS    ?= $(patsubst -I%,-isystem%,$(call package,--cflags $(ELPA_PACKAG
 # Expand each search once.
 $(foreach name,MPI_FAMILY BLAS_LIBS SCALAPACK_LIBS TOOL_CFLAGS TOOL_LIBS ELPA_LIBS,$(eval $(name) := $$($(name))))
 
+# An older compiler would stop at some line of C23, and not say why.
+ifeq ($(filter clean dist format info,$(MAKECMDGOALS))$(shell echo 'OLD __GNUC__ __clang_major__' | $(CC) -x c -E -P /dev/stdin 2>/dev/null | \
+    awk '/^OLD/ && ($$3 + 0 ? $$3 < 22 : $$2 < 16) { print "old" }'),old)
+$(error miniscf needs GCC 16 or Clang 22, and $(CC) calls an older compiler: see docs/install.md)
+endif
+
 # The symbol version under which programs call mmap.
 LIBC_BASE := $(shell readelf -W --dyn-syms "$$($(CC) -print-file-name=libc.so.6)" 2>/dev/null | sed -n 's/.* mmap@@//p')
 VERSIONS := $(BUILD)/versions.map
 
 # No fused multiply-add in our own loops: results must not depend on the compiler's target.
-ALL_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
+ALL_CFLAGS := -std=c23 -D_GNU_SOURCE -I. -I$(BUILD) --embed-dir=$(BUILD) -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off \
     -fno-math-errno -pthread -DLIBC_BASE_VERSION=\"$(LIBC_BASE)\" $(if $(ELPA_LIBS),-DMINISCF_ELPA $(ELPA_CFLAGS)) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 NUMERIC_LIBS := $(ELPA_LIBS) $(SCALAPACK_LIBS) $(BLAS_LIBS)
 # The program defines its own wrapper of every routine, so the linker would take the libraries for unused.
@@ -114,7 +120,7 @@ $(BUILD)/wrappers.c: $(GENERATOR) $(BUILD)/flags
 	    sed 's/^P//; s/ *(//' | sort -u | $(GENERATOR) >$@.new && mv $@.new $@
 $(BUILD)/wrappers.o: $(BUILD)/wrappers.c diag/probe/wrapper.h
 	@echo "  CC $<"
-	@$(CC) -I. -O1 -foptimize-sibling-calls -fPIC -c -o $@ $<
+	@$(CC) -std=c23 -I. -O1 -foptimize-sibling-calls -fPIC -c -o $@ $<
 
 # These two are rewritten only when their text changes, so that new settings rebuild and nothing else does.
 shell_word = '$(subst ','\'',$(1))'
@@ -139,12 +145,11 @@ $(BUILD)/app/bundle/repro/pieces.o: $(BUILD)/sources.txt
 $(BUILD)/app/bundle/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
 
 # The words that a bundle takes for public: a list, and those of the program's own messages.
-$(BUILD)/public_words.txt: app/bundle/public_words.txt
+$(BUILD)/technical_words.txt: app/bundle/public_words.txt
 	@mkdir -p $(@D) && grep -v '^$(HASH)' $< >$@
 $(BUILD)/own_words.txt: $(shell find app kernels diag -name '*.[ch]')
 	@mkdir -p $(@D) && grep -ohE '"([^"\]|\\.)*"|FIELD\([a-z_]*' $^ | sed 's/\\./ /g' | tr -cs A-Za-z0-9 '\n' | sort -u >$@
-$(BUILD)/app/bundle/vocabulary.o: $(BUILD)/public_words.txt $(BUILD)/own_words.txt
-$(BUILD)/app/bundle/vocabulary.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
+$(BUILD)/app/bundle/vocabulary.o: $(BUILD)/technical_words.txt $(BUILD)/own_words.txt
 
 $(UNIT_TESTS) $(TEST_TOOLS): %: %.o $(LIBRARY_OBJECTS) | $(VERSIONS)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -rdynamic -o $@ $^ $(ALL_LIBS) $(CMOCKA_LIBS)
@@ -202,15 +207,15 @@ bench: test-programs
 C_FILES = $(shell find app kernels diag tests -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' scripts tests)
 lint: $(BUILD)/build_info.h
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	@! grep -nE '^ +(! |(exits|says|holds|true_of|died|refuses|every_outcome) .*&& (exits|says|holds|\[\[|\(\())' tests/e2e/*.bats || \
 	    ! echo 'bats ignores a failure behind ! or to the left of &&: give each assertion a line of its own'
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} clang-tidy --quiet {} -- \
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P "$$(nproc)" -I{} clang-tidy-22 --quiet {} -- \
 	    $(ALL_CFLAGS) $(patsubst -I%,-isystem%,$(filter -I%,$(shell $(CC) -show)))
 
 format:
-	@clang-format -i $(C_FILES)
+	@clang-format-22 -i $(C_FILES)
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 install: all
@@ -234,7 +239,7 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(addprefix $(BUILD)/,sources.txt public_words.txt own_words.txt wrappers.c wrappers.o versions.map) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(addprefix $(BUILD)/,sources.txt technical_words.txt own_words.txt wrappers.c wrappers.o versions.map) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
 -include $(GENERATOR).d $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)

@@ -9,7 +9,7 @@
 
 static const Command *const commands[] = {&command_run,    &command_plan,    &command_report,
                                           &command_sweep,  &command_compare, &command_shrink,
-                                          &command_bundle, &command_watch,   NULL};
+                                          &command_bundle, &command_watch,   nullptr};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;
@@ -45,7 +45,7 @@ static int print_help(const char *topic) {
     } else if (key_find(topic)) {
         key_print_help(key_find(topic), stdout);
     } else {
-        failure_set(BAD_INPUT, NULL, "no command or key is called '%.80s'; the nearest key is '%s'", topic,
+        failure_set(BAD_INPUT, nullptr, "no command or key is called '%.80s'; the nearest key is '%s'", topic,
                     key_nearest(topic)->name);
         return command_refuse();
     }
@@ -71,7 +71,7 @@ static int dispatch(int argc, char **argv) {
         return printf("miniscf %s\n", stack_version) < 0;
     const Command *command = find_command(argv[1]);
     if (!command) {
-        failure_set(BAD_INPUT, NULL, "unknown command '%.80s' (miniscf --help lists them)", argv[1]);
+        failure_set(BAD_INPUT, nullptr, "unknown command '%.80s' (miniscf --help lists them)", argv[1]);
         return command_refuse();
     }
     for (int i = 2; i < argc && !streq(argv[i], "--"); i++)

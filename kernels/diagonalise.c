@@ -79,7 +79,7 @@ static int bring_in(Solve *solve, Matrix *h, const Matrix *s, const Layout *layo
         diagonaliser->factor = travels ? move_matrix(s, s->n, layout) : matrix_copy(s);
     solve->a = travels ? move_matrix(h, h->n, layout) : *h;
     if (!travels)
-        h->data = NULL;
+        h->data = nullptr;
     move_to_grid(&solve->a, &layout->grid);
     move_to_grid(&diagonaliser->factor, &layout->grid);
     phase_end();
@@ -95,7 +95,7 @@ static void probe_input(Solve *solve, const Matrix *s) {
     if (s && !diagonaliser->solver->generalized)
         solve->kept = vector_hermitian_product(&solve->a, diagonaliser->uplo[0], diagonaliser->overlap.x);
     else
-        solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], s ? &diagonaliser->overlap : NULL,
+        solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], s ? &diagonaliser->overlap : nullptr,
                                    diagonaliser->solves);
     phase_end();
 }
@@ -105,7 +105,7 @@ static int accept_factor(Solve *solve, const char *routine) {
     phase_begin("check");
     TRY(failure_from_check(routine, "the overlap's Cholesky factor", check_factor(overlap, &solve->factor)));
     if (!(overlap->condition < SINGULAR))
-        failure_set(BAD_INPUT, NULL, "the overlap is singular");
+        failure_set(BAD_INPUT, nullptr, "the overlap is singular");
     TRY(failure_agree());
     phase_end();
     return 0;
@@ -125,7 +125,7 @@ static int reduce_to_standard(Solve *solve) {
     TRY(diagonalise_reduce(diagonaliser, solve->problem));
     phase_end();
     phase_begin("check");
-    solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], NULL, diagonaliser->solves);
+    solve->input = eigen_probe(&solve->a, diagonaliser->uplo[0], nullptr, diagonaliser->solves);
     TRY(failure_from_check(
         diagonaliser->plain_reduction ? scalar->hegst_name : scalar->hengst_name, "the reduced matrix",
         check_reduction(&diagonaliser->overlap, &solve->factor, solve->kept, &solve->a, solve->input.size)));
@@ -151,7 +151,7 @@ static int accept_eigenpairs(Solve *solve) {
     phase_begin("check");
     const EigenVerdict verdict =
         solver->generalized ? check_eigenpairs(&solve->input, &diagonaliser->overlap, &solve->factor, &answer)
-                            : check_eigenpairs(&solve->input, NULL, NULL, &answer);
+                            : check_eigenpairs(&solve->input, nullptr, nullptr, &answer);
     if (verdict.fault[0])
         failure_set(WRONG_RESULT, routine, "%s reported success, but %s", routine, verdict.fault);
     TRY(failure_agree());
@@ -194,7 +194,7 @@ static int back_transform(Solve *solve) {
 static int take_home(Solve *solve, const Layout *home, Matrix *vectors) {
     if (matrix_same_layout(home, &solve->z.layout)) {
         *vectors = solve->z;
-        solve->z.data = NULL;
+        solve->z.data = nullptr;
         move_to_grid(vectors, &home->grid);
         return 0;
     }
@@ -207,7 +207,8 @@ static int take_home(Solve *solve, const Layout *home, Matrix *vectors) {
 static int solve_on_grid(Solve *solve, Matrix *h, const Matrix *s, const Layout *layout, Matrix *vectors) {
     Diagonaliser *diagonaliser = solve->diagonaliser;
     const Layout home = h->layout;
-    const bool reduces = s && !diagonaliser->solver->generalized, factored = diagonaliser->factor.data != NULL;
+    const bool reduces = s && !diagonaliser->solver->generalized,
+               factored = diagonaliser->factor.data != nullptr;
     TRY(bring_in(solve, h, s, layout));
     matrix_free(h);
     solve->problem.tuning.lwork = shared_work(diagonaliser, solve->problem);
@@ -231,7 +232,7 @@ int diagonalise(Diagonaliser *diagonaliser, Matrix *h, const Matrix *s, Eigenpai
     }
     Solve solve = {.diagonaliser = diagonaliser, .factor = {&diagonaliser->factor, diagonaliser->uplo[0]}};
     solve.problem = (Eigenproblem){&solve.a,
-                                   s ? &diagonaliser->factor : NULL,
+                                   s ? &diagonaliser->factor : nullptr,
                                    &solve.z,
                                    pairs->values,
                                    diagonaliser->wanted,
@@ -259,7 +260,7 @@ void diagonalise_end(Diagonaliser *diagonaliser) {
 int diagonalise_blame(const Diagonaliser *diagonaliser, const Matrix *s, const char *source) {
     if (failure_is(BAD_INPUT)) {
         failure_clear();
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "%s: the overlap is not positive definite to working precision: its condition "
                            "number is %.1e or more",
                            source, fmin(diagonaliser->overlap.condition, DBL_MAX) / 2);
@@ -270,7 +271,7 @@ int diagonalise_blame(const Diagonaliser *diagonaliser, const Matrix *s, const c
         return 1;
     failure_clear();
     return failure_set(
-        BAD_INPUT, NULL,
+        BAD_INPUT, nullptr,
         "%s: the overlap is not positive definite: its leading minor of order %d is zero or negative to "
         "working precision",
         source, minor);

@@ -3,8 +3,6 @@
 #ifndef MINISCF_FAILURE_H
 #define MINISCF_FAILURE_H
 
-#include <stdbool.h>
-
 #define BAD_INPUT "bad-input"
 #define WRONG_RESULT "wrong-result"
 #define LIBRARY_ERROR "library-error"

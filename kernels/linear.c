@@ -153,7 +153,7 @@ double linear_pose(const Matrix *a, int64_t seed, Matrix *b) {
     for (int64_t i = 0; b->cols > 0 && i < b->rows; i++)
         matrix_set(b, i, 0, product[matrix_row(b, i)]);
     const double scale =
-        infinity_norm(a) * vector_distance(solution, NULL, a->n) + vector_distance(product, NULL, a->n);
+        infinity_norm(a) * vector_distance(solution, nullptr, a->n) + vector_distance(product, nullptr, a->n);
     own_free(product);
     own_free(solution);
     return DBL_EPSILON / 2 * scale * a->n;

@@ -4,8 +4,6 @@
 
 #include "kernels/matrix.h"
 
-#include <stdbool.h>
-
 typedef struct {
     const char *name;
     const char *routines[2];            /* the factorisation, real and complex */

@@ -27,7 +27,7 @@ Matrix matrix_new(const Layout *layout, int m, int n) {
 
 void matrix_free(Matrix *a) {
     own_free(a->data);
-    a->data = NULL;
+    a->data = nullptr;
 }
 
 Matrix matrix_copy(const Matrix *a) {

@@ -6,7 +6,6 @@
 #include "kernels/scalar.h"
 
 #include <complex.h>
-#include <stdbool.h>
 
 /* Where matrices live and what they hold. */
 typedef struct {

@@ -85,13 +85,13 @@ static const Field *field_at(const char *place) {
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
         if (fnmatch(fields[i].place, place, FNM_PATHNAME) == 0)
             return &fields[i];
-    return NULL;
+    return nullptr;
 }
 
 static json_t *export_value(Censor *censor, json_t *value, const char *place) {
     const Field *field = field_at(place);
     if (!field || (json_is_string(value) && !field->form))
-        return NULL;
+        return nullptr;
     char *text = json_is_string(value) ? field->form(censor, json_string_value(value))
                                        : json_dumps(value, JSON_ENCODE_ANY);
     if (field->label && text && (json_is_string(value) || !field->label[0]))
@@ -112,7 +112,7 @@ static char *export_name(Censor *censor, const char *name, const char *place) {
     }
     return vocabulary_allows(&censor->vocabulary, name, strlen(name), ALLOW_OWN_WORDS)
                ? public_as_is(censor, name)
-               : NULL;
+               : nullptr;
 }
 
 /* A new reference, or NULL if nothing of it may leave. */
@@ -138,7 +138,7 @@ static json_t *export_json(Censor *censor, json_t *json, const char *place) {
     if (json_object_size(cleared) + json_array_size(cleared) > 0 || json_equal(cleared, json))
         return cleared;
     json_decref(cleared);
-    return NULL;
+    return nullptr;
 }
 
 /* The padding is cleared too, since it may hold the end of an earlier text. */
@@ -153,7 +153,7 @@ static void export_text(Censor *censor, char *field, size_t size, PublicForm *fo
 #define EXPORT_TEXT(field, form, label) export_text(censor, field, sizeof(field), form, label)
 
 static void export_frames(Censor *censor, char *backtrace, size_t size) {
-    export_text(censor, backtrace, size, public_frames, NULL);
+    export_text(censor, backtrace, size, public_frames, nullptr);
     char *frames = text_format("%s", backtrace), *rest = frames;
     while (rest)
         censor_disclose(censor, "frame", strsep(&rest, "\n"));
@@ -189,8 +189,8 @@ static size_t export_log(Censor *censor, const Rank *rank, double epoch, char *b
     EXPORT_TEXT(head->node.cpu, public_as_is, "CPU");
     EXPORT_TEXT(head->node.blas_kernel, public_as_is, "BLAS kernel");
     EXPORT_TEXT(head->node.vector_unit, public_as_is, "vector unit");
-    EXPORT_TEXT(head->node.binding, public_as_is, NULL);
-    EXPORT_TEXT(head->exit.finding, public_as_is, NULL);
+    EXPORT_TEXT(head->node.binding, public_as_is, nullptr);
+    EXPORT_TEXT(head->exit.finding, public_as_is, nullptr);
     EXPORT_TEXT(head->exit.message, public_message, "a rank ended with");
     export_frames(censor, head->exit.backtrace, sizeof head->exit.backtrace);
     /* With no process to look for and an old heartbeat, the copy never reads as still running. */

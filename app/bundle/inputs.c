@@ -45,7 +45,7 @@ static bool settle_files(Record *record, const char *folder, Text *error) {
 /* The words as typed may hold any name, so the command is written anew from the keys. */
 static void rewrite_command(json_t *manifest) {
     json_array_append_new(json_object_get(manifest, "given"), json_string("workload"));
-    const bool runs = json_object_get(json_object_get(manifest, "deck"), "workload") != NULL;
+    const bool runs = json_object_get(json_object_get(manifest, "deck"), "workload") != nullptr;
     json_t *command = json_pack("[s, s]", "miniscf", runs ? "run" : "watch"), *given = case_keys(manifest),
            *value;
     const char *name;
@@ -60,9 +60,9 @@ static void rewrite_command(json_t *manifest) {
 /* The saved solve takes the replay's place. */
 static void adopt_saved(Record *record) {
     json_t *keys = json_object_get(json_object_get(record_watch(record), "saved"), "keys"), *value;
-    char *folder = realpath(record->folder, NULL);
+    char *folder = realpath(record->folder, nullptr);
     const char *name;
-    json_object_foreach (folder ? keys : NULL, name, value) {
+    json_object_foreach (folder ? keys : nullptr, name, value) {
         json_array_append_new(json_object_get(record->manifest, "given"), json_string(name));
         json_object_set_new(
             json_object_get(record->manifest, "deck"), name,
@@ -126,7 +126,7 @@ void inputs_settle_list(Record *record, const char *folder, Text *error) {
            *given = json_object_get(record->manifest, "given");
     if (!streq(json_text_at(deck, "workload"), "replay"))
         return;
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *memory = text_stream(&text, &length);
     calls_print(record->ranks, record->rank_count, (int64_t)json_number_at(record->manifest, "ranks"), memory);

@@ -37,13 +37,14 @@ static void read_mca_line(Censor *censor, char *rest, Listing *listing) {
 char *ompi_info_text(Censor *censor, const char *mpi) {
     static const char *const build_lines[] = {
         "ompi:version:full:", "config:cli:", "compiler:c:version:", "compiler:c:familyname:", "option:threads:",
-        "option:debug:",      NULL};
-    FILE *info = starts_with(mpi, "Open MPI ") ? popen("ompi_info --all --parsable 2>/dev/null", "re") : NULL;
+        "option:debug:",      nullptr};
+    FILE *info =
+        starts_with(mpi, "Open MPI ") ? popen("ompi_info --all --parsable 2>/dev/null", "re") : nullptr;
     if (!info)
-        return NULL;
+        return nullptr;
     Listing listing = {.components = json_object()};
     bool same_version = false;
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t room = 0; getline(&line, &room, info) > 0;) {
         line[strcspn(line, "\n")] = '\0';
         same_version |= starts_with(line, build_lines[0]) &&

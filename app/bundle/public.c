@@ -37,11 +37,11 @@ static bool allows(const Censor *censor, const char *text, int allowances) {
 
 /* Applies `form` to each part between separators, and keeps those. */
 static char *by_parts(Censor *censor, const char *text, const char *separators, PublicForm *form) {
-    Text result = {0};
+    Text result = {};
     text_add(&result, "%s", "");
     while (*text) {
         const size_t length = strcspn(text, separators), gap = strspn(text + length, separators);
-        char *part = text_format("%.*s", (int)length, text), *cleared = length ? form(censor, part) : NULL;
+        char *part = text_format("%.*s", (int)length, text), *cleared = length ? form(censor, part) : nullptr;
         text_add(&result, "%s%.*s", cleared ? cleared : "", (int)gap, text + length);
         text += length + gap;
         free(cleared);
@@ -50,8 +50,7 @@ static char *by_parts(Censor *censor, const char *text, const char *separators, 
     return result.data;
 }
 
-char *public_as_is(Censor *censor, const char *text) {
-    (void)censor;
+char *public_as_is(Censor *, const char *text) {
     return text_format("%s", text);
 }
 
@@ -80,11 +79,11 @@ char *public_library(Censor *censor, const char *name) {
 }
 
 char *public_path(Censor *censor, const char *text) {
-    static const char *const system_folders[] = {"/usr/", "/lib/", "/lib64/", "/opt/", "/etc/", NULL};
+    static const char *const system_folders[] = {"/usr/", "/lib/", "/lib64/", "/opt/", "/etc/", nullptr};
     const char *name = basename(text);
-    const bool is_library = strstr(name, ".so") != NULL;
+    const bool is_library = strstr(name, ".so") != nullptr;
     const size_t folder = is_library ? (size_t)(name - text) : strlen(text);
-    char *library = is_library ? public_library(censor, name) : NULL, *path;
+    char *library = is_library ? public_library(censor, name) : nullptr, *path;
     if (folder == 0 || in_word_list("/usr /etc", text) ||
         (stack_starts_with_any(text, system_folders) && allows_parts(censor, text, folder)))
         path = text_format("%.*s%s", (int)folder, text, library ? library : "");
@@ -165,7 +164,7 @@ char *public_message(Censor *censor, const char *text) {
 
 /* symbol+offset (file). A public library's symbols are public. */
 static char *public_frame(Censor *censor, const char *frame) {
-    const char *offset = strchr(frame, '+'), *file = offset ? strstr(offset, " (") : NULL;
+    const char *offset = strchr(frame, '+'), *file = offset ? strstr(offset, " (") : nullptr;
     if (censor->keep_program)
         return public_as_is(censor, frame);
     if (!file)

@@ -36,7 +36,7 @@ static void add_words(const json_t *words, Text *block) {
 }
 
 static void add_command(const json_t *report, Text *text) {
-    Text block = {0};
+    Text block = {};
     json_t *settings = case_settings(report), *item;
     const char *name;
     json_object_foreach (settings, name, item) {
@@ -62,7 +62,7 @@ static void add_command(const json_t *report, Text *text) {
 static void add_system(const json_t *report, Text *text) {
     static const char *const libraries[] = {"mpi", "scalapack", "blas"};
     const json_t *stack = json_object_get(report, "stack"), *build = json_object_get(report, "build"), *item;
-    Text block = {0};
+    Text block = {};
     for (size_t i = 0; i < sizeof libraries / sizeof libraries[0]; i++) {
         const json_t *library = json_object_get(stack, libraries[i]);
         const char *file = json_text_at(library, "file");
@@ -104,7 +104,7 @@ static void add_good_run(const json_t *report, const json_t *good, Text *text) {
     json_t *bad_side = study_launch(report), *good_side = study_launch(good), *change;
     json_t *changes =
         compare_members(json_object_get(good_side, "software"), json_object_get(bad_side, "software"));
-    Text block = {0};
+    Text block = {};
     text_add(&block, "%s; %s: %s\n%s\n", json_text_at(good, "title"),
              text_count(json_number_at(good, "ranks"), "rank").s, json_text_at(good, "status"),
              json_text_at(good, "summary"));
@@ -158,7 +158,7 @@ static void add_disclosures(const Ticket *ticket, Text *text) {
         text_add(text, "\n## From ompi_info\n");
         add_block(text, ticket->ompi_info);
     }
-    Text block = {0};
+    Text block = {};
     const char *line;
     const json_t *unused;
     json_object_foreach (ticket->disclosed, line, unused)
@@ -174,7 +174,7 @@ static void add_disclosures(const Ticket *ticket, Text *text) {
 
 char *ticket_text(const Ticket *ticket) {
     const json_t *report = ticket->report, *finding = ticket->finding;
-    Text text = {0};
+    Text text = {};
     const char *id = json_text_at(finding, "id"),
                *call = json_text_at(finding, json_object_get(finding, "routine") ? "routine" : "call");
     const bool in_scalapack =

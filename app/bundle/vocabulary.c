@@ -6,14 +6,12 @@
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
 /* The Makefile makes both: the list without its comments, and the words of the program's string literals. */
-__asm__(".section .rodata\n"
-        "technical_words: .incbin \"public_words.txt\"\n"
-        ".byte 0\n"
-        "own_words: .incbin \"own_words.txt\"\n"
-        ".byte 0\n"
-        ".previous\n");
-extern const char technical_words[] __attribute__((visibility("hidden")));
-extern const char own_words[] __attribute__((visibility("hidden")));
+static const char technical_words[] = {
+#embed "technical_words.txt" suffix(, 0)
+};
+static const char own_words[] = {
+#embed "own_words.txt" suffix(, 0)
+};
 
 /* The run of letters and digits at the start of `text`, in lower case. The caller frees it. */
 static char *word_at(const char *text, size_t most) {
@@ -112,7 +110,7 @@ bool vocabulary_allows(const Vocabulary *vocabulary, const char *text, size_t le
         if (word[0])
             allowed = allows_word(vocabulary, word, at > 0 && text[at - 1] == '-', allowances);
         else
-            allowed = strchr(" \t,.:;=+-_^*%?!#&|<>()[]{}'\"", text[at]) != NULL;
+            allowed = strchr(" \t,.:;=+-_^*%?!#&|<>()[]{}'\"", text[at]) != nullptr;
         at += word[0] ? strlen(word) : 1;
         free(word);
     }

@@ -63,21 +63,21 @@ static void fill(Bundle *bundle, Record records[2], int count) {
                      record_watch(&records[0]) ? "" : ", with SIGUSR1");
     bundle->censor.keep_program = bundle->with_inputs && record_watch(&records[0]);
     for (int i = 0; i < count; i++)
-        inputs_settle_list(&records[i], i == 0 ? bundle->folder : NULL, &bundle->error);
+        inputs_settle_list(&records[i], i == 0 ? bundle->folder : nullptr, &bundle->error);
     const bool left_out =
-        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : NULL, &bundle->error);
+        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : nullptr, &bundle->error);
     if (count > 1)
-        inputs_settle(&records[1], NULL, &bundle->error);
+        inputs_settle(&records[1], nullptr, &bundle->error);
     json_t *report = put_record(bundle, &records[0], "record"),
-           *good = count > 1 ? put_record(bundle, &records[1], "good") : NULL;
+           *good = count > 1 ? put_record(bundle, &records[1], "good") : nullptr;
     const json_t *finding = case_finding(report, bundle->finding);
     const char *caveat =
         left_out
             ? "The run's input files are not included: a generated case of the same size takes their place."
-            : NULL;
+            : nullptr;
     if (bundle->finding && !finding)
         text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
-                 case_other_findings(report, NULL).s);
+                 case_other_findings(report, nullptr).s);
     json_t *given = case_keys(report);
     char *ompi_info = ompi_info_text(
         &bundle->censor, json_text_at(json_object_get(json_object_get(report, "stack"), "mpi"), "name"));
@@ -92,7 +92,7 @@ static void fill(Bundle *bundle, Record records[2], int count) {
         put(bundle, "repro.c", repro_source(report, finding));
         put(bundle, "run.sh", repro_script(report));
     }
-    char *page = NULL;
+    char *page = nullptr;
     size_t length = 0;
     FILE *memory = text_stream(&page, &length);
     report_print_html(report, &records[0], memory);
@@ -133,12 +133,12 @@ static void pack(Bundle *bundle) {
 }
 
 static int bundle_main(int count, char **words) {
-    Bundle bundle = {.archive = NULL};
-    const Option options[] = {{"-o", &bundle.archive, NULL},
-                              {"--finding", &bundle.finding, NULL},
-                              {"--keep", &bundle.keep, NULL},
-                              {"--keep-hosts", NULL, &bundle.keep_hosts},
-                              {"--with-inputs", NULL, &bundle.with_inputs},
+    Bundle bundle = {.archive = nullptr};
+    const Option options[] = {{"-o", &bundle.archive, nullptr},
+                              {"--finding", &bundle.finding, nullptr},
+                              {"--keep", &bundle.keep, nullptr},
+                              {"--keep-hosts", nullptr, &bundle.keep_hosts},
+                              {"--with-inputs", nullptr, &bundle.with_inputs},
                               {0}};
     if (command_options(&count, words, options))
         return command_refuse();
@@ -146,7 +146,7 @@ static int bundle_main(int count, char **words) {
         text_add(&bundle.error, "bundle takes a run's folder, perhaps a good run's, and -o FILE.tar.gz");
     else if (access(bundle.archive, F_OK) == 0)
         text_add(&bundle.error, "%s exists, and is not overwritten", bundle.archive);
-    Record records[2] = {{.folder = NULL}, {.folder = NULL}};
+    Record records[2] = {{.folder = nullptr}, {.folder = nullptr}};
     for (int i = 0; i < count && !bundle.error.length; i++)
         record_read(words[i], &records[i], &bundle.error);
     bundle.stage = text_format("%s/miniscf-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");

@@ -32,7 +32,7 @@ static int match_option(const Option *option, int left, char **words) {
         *option->value = words[0] + length + 1;
         return 1;
     }
-    *option->value = left > 1 ? words[1] : NULL;
+    *option->value = left > 1 ? words[1] : nullptr;
     return left > 1 ? 2 : -1;
 }
 
@@ -43,9 +43,9 @@ int command_options(int *count, char **words, const Option *options) {
         for (const Option *option = options; option->name && !taken; option++)
             taken = match_option(option, *count - i, words + i);
         if (taken < 0)
-            return failure_set(BAD_INPUT, NULL, "%s needs a value", words[i]);
+            return failure_set(BAD_INPUT, nullptr, "%s needs a value", words[i]);
         if (!taken && words[i][0] == '-')
-            return failure_set(BAD_INPUT, NULL, "unknown option '%.80s' (see --help)", words[i]);
+            return failure_set(BAD_INPUT, nullptr, "unknown option '%.80s' (see --help)", words[i]);
         if (!taken)
             words[kept++] = words[i++];
         i += taken;
@@ -59,14 +59,14 @@ bool command_is_assignment(const char *word) {
 }
 
 int command_deck(int count, char **words, Deck *deck) {
-    const char *path = NULL;
+    const char *path = nullptr;
     deck_init(deck);
     for (int i = 0; i < count; i++) {
         if (command_is_assignment(words[i]))
             TRY(deck_assign(deck, words[i]));
         else if (path)
             return failure_set(
-                BAD_INPUT, NULL,
+                BAD_INPUT, nullptr,
                 "expected one deck, and got '%s' and '%s'; write keys as key=value, without spaces", path,
                 words[i]);
         else
@@ -77,7 +77,7 @@ int command_deck(int count, char **words, Deck *deck) {
 
 int command_count(const char *name, const char *text, int64_t most, int64_t *value) {
     if (text && (!lines_integer(text, value) || *value < 1 || *value > most))
-        return failure_set(BAD_INPUT, NULL, "%s is '%.80s', and must be a whole number from 1 to %lld", name,
+        return failure_set(BAD_INPUT, nullptr, "%s is '%.80s', and must be a whole number from 1 to %lld", name,
                            text, (long long)most);
     return 0;
 }
@@ -89,12 +89,12 @@ int command_format(const char **format, const char *formats) {
             *format = spellings[i];
             return 0;
         }
-    return failure_set(BAD_INPUT, NULL, "--format is '%.80s', and here it must be one of: %s", *format,
+    return failure_set(BAD_INPUT, nullptr, "--format is '%.80s', and here it must be one of: %s", *format,
                        formats);
 }
 
 int command_fail_with(Text *error) {
-    const int status = error->length && failure_set(BAD_INPUT, NULL, "%s", error->data);
+    const int status = error->length && failure_set(BAD_INPUT, nullptr, "%s", error->data);
     text_free(error);
     return status;
 }

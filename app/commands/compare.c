@@ -4,16 +4,16 @@
 
 static int compare_main(int count, char **words) {
     const char *format = "text";
-    if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {0}}) ||
+    if (command_options(&count, words, (Option[]){{"--format", &format, nullptr}, {0}}) ||
         command_format(&format, "text json html junit") ||
-        (count != 2 && failure_set(BAD_INPUT, NULL, "compare takes two folders, BASE and NEW")))
+        (count != 2 && failure_set(BAD_INPUT, nullptr, "compare takes two folders, BASE and NEW")))
         return command_refuse();
-    Text error = {0};
-    json_t *base = study_read(words[0], &error), *new = base ? study_read(words[1], &error) : NULL;
-    json_t *report = new ? compare_report(base, new, &error) : NULL;
+    Text error = {};
+    json_t *base = study_read(words[0], &error), *new = base ? study_read(words[1], &error) : nullptr;
+    json_t *report = new ? compare_report(base, new, &error) : nullptr;
     json_decref(new);
     json_decref(base);
-    return command_fail_with(&error) ? command_refuse() : command_print(report, NULL, format, false);
+    return command_fail_with(&error) ? command_refuse() : command_print(report, nullptr, format, false);
 }
 
 const Command command_compare = {

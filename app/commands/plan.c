@@ -22,7 +22,7 @@ static void add_memory(const json_t *plan, Text *text) {
 
 static void print_plan(const json_t *plan) {
     const Phrase ranks = text_count(json_number_at(plan, "ranks"), "rank");
-    Text text = {0};
+    Text text = {};
     if (json_object_get(plan, "refusal"))
         printf("WOULD BE REFUSED\n");
     else
@@ -51,11 +51,11 @@ static json_t *whole_json(double value) {
 }
 
 static int plan_main(int count, char **words) {
-    const char *format = "text", *ranks_text = NULL, *ppn_text = NULL, *memory_text = NULL;
-    const Option options[] = {{"--format", &format, NULL},
-                              {"ranks=", &ranks_text, NULL},
-                              {"ppn=", &ppn_text, NULL},
-                              {"node_memory=", &memory_text, NULL},
+    const char *format = "text", *ranks_text = nullptr, *ppn_text = nullptr, *memory_text = nullptr;
+    const Option options[] = {{"--format", &format, nullptr},
+                              {"ranks=", &ranks_text, nullptr},
+                              {"ppn=", &ppn_text, nullptr},
+                              {"node_memory=", &memory_text, nullptr},
                               {0}};
     const Key node_memory = {"node_memory", offsetof(Case, max_size), KEY_BYTES, .least = 1, .most = 0x1p50};
     Case node = {.max_size = 0};

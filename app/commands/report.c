@@ -6,12 +6,12 @@
 
 static int report_on_run(const char *folder, const char *format, bool full) {
     Record record;
-    Text error = {0};
+    Text error = {};
     if (command_format(&format, "text json csv html jsonl calls deck") ||
         (!record_read(folder, &record, &error) && command_fail_with(&error)))
         return command_refuse();
     if (streq(format, "calls") && json_number_at(record.manifest, "format") < 2)
-        failure_set(BAD_INPUT, NULL, "%s has format 1, which holds no calls", folder);
+        failure_set(BAD_INPUT, nullptr, "%s has format 1, which holds no calls", folder);
     if (streq(format, "deck"))
         deck_print_solve(&record, stdout);
     const int status =
@@ -21,32 +21,33 @@ static int report_on_run(const char *folder, const char *format, bool full) {
 }
 
 static int report_on_study(const char *folder, const char *format) {
-    Text error = {0};
+    Text error = {};
     json_t *study =
-        command_format(&format, "text json csv html jsonl junit") ? NULL : study_read(folder, &error);
+        command_format(&format, "text json csv html jsonl junit") ? nullptr : study_read(folder, &error);
     if (!study) {
         command_fail_with(&error);
         return command_refuse();
     }
     if (streq(format, "jsonl"))
         report_print_extrap(study, stdout, stderr);
-    const int status = command_print(sweep_report(study), NULL, format, false);
+    const int status = command_print(sweep_report(study), nullptr, format, false);
     json_decref(study);
     return status;
 }
 
 static int report_on_history(const char *folder, const char *format) {
-    Text error = {0};
-    json_t *report = command_format(&format, "text json html junit") ? NULL : history_report(folder, &error);
+    Text error = {};
+    json_t *report = command_format(&format, "text json html junit") ? nullptr : history_report(folder, &error);
     command_fail_with(&error);
-    return report ? command_print(report, NULL, format, false) : command_refuse();
+    return report ? command_print(report, nullptr, format, false) : command_refuse();
 }
 
 static int report_main(int count, char **words) {
     const char *format = "text";
     bool full = false;
-    if (command_options(&count, words, (Option[]){{"--format", &format, NULL}, {"--full", NULL, &full}, {0}}) ||
-        (count != 1 && failure_set(BAD_INPUT, NULL, "report takes one folder, and got %d words", count)))
+    if (command_options(&count, words,
+                        (Option[]){{"--format", &format, nullptr}, {"--full", nullptr, &full}, {0}}) ||
+        (count != 1 && failure_set(BAD_INPUT, nullptr, "report takes one folder, and got %d words", count)))
         return command_refuse();
     if (folder_has(words[0], HISTORY_NIGHTS))
         return report_on_history(words[0], format);

@@ -20,7 +20,7 @@ static int run_case(Run *run) {
 
 static int run_main(int count, char **words) {
     Run *run = run_start(count, words);
-    const int status = run->shared.refused ? run_end(run, NULL, 0) : run_case(run);
+    const int status = run->shared.refused ? run_end(run, nullptr, 0) : run_case(run);
     record_free(&run->record);
     own_free(run->resolved.geometry.atoms);
     return status;

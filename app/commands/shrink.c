@@ -9,7 +9,7 @@
 /* The best trial's record becomes the output folder's own, with the search's outcome in its manifest. */
 static int keep_best(const char *folder, json_t *outcome, const json_t *original) {
     Record record;
-    Text error = {0};
+    Text error = {};
     if (!record_read(json_text_at(outcome, "record"), &record, &error))
         return command_fail_with(&error) ? command_refuse() : 3;
     char *deck = case_deck(json_object_get(outcome, "keys"));
@@ -26,7 +26,7 @@ static int keep_best(const char *folder, json_t *outcome, const json_t *original
     free(deck);
     putchar('\n');
     const int status = command_fail_with(&error) ? command_refuse()
-                                                 : command_print(report_build(&record), NULL, "text", false);
+                                                 : command_print(report_build(&record), nullptr, "text", false);
     record_free(&record);
     return status;
 }
@@ -51,18 +51,18 @@ static void print_not_started(const char *trials) {
 }
 
 static int shrink_record(const Record *record, ShrinkTask task, const char *id, const char *folder) {
-    json_t *report = report_build(record), *outcome = NULL;
+    json_t *report = report_build(record), *outcome = nullptr;
     char *trials = text_format("%s/trials", folder);
     task.report = report;
     task.finding = case_finding(report, id);
     task.directory = json_text_at(json_object_get(record->manifest, "private"), "directory");
     task.launcher = task.launcher ? task.launcher : usual_launcher(report);
     task.folder = trials;
-    Text error = {0};
+    Text error = {};
     int status = 3;
     if (!task.finding)
         text_add(&error, "%s has no finding%s%s to shrink%s", record->folder, id ? " " : "", id ? id : "",
-                 case_other_findings(report, NULL).s);
+                 case_other_findings(report, nullptr).s);
     else if (record_watch(record) && !json_object_get(record_watch(record), "replay"))
         text_add(&error, "%s has no solve to shrink. Run its " WATCH_REPLAY ", and bundle that record",
                  record->folder);
@@ -71,7 +71,7 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
             &error,
             "%s is a replay, whose list shrink cannot shorten: edit the list, or bundle the record as it is",
             record->folder);
-    else if (!launch_check(&(Launch){task.launcher, NULL, (int64_t)json_number_at(report, "ranks")}) &&
+    else if (!launch_check(&(Launch){task.launcher, nullptr, (int64_t)json_number_at(report, "ranks")}) &&
              record_claim(folder, RECORD_MANIFEST, &error))
         record_make_folder(trials);
     if (command_fail_with(&error) || failure.id[0]) {
@@ -103,19 +103,19 @@ static int shrink_record(const Record *record, ShrinkTask task, const char *id, 
 }
 
 static int shrink_main(int count, char **words) {
-    const char *folder = NULL, *id = NULL, *budget = "10m";
-    ShrinkTask task = {.launcher = NULL};
-    const Option options[] = {{"-o", &folder, NULL},
-                              {"--finding", &id, NULL},
-                              {"--launcher", &task.launcher, NULL},
-                              {"--budget", &budget, NULL},
+    const char *folder = nullptr, *id = nullptr, *budget = "10m";
+    ShrinkTask task = {.launcher = nullptr};
+    const Option options[] = {{"-o", &folder, nullptr},
+                              {"--finding", &id, nullptr},
+                              {"--launcher", &task.launcher, nullptr},
+                              {"--budget", &budget, nullptr},
                               {0}};
     const Key budget_key = {"--budget", offsetof(Case, time_limit), KEY_TIME, .least = 1, .most = 1e7};
     Case limits;
     if (command_options(&count, words, options) || key_parse(&budget_key, budget, &limits, "command line"))
         return command_refuse();
     Record record;
-    Text error = {0};
+    Text error = {};
     if (count != 1 || !folder)
         text_add(&error, "shrink takes a run's folder and -o DIR2");
     if (error.length || !record_read(words[0], &record, &error)) {

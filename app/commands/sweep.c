@@ -12,9 +12,9 @@
 
 /* A new folder gets the manifest. One that holds this very sweep is taken up where it stopped. */
 static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
-    Text error = {0};
+    Text error = {};
     json_t *stored =
-        folder_has(folder, SWEEP_MANIFEST) ? record_read_json(folder, SWEEP_MANIFEST, &error) : NULL;
+        folder_has(folder, SWEEP_MANIFEST) ? record_read_json(folder, SWEEP_MANIFEST, &error) : nullptr;
     if (stored && !json_equal(stored, manifest))
         text_add(&error,
                  "%s holds another sweep, and a record is never overwritten: give -o a new folder, or repeat "
@@ -34,7 +34,7 @@ static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
 }
 
 static json_t *launch_point(const char *folder, const json_t *point, size_t index) {
-    char *name = NULL;
+    char *name = nullptr;
     for (int attempt = 1; !name || folder_has(folder, name); attempt++) {
         free(name);
         name = text_format("runs/%zu-%d.log", index + 1, attempt);
@@ -89,7 +89,7 @@ static int launch_all(const char *folder, const json_t *study, FILE *log) {
         if (!launch_interrupted() || study_completed(outcome)) {
             json_array_append(json_list_at(point, study_lost(outcome) ? "lost" : "launches"), outcome);
             if (fputc('\n', log) < 0 || json_dumpf(outcome, log, JSON_COMPACT) != 0 || fflush(log) != 0)
-                failure_set(BAD_INPUT, NULL, "cannot write in %s: %s", folder, strerror(errno));
+                failure_set(BAD_INPUT, nullptr, "cannot write in %s: %s", folder, strerror(errno));
             printf("%4.0f/%.0f  %s: %s, %s", done, total, json_text_at(point, "label"),
                    json_text_at(outcome, "status"), text_seconds(json_number_at(outcome, "seconds")).s);
             printf(done < total ? "; about %s left\n" : "\n",
@@ -106,7 +106,7 @@ static int launch_all(const char *folder, const json_t *study, FILE *log) {
 }
 
 static int run_sweep(const char *folder, FILE *log) {
-    Text error = {0};
+    Text error = {};
     json_t *study = study_read_sweep(folder, &error);
     if (!study || launch_all(folder, study, log)) {
         command_fail_with(&error);
@@ -119,23 +119,23 @@ static int run_sweep(const char *folder, FILE *log) {
     text_free(&error);
     json_decref(summary);
     putchar('\n');
-    const int status = command_print(sweep_report(study), NULL, "text", false);
+    const int status = command_print(sweep_report(study), nullptr, "text", false);
     json_decref(study);
     return status;
 }
 
 static int sweep_main(int count, char **words) {
-    const char *folder = NULL, *launcher = DEFAULT_LAUNCHER, *repeat_text = NULL;
+    const char *folder = nullptr, *launcher = DEFAULT_LAUNCHER, *repeat_text = nullptr;
     bool weak = false, dry = false;
     int64_t repeat = 1;
     const Option options[] = {
-        {"-o", &folder, NULL},   {"--launcher", &launcher, NULL}, {"--repeat", &repeat_text, NULL},
-        {"--weak", NULL, &weak}, {"--dry-run", NULL, &dry},       {0}};
+        {"-o", &folder, nullptr},   {"--launcher", &launcher, nullptr}, {"--repeat", &repeat_text, nullptr},
+        {"--weak", nullptr, &weak}, {"--dry-run", nullptr, &dry},       {0}};
     if (command_options(&count, words, options) || command_count("--repeat", repeat_text, 1000, &repeat) ||
-        (!folder && !dry && failure_set(BAD_INPUT, NULL, "sweep needs -o DIR")))
+        (!folder && !dry && failure_set(BAD_INPUT, nullptr, "sweep needs -o DIR")))
         return command_refuse();
     json_t *manifest = json_pack("{s:i, s:I}", "format", RECORD_FORMAT, "repeat", (json_int_t)repeat);
-    FILE *log = NULL;
+    FILE *log = nullptr;
     int status = 0;
     if (points_build(count, words, launcher, weak, manifest) || (!dry && open_sweep(folder, manifest, &log)))
         status = command_refuse();

@@ -28,11 +28,11 @@ enum { MOST_WORDS = 64, LONGEST_WORD = 256 };
 /* The loader splits LD_PRELOAD at spaces and colons, so such a path goes by an open descriptor. */
 static char *find_library(void) {
     static const char *const places[] = {"", "../lib/miniscf/"};
-    char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+    char *program = realpath("/proc/self/exe", nullptr), *found = nullptr;
     for (size_t i = 0; program && !found && i < sizeof places / sizeof places[0]; i++) {
         char *path =
             text_format("%.*s%s" PRELOAD_LIBRARY, (int)(basename(program) - program), program, places[i]);
-        found = realpath(path, NULL);
+        found = realpath(path, nullptr);
         free(path);
     }
     free(program);
@@ -40,7 +40,7 @@ static char *find_library(void) {
         return found;
     const int file = open(found, O_RDONLY);
     free(found);
-    return file < 0 ? NULL : text_format("/proc/%d/fd/%d", (int)getpid(), file);
+    return file < 0 ? nullptr : text_format("/proc/%d/fd/%d", (int)getpid(), file);
 }
 
 static bool is_static(const char *path) {
@@ -60,10 +60,10 @@ static bool is_static(const char *path) {
 static int check_program(const char *name) {
     char *path = launch_find(name);
     if (!path)
-        failure_set(BAD_INPUT, NULL, "the program %.200s was not found, or is not executable", name);
+        failure_set(BAD_INPUT, nullptr, "the program %.200s was not found, or is not executable", name);
     else if (is_static(path))
         failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             "%.200s is linked statically, so nothing can be preloaded into it: link it with shared libraries",
             name);
     free(path);
@@ -74,13 +74,13 @@ static int read_keys(int count, char **words, Deck *deck) {
     deck_init(deck);
     for (int i = 0; i < count; i++) {
         if (!command_is_assignment(words[i]))
-            return failure_set(BAD_INPUT, NULL,
+            return failure_set(BAD_INPUT, nullptr,
                                "expected key=value, and got '%.80s'; the program goes behind --", words[i]);
         TRY(deck_assign(deck, words[i]));
     }
     for (int i = 0; i < key_count; i++)
         if (deck->lines[i] && !in_word_list(WATCH_KEYS, keys[i].name))
-            return failure_set(BAD_INPUT, NULL, "%s does nothing under watch, which takes: " WATCH_KEYS,
+            return failure_set(BAD_INPUT, nullptr, "%s does nothing under watch, which takes: " WATCH_KEYS,
                                keys[i].name);
     return 0;
 }
@@ -100,7 +100,7 @@ static int64_t launch_id(void) {
 
 /* An argument may be a secret, or the name of an option whose value is one. */
 static json_t *command_json(int count, char **words) {
-    json_t *command = outcome_command("watch", 0, NULL);
+    json_t *command = outcome_command("watch", 0, nullptr);
     for (int i = 0; i < count && i < MOST_WORDS; i++) {
         const bool secret = stack_is_secret(i > 0 && words[i - 1][0] == '-' ? words[i - 1] : "", words[i]);
         json_array_append_new(command,
@@ -113,7 +113,7 @@ static json_t *command_json(int count, char **words) {
 static void read_topology(WatchConfig *config) {
     NodeInfo node = {.cores = 0};
     char **const variables = environ;
-    environ = (char *[]){"HWLOC_PLUGINS_PATH=", NULL};
+    environ = (char *[]){"HWLOC_PLUGINS_PATH=", nullptr};
     stack_read_topology(&node);
     environ = variables;
     config->numbers.packages = node.packages;
@@ -155,8 +155,8 @@ static void write_deck(const char *folder, const char *name, const char *lines, 
 /* MPI_Init may be no barrier, so rank 0 alone claims the folder, and the others can only see whether another
  * launch has. */
 static int claim_record(const char *folder, const WatchConfig *config, json_t *manifest) {
-    Text error = {0};
-    Record record = {.folder = NULL};
+    Text error = {};
+    Record record = {.folder = nullptr};
     if (stack_rank() != 0) {
         record_admits(folder, config->numbers.run_id, &error);
         json_decref(manifest);
@@ -177,7 +177,7 @@ static int claim_record(const char *folder, const WatchConfig *config, json_t *m
 /* Our library comes first, so that it sees each call as the program made it and passes it on to the others. */
 static int become(char **program, WatchConfig *config) {
     const char *others = getenv("LD_PRELOAD");
-    config->numbers.had_preload = others != NULL;
+    config->numbers.had_preload = others != nullptr;
     config->numbers.folder_is_local = journal_folder_is_local(config->folder);
     if (stack_rank_on_node() == 0)
         read_topology(config);
@@ -185,12 +185,12 @@ static int become(char **program, WatchConfig *config) {
     if (setenv("LD_PRELOAD", preload, 1) == 0 && config_export(config))
         execvp(program[0], program);
     free(preload);
-    return failure_set(BAD_INPUT, NULL, "cannot start %.200s: %s", program[0], strerror(errno));
+    return failure_set(BAD_INPUT, nullptr, "cannot start %.200s: %s", program[0], strerror(errno));
 }
 
 /* N, last, wrong, ROUTINE or ROUTINE:N */
 static int read_save(const char *which, WatchConfig *config) {
-    static char routine[sizeof((SolveLog *)NULL)->saved_routine];
+    static char routine[sizeof((SolveLog *)nullptr)->saved_routine];
     const char *colon = strchr(which, ':');
     Signature signature;
     for (size_t i = 0; which[i] && which + i != colon && i + 1 < sizeof routine; i++)
@@ -208,13 +208,13 @@ static int read_save(const char *which, WatchConfig *config) {
         config->saved_routine = routine;
     } else if (!lines_integer(which, &config->numbers.save) || config->numbers.save < 1) {
         return failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             "--save is '%.80s', and must be last or an eigensolve's number, from 1; a routine with "
             "matrices, as pdgesvx or pdgesvx:3; or wrong",
             which);
     }
     if (config->saved_routine[0] && config->numbers.lists_all_mpi)
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "--save %.80s needs the routine in the list, and log_level=mpi lists none", which);
     return 0;
 }
@@ -224,18 +224,20 @@ static int watch(int count, char **words) {
     int ours = 0;
     while (ours < count && !streq(words[ours], "--"))
         ours++;
-    char **program = ours + 1 < count ? words + ours + 1 : NULL;
-    const char *folder = NULL, *which = NULL;
+    char **program = ours + 1 < count ? words + ours + 1 : nullptr;
+    const char *folder = nullptr, *which = nullptr;
     bool verify = false;
     Deck deck;
     if (!program)
-        return failure_set(BAD_INPUT, NULL, "watch takes -o DIR, then -- and the program with its arguments");
+        return failure_set(BAD_INPUT, nullptr,
+                           "watch takes -o DIR, then -- and the program with its arguments");
     TRY(command_options(
             &ours, words,
-            (Option[]){{"-o", &folder, NULL}, {"--save", &which, NULL}, {"--verify", NULL, &verify}, {0}}) ||
+            (Option[]){
+                {"-o", &folder, nullptr}, {"--save", &which, nullptr}, {"--verify", nullptr, &verify}, {0}}) ||
         read_keys(ours, words, &deck));
     if (!folder)
-        return failure_set(BAD_INPUT, NULL, "watch needs -o DIR, the record's folder");
+        return failure_set(BAD_INPUT, nullptr, "watch needs -o DIR, the record's folder");
     WatchConfig config = {.saved_routine = "",
                           .numbers = {.run_id = launch_id(),
                                       .pid = getpid(),
@@ -247,18 +249,18 @@ static int watch(int count, char **words) {
     char *library = find_library();
     if (!library)
         return failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             PRELOAD_LIBRARY
             " is neither beside miniscf nor in ../lib/miniscf: copy it too, or use make install");
-    char *mpi = stack_mpi_file(), *absolute = NULL;
+    char *mpi = stack_mpi_file(), *absolute = nullptr;
     config.library = library;
     config.mpi = mpi;
     if (!claim_record(folder, &config, manifest_json(&deck, &config, command, program[0]))) {
-        config.folder = absolute = realpath(folder, NULL);
+        config.folder = absolute = realpath(folder, nullptr);
         if (absolute)
             become(program, &config);
         else
-            failure_set(BAD_INPUT, NULL, "cannot find %.200s: %s", folder, strerror(errno));
+            failure_set(BAD_INPUT, nullptr, "cannot find %.200s: %s", folder, strerror(errno));
     }
     free(mpi);
     free(absolute);

@@ -27,8 +27,8 @@ static void add_variable(json_t *settings, const char *name, json_t *value) {
 }
 
 json_t *case_settings(const json_t *report) {
-    static const char *const not_settings[] = {"SLURM_", "PBS_", "LOADEDMODULES", "LD_LIBRARY_PATH", "PRTE_",
-                                               "PMIX_",  NULL};
+    static const char *const not_settings[] = {"SLURM_", "PBS_",  "LOADEDMODULES", "LD_LIBRARY_PATH",
+                                               "PRTE_",  "PMIX_", nullptr};
     json_t *settings = json_object(), *item;
     const char *name;
     json_object_foreach (json_object_get(json_object_get(report, "stack"), "environment"), name, item) {
@@ -46,7 +46,7 @@ json_t *case_settings(const json_t *report) {
 }
 
 char *case_deck(const json_t *keys_given) {
-    Text text = {0};
+    Text text = {};
     const char *name;
     const json_t *value;
     text_add(&text, "# A deck for miniscf run.\n");

@@ -18,7 +18,7 @@ static Where where_is(const Deck *deck, int line) {
 }
 
 void deck_init(Deck *deck) {
-    *deck = (Deck){.path = NULL};
+    *deck = (Deck){.path = nullptr};
     for (int i = 0; i < key_count; i++)
         if (keys[i].fallback)
             key_parse(&keys[i], keys[i].fallback, &deck->c, "default");
@@ -36,24 +36,24 @@ static int assign(Deck *deck, char *text, int line) {
     const Where where = where_is(deck, line);
     char *equals = strchr(text, '=');
     if (!equals)
-        return failure_set(BAD_INPUT, NULL, "%s: expected key = value, and got '%.80s'", where.s, text);
+        return failure_set(BAD_INPUT, nullptr, "%s: expected key = value, and got '%.80s'", where.s, text);
     *equals = '\0';
     const char *name = lines_trim(text), *value = unquoted(lines_trim(equals + 1));
     const Key *key = key_find(name);
     if (!key && in_word_list("ranks np", name))
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "%s: %s is no deck key: the launcher sets the ranks, as in mpirun -np 4", where.s,
                            name);
     if (!key)
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "%s: unknown key '%.80s'; the nearest is '%s' (miniscf help keys lists all)",
                            where.s, name, key_nearest(name)->name);
     int *set_at = &deck->lines[key - keys];
     if (line > 0 && *set_at > 0)
-        return failure_set(BAD_INPUT, NULL, "%s: %s is already set on line %d", where.s, key->name, *set_at);
+        return failure_set(BAD_INPUT, nullptr, "%s: %s is already set on line %d", where.s, key->name, *set_at);
 
-    Text full = {0};
-    const char *slash = line > 0 ? strrchr(deck->path, '/') : NULL;
+    Text full = {};
+    const char *slash = line > 0 ? strrchr(deck->path, '/') : nullptr;
     if (key->type == KEY_PATH && slash && value[0] && value[0] != '/')
         text_add(&full, "%.*s/", (int)(slash - deck->path), deck->path);
     text_add(&full, "%s", value);
@@ -94,7 +94,7 @@ int deck_read(Deck *deck, const char *path) {
 }
 
 int deck_assign(Deck *deck, const char *word) {
-    Text copy = {0};
+    Text copy = {};
     text_add(&copy, "%s", word);
     const int status = assign(deck, copy.data, FROM_COMMAND);
     text_free(&copy);
@@ -112,8 +112,8 @@ int deck_fail(const Deck *deck, const char *key, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     const int line = deck->lines[key_find(key) - keys];
-    return failure_set(BAD_INPUT, NULL, "%s%s%s", line > 0 ? where_is(deck, line).s : "", line > 0 ? ": " : "",
-                       message);
+    return failure_set(BAD_INPUT, nullptr, "%s%s%s", line > 0 ? where_is(deck, line).s : "",
+                       line > 0 ? ": " : "", message);
 }
 
 json_t *deck_json(const Deck *deck) {

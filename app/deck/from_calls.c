@@ -7,8 +7,9 @@
 
 static int refuse_without_solve(const Record *record, bool saved) {
     if (saved)
-        return failure_set(BAD_INPUT, NULL, "%s has no saved solve; miniscf report says why", record->folder);
-    return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr, "%s has no saved solve; miniscf report says why",
+                           record->folder);
+    return failure_set(BAD_INPUT, nullptr,
                        "the calls of rank 0 in %s hold no eigensolve or factorisation to repeat",
                        record->folder);
 }
@@ -34,7 +35,7 @@ int deck_take_solve(Deck *deck) {
     if (streq(c->workload, "replay"))
         return 0;
     Record record;
-    Text error = {0};
+    Text error = {};
     RecordedSolve solve;
     if (!record_read(c->calls, &record, &error)) {
         deck_fail(deck, "calls", "%s", error.data);

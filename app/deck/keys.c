@@ -20,9 +20,9 @@ const Key keys[] = {
     {FIELD(n), KEY_INTEGER, "512", "matrix order, unless a file gives it; for halo, the cells along a side", 1,
      10000000},
     {FIELD(block), KEY_INTEGER, "32", "block size of the block-cyclic layout", 1, 65536},
-    {FIELD(grid), KEY_GRID, NULL, "process grid, as PxQ; by default the most nearly square with P <= Q", 1,
+    {FIELD(grid), KEY_GRID, nullptr, "process grid, as PxQ; by default the most nearly square with P <= Q", 1,
      1e7},
-    {FIELD(steps), KEY_INTEGER, NULL,
+    {FIELD(steps), KEY_INTEGER, nullptr,
      "run exactly this many steps or rounds; by default scf stops at convergence, and the others take 3 to "
      "3000",
      0, 1e12},
@@ -49,10 +49,10 @@ const Key keys[] = {
     {FIELD(workspace), KEY_CHOICE, "safe",
      "safe adds a margin to the workspace that the library asks for; queried passes exactly that",
      .choices = "safe queried", .workloads = "scf eigen replay"},
-    {FIELD(lwork), KEY_INTEGER, NULL,
+    {FIELD(lwork), KEY_INTEGER, nullptr,
      "entries of the solver's WORK array on every rank; by default as workspace says", 0, INT_MAX, SOLVES},
-    {FIELD(lrwork), KEY_INTEGER, NULL, "the same for RWORK, which complex solvers have", 0, INT_MAX, SOLVES},
-    {FIELD(liwork), KEY_INTEGER, NULL, "the same for IWORK", 0, INT_MAX, SOLVES},
+    {FIELD(lrwork), KEY_INTEGER, nullptr, "the same for RWORK, which complex solvers have", 0, INT_MAX, SOLVES},
+    {FIELD(liwork), KEY_INTEGER, nullptr, "the same for IWORK", 0, INT_MAX, SOLVES},
     {FIELD(share_work), KEY_SWITCH, "off",
      "give p?syngst and the solver one WORK size, as Siesta does: lwork, or with workspace=queried the larger "
      "query",
@@ -67,15 +67,15 @@ const Key keys[] = {
      "reduce to a standard problem with p?syngst or with the older p?sygst", .choices = "ngst gst", SOLVES},
     {FIELD(triangle), KEY_CHOICE, "lower", "the triangle that the solver reads", .choices = "lower upper",
      SOLVES},
-    {FIELD(vectors), KEY_INTEGER, NULL,
+    {FIELD(vectors), KEY_INTEGER, nullptr,
      "how many of the lowest eigenvectors to ask for; by default all. An scf raises it if the occupations need "
      "more",
      1, 10000000, SOLVES},
-    {FIELD(redistribute), KEY_SWITCH, NULL,
+    {FIELD(redistribute), KEY_SWITCH, nullptr,
      "keep H and S on a 1 x P grid and move them with p?gemr2d for each solve, as Siesta does; by default on "
      "for scf",
      SOLVES},
-    {FIELD(column_block), KEY_INTEGER, NULL,
+    {FIELD(column_block), KEY_INTEGER, nullptr,
      "block size on that 1 x P grid; by default `block`, or less if ranks would go without", 0, 10000000,
      SOLVES},
     {FIELD(regrid), KEY_SWITCH, "off", "make and free a BLACS grid around every solve", SOLVES},
@@ -84,7 +84,7 @@ const Key keys[] = {
     {FIELD(matrix), KEY_PATH, "",
      "H, as a Matrix Market or ELSI .csc file; without one, a problem is generated", EIGEN},
     {FIELD(overlap), KEY_PATH, "", "S, in either format; without one, a matrix is a standard problem", EIGEN},
-    {FIELD(electrons), KEY_INTEGER, NULL,
+    {FIELD(electrons), KEY_INTEGER, nullptr,
      "fill the levels with so many for the band energy; by default as an ELSI file says", 0, 2e7, EIGEN},
     {FIELD(problem), KEY_CHOICE, "generalized", "whether there is an overlap",
      .choices = "generalized standard", EIGEN},
@@ -99,7 +99,7 @@ const Key keys[] = {
     {FIELD(output_every), KEY_INTEGER, "10", "gather the fields on rank 0 after so many steps; 0 for never", 0,
      1e12, .workloads = "halo"},
 
-    {FIELD(operation), KEY_CHOICE, NULL,
+    {FIELD(operation), KEY_CHOICE, nullptr,
      "the call to repeat; by default allreduce for collective and gridinit for setup",
      .choices = COLLECTIVE_OPERATIONS " " SETUP_OPERATIONS, .workloads = "collective setup"},
     {FIELD(min_size), KEY_BYTES, "8", "the smallest message of a rank, which doubles up to max_size", 8, 0x1p30,
@@ -137,13 +137,13 @@ const Key keys[] = {
 };
 
 const int key_count = sizeof keys / sizeof keys[0];
-_Static_assert(sizeof keys / sizeof keys[0] <= MOST_KEYS, "raise MOST_KEYS");
+static_assert(sizeof keys / sizeof keys[0] <= MOST_KEYS, "raise MOST_KEYS");
 
 const Key *key_find(const char *name) {
     for (int i = 0; i < key_count; i++)
         if (strcasecmp(keys[i].name, name) == 0)
             return &keys[i];
-    return NULL;
+    return nullptr;
 }
 
 const Key *key_nearest(const char *name) {
@@ -155,7 +155,7 @@ const Key *key_nearest(const char *name) {
 }
 
 void key_print_help(const Key *key, FILE *out) {
-    Text text = {0};
+    Text text = {};
     text_add(&text, "%s.", key->help);
     text.data[0] = (char)toupper(text.data[0]);
     if (key->choices)

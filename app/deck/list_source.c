@@ -12,10 +12,10 @@ int list_source_from_record(const Record *record, ListSource *source) {
     *source = (ListSource){.recorded = true, .name = "its list of calls"};
     snprintf(source->folder, sizeof source->folder, "%s", record->folder);
     if (json_number_at(record->manifest, "format") < 2)
-        return failure_set(BAD_INPUT, NULL, "%s was written before miniscf kept the list of calls",
+        return failure_set(BAD_INPUT, nullptr, "%s was written before miniscf kept the list of calls",
                            record->folder);
     if (record->rank_count < ranks)
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "%s has the logs of %lld of its %lld ranks: copy the other nodes' files into it",
                            record->folder, (long long)record->rank_count, (long long)ranks);
     FILE *memory = text_stream(&source->text.data, &source->text.length);
@@ -26,9 +26,9 @@ int list_source_from_record(const Record *record, ListSource *source) {
 
 static int read_record(const char *path, ListSource *source) {
     Record record;
-    Text error = {0};
+    Text error = {};
     if (!record_read(path, &record, &error)) {
-        failure_set(BAD_INPUT, NULL, "%s", error.data);
+        failure_set(BAD_INPUT, nullptr, "%s", error.data);
         text_free(&error);
         return 1;
     }

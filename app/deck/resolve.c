@@ -42,7 +42,7 @@ int resolve_case(Deck *deck, int64_t ranks, Resolved *resolved) {
     if (c->matrix[0] && !deck_has(deck, "workload"))
         snprintf(c->workload, CASE_WORD, "eigen");
     const Workload *workload = catalogue_workload(c->workload);
-    Text title = {0};
+    Text title = {};
     text_add(&title, "%s", c->workload);
     const int status = refuse_unread_keys(deck) || resolve_grid(deck, ranks) ||
                        workload->complete(deck, &resolved->geometry, &title);
@@ -61,13 +61,13 @@ int resolve_case(Deck *deck, int64_t ranks, Resolved *resolved) {
 int resolve_index_limits(const Case *c, const Estimate *estimate) {
     if (estimate->longest > INT_MAX)
         return failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             "on a %lldx%lld grid one rank needs an array of %.3g entries, and the libraries' 32-bit indices "
             "end at %d: use more ranks or a smaller size",
             (long long)c->grid.rows, (long long)c->grid.cols, estimate->longest, INT_MAX);
     if (estimate->redistributed > INT_MAX && !c->force)
         return failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             "one rank's part of the matrix is %s, and p?gemr2d counts its bytes in 32 bits, which end below "
             "2 GiB: use more ranks or a smaller n, or force=on to see what the library does",
             text_bytes(estimate->redistributed).s);
@@ -82,7 +82,7 @@ int resolve_memory(const Estimate *estimate, int64_t ranks, double room, const c
     if (resolve_bytes(estimate, ranks) <= room)
         return 0;
     return failure_set(
-        BAD_INPUT, NULL,
+        BAD_INPUT, nullptr,
         "the case needs about %s of memory for %s, and %s has %s: use more nodes or a smaller size",
         text_bytes(resolve_bytes(estimate, ranks)).s, text_count((double)ranks, "rank").s, holder,
         text_bytes(room).s);

@@ -12,13 +12,13 @@ typedef struct {
     double factor;
 } Unit;
 
-static const Unit time_units[] = {{"", 1},     {"ms", 1e-3}, {"s", 1},     {"sec", 1}, {"m", 60},
-                                  {"min", 60}, {"h", 3600},  {"d", 86400}, {NULL, 0}};
+static const Unit time_units[] = {{"", 1},     {"ms", 1e-3}, {"s", 1},     {"sec", 1},  {"m", 60},
+                                  {"min", 60}, {"h", 3600},  {"d", 86400}, {nullptr, 0}};
 /* A bare letter is binary, as in Slurm. */
 static const Unit byte_units[] = {{"", 1},         {"b", 1},        {"k", 0x1p10},   {"kib", 0x1p10},
                                   {"kb", 1e3},     {"m", 0x1p20},   {"mib", 0x1p20}, {"mb", 1e6},
                                   {"g", 0x1p30},   {"gib", 0x1p30}, {"gb", 1e9},     {"t", 0x1p40},
-                                  {"tib", 0x1p40}, {"tb", 1e12},    {NULL, 0}};
+                                  {"tib", 0x1p40}, {"tb", 1e12},    {nullptr, 0}};
 
 static bool parse_with_unit(char *text, const Unit *units, double *value) {
     char *suffix = text + strlen(text);
@@ -42,7 +42,7 @@ static bool parse_clock(char *text, double *value) {
             return false;
         *value = 60 * *value + (double)part;
     }
-    return text == NULL;
+    return text == nullptr;
 }
 
 static bool parse_number(const Key *key, char *text, void *field) {
@@ -128,7 +128,7 @@ static void describe_expected(const Key *key, Text *text) {
 }
 
 int key_parse(const Key *key, const char *text, Case *c, const char *where) {
-    Text scratch = {0};
+    Text scratch = {};
     text_add(&scratch, "%s", text);
     for (char *letter = scratch.data; *letter && key->type != KEY_PATH; letter++)
         *letter = (char)tolower((unsigned char)*letter);
@@ -136,7 +136,7 @@ int key_parse(const Key *key, const char *text, Case *c, const char *where) {
     if (!valid) {
         scratch.length = 0;
         describe_expected(key, &scratch);
-        failure_set(BAD_INPUT, NULL, "%s: %s is '%.200s', and must be %s", where, key->name, text,
+        failure_set(BAD_INPUT, nullptr, "%s: %s is '%.200s', and must be %s", where, key->name, text,
                     scratch.data);
     }
     text_free(&scratch);

@@ -98,7 +98,7 @@ bool call_view_open(const Frame *frame, CallView *view) {
 
 void call_view_close(CallView *view) {
     for (int i = 0; i < view->call.signature->count; i++) {
-        view->operands[i].data = NULL; /* it is the program's */
+        view->operands[i].data = nullptr; /* it is the program's */
         operand_free(&view->operands[i]);
     }
 }

@@ -10,11 +10,11 @@
 #define ROUTINE "MINISCF_WATCH_SAVE"
 #define MPI_FILE "MINISCF_WATCH_MPI"
 
-enum { NUMBER_COUNT = sizeof((WatchConfig *)NULL)->numbers / sizeof(int64_t) };
+enum { NUMBER_COUNT = sizeof((WatchConfig *)nullptr)->numbers / sizeof(int64_t) };
 
 bool config_export(const WatchConfig *config) {
     int64_t numbers[NUMBER_COUNT];
-    Text text = {0};
+    Text text = {};
     memcpy(numbers, &config->numbers, sizeof numbers);
     for (int i = 0; i < NUMBER_COUNT; i++)
         text_add(&text, "%lld ", (long long)numbers[i]);
@@ -45,7 +45,7 @@ bool config_import(WatchConfig *config) {
 /* A script between watch and the program may have added preloads of its own. */
 void config_withdraw(const WatchConfig *config) {
     static const char *const variables[] = {NUMBERS, FOLDER, LIBRARY, MPI_FILE, ROUTINE};
-    const char *now = getenv("LD_PRELOAD"), *at = now ? strstr(now, config->library) : NULL;
+    const char *now = getenv("LD_PRELOAD"), *at = now ? strstr(now, config->library) : nullptr;
     if (at) {
         const char *rest = at + strlen(config->library);
         char *others = text_format("%.*s%s", (int)(at - now), now, rest + (*rest == ':'));
@@ -59,7 +59,7 @@ void config_withdraw(const WatchConfig *config) {
         unsetenv(variables[i]);
 }
 
-_Noreturn void watch_refuse(const char *message) {
+[[noreturn]] void watch_refuse(const char *message) {
     if (stack_rank() != 0)
         sleep(3);
     dprintf(STDERR_FILENO, "miniscf: %s\n", message);

@@ -35,6 +35,6 @@ void config_withdraw(const WatchConfig *config);
 
 /* Ends this rank with status 2. A launcher ends all ranks when one leaves, so the others give rank 0 time to
  * speak first. */
-_Noreturn void watch_refuse(const char *message);
+[[noreturn]] void watch_refuse(const char *message);
 
 #endif

@@ -36,8 +36,7 @@ static const char *caller(void) {
     return interpose_in_library() ? "a library" : "the program";
 }
 
-static void on_program_exit(int status, void *unused) {
-    (void)unused;
+static void on_program_exit(int status, void *) {
     if (getpid() != probe.log->head.pid)
         return;
     probe.log->head.exit.called_exit = true;
@@ -62,7 +61,7 @@ static void on_mpi_error(MPI_Comm *comm, int *code, ...) {
     if (fatal) {
         va_list arguments;
         va_start(arguments, code);
-        fatal(comm, code, va_arg(arguments, const char *), NULL);
+        fatal(comm, code, va_arg(arguments, const char *), nullptr);
         va_end(arguments);
     }
     PMPI_Comm_set_errhandler(*comm, MPI_ERRORS_ARE_FATAL);
@@ -103,7 +102,7 @@ void death_start(double timeout) {
     backtrace_prepare();
     signals_start();
     standstill_start();
-    on_exit(on_program_exit, NULL);
+    on_exit(on_program_exit, nullptr);
     if (PMPI_Comm_create_errhandler(on_mpi_error, &noting_handler) != MPI_SUCCESS)
         return;
     replace_fatal_handler(MPI_COMM_WORLD);

@@ -13,7 +13,7 @@ static char *path_of(const char *name, bool draft) {
 
 FILE *draft_open(const char *name) {
     char *path = path_of(name, true);
-    FILE *file = session.rank == 0 ? fopen(path, "we") : NULL;
+    FILE *file = session.rank == 0 ? fopen(path, "we") : nullptr;
     free(path);
     return file;
 }

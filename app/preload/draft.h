@@ -3,7 +3,6 @@
 #ifndef MINISCF_DRAFT_H
 #define MINISCF_DRAFT_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Rank 0 alone writes. Elsewhere this gives NULL, and the others do nothing. */

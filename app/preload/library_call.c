@@ -80,7 +80,7 @@ void library_call_after(Frame *frame) {
         verify_routine_after(frame);
         save_inputs_after();
     }
-    steps_switch(NULL);
+    steps_switch(nullptr);
     if (role == ROLE_EIGENSOLVE)
         steps_solved(MARK_EIGEN, ++head->solves.eigensolves);
     else if (is_solve(role))

@@ -32,7 +32,7 @@ static void discard_record(void) {
 static void refuse_other_mpi(void) {
     char *file = stack_mpi_file();
     if (!streq(file, config.mpi)) {
-        Pairs theirs = {0};
+        Pairs theirs = {};
         stack_describe_mpi(&theirs);
         discard_record();
         watch_refuse(
@@ -103,12 +103,12 @@ __attribute__((constructor)) static void before_main(void) {
 
 static bool holds_journal(void) {
     DIR *directory = opendir(config.folder);
-    const struct dirent *entry = NULL;
+    const struct dirent *entry = nullptr;
     while (directory && (entry = readdir(directory)) && journal_file_kind(entry->d_name) == JOURNAL_FILES)
         continue;
     if (directory)
         closedir(directory);
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 /* A script may have left the work to a child, whose journal is then there. */

@@ -14,12 +14,12 @@ static MPI_Comm elpa_lines[2];
 static const Word *words_of(const Operands *call, const char *name) {
     const Signature *signature = &call->frame->tracked->signature;
     const int at = signature_find(signature, name);
-    return at < 0 ? NULL : call->frame->words + signature->words[at];
+    return at < 0 ? nullptr : call->frame->words + signature->words[at];
 }
 
 void *operand(const Operands *call, const char *name) {
     const Word *words = words_of(call, name);
-    return words ? *words : NULL;
+    return words ? *words : nullptr;
 }
 
 int operand_integer(const Operands *call, const char *name, int otherwise) {

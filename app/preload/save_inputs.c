@@ -55,7 +55,7 @@ static bool write_draft(const char *name, const Operand *a) {
 
 static void write_inputs(void) {
     SolveLog *log = &probe.log->head.solves;
-    char *names[MOST_ARGUMENTS + 1] = {NULL};
+    char *names[MOST_ARGUMENTS + 1] = {nullptr};
     bool whole = true;
     int64_t matrices = 0;
     steps_switch("save");
@@ -82,7 +82,7 @@ static void copy_inputs(void) {
     for (int i = 0; i < view.call.signature->count; i++) {
         Operand *a = &view.operands[i];
         if (!is_input(i)) {
-            a->data = NULL;
+            a->data = nullptr;
             continue;
         }
         /* The array may end with the part's last entry. */

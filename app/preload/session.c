@@ -42,8 +42,8 @@ void session_prepare(const WatchConfig *config) {
  * were at first. */
 static void keep_stack(bool at_end) {
     static Pairs kept;
-    Pairs stack = {0};
-    Text mixed = {0};
+    Pairs stack = {};
+    Text mixed = {};
     stack_describe(&stack);
     pairs_set(&stack, "", "program", "%s", program_invocation_short_name);
     if (stack_mixes_mpi(&mixed))
@@ -54,7 +54,7 @@ static void keep_stack(bool at_end) {
         const char *before = pairs_get(&kept, pair->name);
         if ((before && streq(before, pair->value)) || (at_end && starts_with(pair->name, "environment/")))
             continue;
-        Text stored = {0};
+        Text stored = {};
         text_add(&stored, "%s%c%s%c", pair->name, 0, pair->value, 0);
         call_log_keep_stack(stored.data, stored.length);
         text_free(&stored);

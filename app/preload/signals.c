@@ -47,7 +47,7 @@ static void withdraw_crash(void) {
 
 /* The signal comes again once the handler has returned, so a core file shows the faulting instruction. */
 static void die_by(int number, siginfo_t *info) {
-    system_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    system_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
     if (syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
         raise(number);
 }
@@ -78,7 +78,7 @@ static int install(int number, const struct sigaction *wish) {
         ours.sa_flags = (int)((unsigned)wish->sa_flags & ~SA_RESETHAND) | SA_SIGINFO | SA_ONSTACK;
     }
     wishes[number] = *wish;
-    return system_sigaction(number, &ours, NULL);
+    return system_sigaction(number, &ours, nullptr);
 }
 
 INTERPOSER int sigaction(int number, const struct sigaction *restrict action, struct sigaction *restrict old) {
@@ -107,12 +107,12 @@ INTERPOSER sighandler_t signal(int number, sighandler_t handler) {
 /* A stack overflow leaves no room for a handler. */
 static void provide_spare_stack(void) {
     stack_t current;
-    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+    if (sigaltstack(nullptr, &current) != 0 || !(current.ss_flags & SS_DISABLE))
         return;
     void *stack =
-        mmap(NULL, SPARE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+        mmap(nullptr, SPARE_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (stack != MAP_FAILED)
-        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SPARE_STACK}, NULL);
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = SPARE_STACK}, nullptr);
 }
 
 void signals_start(void) {
@@ -120,7 +120,7 @@ void signals_start(void) {
     provide_spare_stack();
     for (size_t i = 0; i < sizeof fatal / sizeof fatal[0]; i++) {
         struct sigaction wish;
-        guarded[fatal[i]] = system_sigaction(fatal[i], NULL, &wish) == 0 && install(fatal[i], &wish) == 0;
+        guarded[fatal[i]] = system_sigaction(fatal[i], nullptr, &wish) == 0 && install(fatal[i], &wish) == 0;
     }
 }
 

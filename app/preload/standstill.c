@@ -37,9 +37,8 @@ static void resume_system_call(ucontext_t *context) {
 #endif
 }
 
-static void on_request(int number, siginfo_t *info, void *context) {
+static void on_request(int, siginfo_t *, void *context) {
     const int saved_errno = errno;
-    (void)number, (void)info;
     backtrace_keep(true);
     resume_system_call(context);
     answered = true;
@@ -57,8 +56,8 @@ static long system_call_now(void) {
 static void request_backtrace(void) {
     const struct sigaction ours = {.sa_sigaction = on_request, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct sigaction before;
-    if (sigaction(BACKTRACE_SIGNAL, NULL, &before) != 0 || before.sa_handler != SIG_DFL ||
-        sigaction(BACKTRACE_SIGNAL, &ours, NULL) != 0)
+    if (sigaction(BACKTRACE_SIGNAL, nullptr, &before) != 0 || before.sa_handler != SIG_DFL ||
+        sigaction(BACKTRACE_SIGNAL, &ours, nullptr) != 0)
         return;
     answered = false;
     blocked_in = system_call_now();
@@ -66,7 +65,7 @@ static void request_backtrace(void) {
     for (int look = 0; look < 50 && !answered; look++)
         usleep(1000);
     if (answered)
-        sigaction(BACKTRACE_SIGNAL, &before, NULL);
+        sigaction(BACKTRACE_SIGNAL, &before, nullptr);
 }
 
 void standstill_tick(double timeout) {

@@ -16,12 +16,12 @@ void verify_before(const Operands *call) {
     steps_switch("verify");
     if (call->b.n)
         overlap = overlap_probe(&call->b, call->triangle);
-    input =
-        eigen_probe(&call->a, call->triangle, call->b.n ? &overlap : NULL, probe.log->head.solves.eigensolves);
+    input = eigen_probe(&call->a, call->triangle, call->b.n ? &overlap : nullptr,
+                        probe.log->head.solves.eigensolves);
 }
 
 static EigenAnswer answer_of(const Operands *call, int count) {
-    const bool takes_subset = operand(call, "range") != NULL;
+    const bool takes_subset = operand(call, "range") != nullptr;
     const char range = operand_letter(call, "range", 'A');
     return (EigenAnswer){.vectors = &call->z,
                          .values = operand(call, "w"),
@@ -35,7 +35,7 @@ static EigenAnswer answer_of(const Operands *call, int count) {
                          .below = range == 'V' ? operand_real(call, "vu", 0) : 0,
                          .slack = takes_subset ? SUBSET_SLACK : 1,
                          .unscaled = call->is_elpa,
-                         .bisects = operand(call, "abstol") != NULL,
+                         .bisects = operand(call, "abstol") != nullptr,
                          .abstol = operand_real(call, "abstol", 0),
                          .orfac = operand_real(call, "orfac", -1)};
 }
@@ -62,7 +62,7 @@ static void judge(const Operands *call, int count) {
     }
     const EigenAnswer answer = answer_of(call, count);
     const EigenVerdict verdict =
-        check_eigenpairs(&input, overlap.n ? &overlap : NULL, overlap.n ? &factor : NULL, &answer);
+        check_eigenpairs(&input, overlap.n ? &overlap : nullptr, overlap.n ? &factor : nullptr, &answer);
     /* pdsyevd leaves the eigenvalues of a one-block matrix on its owner alone. */
     const Grid *grid = &call->a.layout.grid;
     const bool has_values = call->a.n > call->a.layout.block || grid->row + grid->col == 0;

@@ -41,5 +41,5 @@ void verify_routine_after(const Frame *frame) {
     probe.log->head.solves.verified_routines += !failed && !prover.unproved;
     call_view_close(&view);
     proof_free(&prover);
-    prover = (Prover){0};
+    prover = (Prover){};
 }

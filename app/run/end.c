@@ -52,7 +52,7 @@ static Conclusion conclude(Record *record, const Job *job, double seconds) {
     json_decref(report);
     end.printed = end.status == 1 || job->stopped == STOP_SIGNAL;
     json_object_set_new(record->manifest, RECORD_JOURNALS_KEPT, json_boolean(!end.printed));
-    Text error = {0};
+    Text error = {};
     end.saved = record_save(record, &error);
     if (end.printed)
         print_report(record);
@@ -105,7 +105,7 @@ int run_end(Run *run, Job *job, double seconds) {
     if (!job || failure_is(BAD_INPUT))
         return end_refused(run, job);
     record_gather(&run->record);
-    Conclusion end = run->rank == 0 ? conclude(&run->record, job, seconds) : (Conclusion){0};
+    Conclusion end = run->rank == 0 ? conclude(&run->record, job, seconds) : (Conclusion){};
     MUST(MPI_Bcast(&end, 3, MPI_INT, 0, MPI_COMM_WORLD));
     if (end.printed) {
         exit_finish(end.status);

@@ -43,7 +43,7 @@ json_t *outcome_json(const Job *job, double seconds) {
     static const char *const reasons[] = {
         [STOP_TIME] = "time_limit", [STOP_SIGNAL] = "signal", [STOP_MEMORY] = "memory_limit"};
     json_t *differ = json_pack("{s:I, s:o*}", "across_ranks", (json_int_t)job->ranks_differ, "across_steps",
-                               job->steps_repeat && job->step > 1 ? json_integer(job->steps_differ) : NULL);
+                               job->steps_repeat && job->step > 1 ? json_integer(job->steps_differ) : nullptr);
     json_t *outcome = json_pack("{s:b, s:f, s:o, s:o, s:s*, s:o}", "finished", true, "seconds", seconds,
                                 "result", result_json(job), "summary", text_json(job->summary), "stopped_by",
                                 reasons[job->stopped], "digests_differ", differ);
@@ -56,7 +56,7 @@ json_t *outcome_json(const Job *job, double seconds) {
 }
 
 json_t *outcome_private(void) {
-    char *directory = getcwd(NULL, 0);
+    char *directory = getcwd(nullptr, 0);
     const char *user = getenv("USER"),
                *account = getenv("SLURM_JOB_ACCOUNT") ? getenv("SLURM_JOB_ACCOUNT") : getenv("PBS_ACCOUNT");
     json_t *names = json_pack("{s:o, s:o, s:o}", "directory", text_json(directory ? directory : "."), "user",

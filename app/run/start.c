@@ -43,7 +43,7 @@ static int refuse_beyond_memory(const Estimate *estimate) {
 }
 
 static json_t *describe_stack(void) {
-    Pairs stack = {0};
+    Pairs stack = {};
     stack_describe(&stack);
     json_t *json = stack_json(&stack);
     pairs_free(&stack);
@@ -62,11 +62,12 @@ static int create_record(void) {
                   text_json(run.resolved.title), "ranks", run.ranks, "deck", deck_json(&deck), "given",
                   deck_given_json(&deck), "build", stack_build(), "stack", describe_stack());
     json_object_set_new(manifest, "private", outcome_private());
-    Text error = {0};
+    Text error = {};
     if (!record_create(command.folder, manifest, &run.record, &error))
         return command_fail_with(&error);
     if (snprintf(run.shared.folder, CASE_PATH, "%s", run.record.folder) >= CASE_PATH)
-        return failure_set(BAD_INPUT, NULL, "the output folder's path must be under %d characters", CASE_PATH);
+        return failure_set(BAD_INPUT, nullptr, "the output folder's path must be under %d characters",
+                           CASE_PATH);
     run.shared.run_id = run.record.run_id;
     run.shared.c = deck.c;
     run.shared.estimate = run.resolved.estimate;
@@ -89,7 +90,7 @@ static void open_journal(void) {
 static bool join_record(void) {
     for (int look = 0; look < 40 && !folder_has(command.folder, RECORD_MANIFEST); look++)
         usleep(25000);
-    Text ignored = {0};
+    Text ignored = {};
     json_t *manifest = record_read_json(command.folder, RECORD_MANIFEST, &ignored);
     run.shared.run_id = json_integer_value(json_object_get(manifest, "id"));
     snprintf(run.shared.folder, CASE_PATH, "%s", command.folder);
@@ -112,7 +113,7 @@ static void open_journal_unaided(void) {
 static double read_command(int count, char **words) {
     Deck deck;
     command.typed = outcome_command("run", count, words);
-    command_options(&count, words, (Option[]){{"-o", &command.folder, NULL}, {0}});
+    command_options(&count, words, (Option[]){{"-o", &command.folder, nullptr}, {0}});
     command.refusal = failure;
     command.count = count;
     command.words = words;
@@ -140,7 +141,7 @@ static void initialise_mpi(double hang_timeout) {
         phase_fatal("crash", "the watchdog's thread could not start: %s", strerror(error));
     ledger_take(LEDGER_BEFORE_INIT);
     phase_begin("mpi_init");
-    MUST(MPI_Init(NULL, NULL));
+    MUST(MPI_Init(nullptr, nullptr));
     phase_end();
     interpose_list(LIST_NOTHING);
     watchdog_limit_phases(HUGE_VAL);
@@ -155,10 +156,10 @@ static void announce(void) {
     open_journal();
     printf("%s\nrecord: %s\n", run.resolved.title, run.shared.folder);
     fflush(stdout);
-    Text which = {0};
+    Text which = {};
     run.shared.mixed_mpi = stack_mixes_mpi(&which);
     if (run.shared.mixed_mpi)
-        failure_set("mixed-mpi", NULL, "Two MPI libraries are loaded, so nothing was run: %s", which.data);
+        failure_set("mixed-mpi", nullptr, "Two MPI libraries are loaded, so nothing was run: %s", which.data);
     text_free(&which);
 }
 
@@ -187,6 +188,6 @@ Run *run_start(int count, char **words) {
     if (run.rank != 0 && !run.shared.refused)
         open_journal();
     json_decref(command.typed);
-    command.typed = NULL;
+    command.typed = nullptr;
     return &run;
 }

@@ -16,8 +16,7 @@
 static const Job *supervised;
 
 /* BLACS does not look at MPI's return codes, and its communicators inherit this handler. */
-static void on_mpi_error(MPI_Comm *comm, int *code, ...) {
-    (void)comm;
+static void on_mpi_error(MPI_Comm *, int *code, ...) {
     const RankLog *log = probe.log;
     const bool known = log->head.call >= 0 && log->head.call < log->head.call_count;
     failure_check_mpi(*code, known ? log->calls[log->head.call].name : "an MPI call");
@@ -55,7 +54,7 @@ static void print_progress(const char *line) {
 }
 
 static void take_steady_ledger(void) {
-    probe.at_steady_state = NULL;
+    probe.at_steady_state = nullptr;
     ledger_take(LEDGER_STEADY);
 }
 
@@ -111,7 +110,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
     interpose_list(LIST_NOTHING);
     phase_unwind(0);
     head->work_seconds = phase_clock() - job->started;
-    probe.at_steady_state = NULL;
+    probe.at_steady_state = nullptr;
     timeline_finish();
     head->share = job->share;
     stack_read_schedule(&head->cpu_seconds, &head->queue_seconds);
@@ -122,7 +121,7 @@ double supervise_workload(Job *job, const Estimate *estimate) {
 
 json_t *supervise_survey(const Job *job) {
     if (!probe.on)
-        return NULL;
+        return nullptr;
     RankHead *head = &probe.log->head;
     const int64_t peak = head->peak_bytes;
     phase_begin("survey");

@@ -37,7 +37,7 @@ static int launcher_words(const Launch *launch, wordexp_t *words) {
         const char *mark;
         int64_t value;
     } marks[] = {{"{ranks}", launch->ranks}, {"{ppn}", ppn}, {"{nodes}", (launch->ranks + ppn - 1) / ppn}};
-    Text line = {0};
+    Text line = {};
     text_add(&line, " ");
     for (const char *c = launch->launcher; *c;) {
         size_t i = 0;
@@ -51,7 +51,7 @@ static int launcher_words(const Launch *launch, wordexp_t *words) {
     }
     const int error = wordexp(line.data, words, WRDE_NOCMD);
     text_free(&line);
-    return error && failure_set(BAD_INPUT, NULL,
+    return error && failure_set(BAD_INPUT, nullptr,
                                 "cannot split the launcher '%.200s' into words: it may hold {ranks}, {nodes}, "
                                 "{ppn} and quotes, but no other "
                                 "braces or shell syntax",
@@ -60,7 +60,7 @@ static int launcher_words(const Launch *launch, wordexp_t *words) {
 
 char *launch_find(const char *program) {
     char *paths = text_format("%s", strchr(program, '/') || !getenv("PATH") ? "" : getenv("PATH")),
-         *rest = paths, *found = NULL;
+         *rest = paths, *found = nullptr;
     for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
         char *path = text_format("%s%s%s", folder, folder[0] ? "/" : "", program);
         struct stat status;
@@ -75,7 +75,7 @@ char *launch_find(const char *program) {
 
 static bool runnable(const char *program) {
     char *path = launch_find(program);
-    const bool found = path != NULL;
+    const bool found = path != nullptr;
     free(path);
     return found;
 }
@@ -84,16 +84,17 @@ int launch_check(const Launch *launch) {
     const bool places = strstr(launch->launcher, "{ppn}") || strstr(launch->launcher, "{nodes}");
     if (launch->ppn && !places)
         return failure_set(
-            BAD_INPUT, NULL,
+            BAD_INPUT, nullptr,
             "ppn needs a --launcher with {ppn} or {nodes}, such as 'srun -N {nodes} -n {ranks}'");
     if (launch->ranks > 1 && !places && !strstr(launch->launcher, "{ranks}"))
-        return failure_set(BAD_INPUT, NULL, "the launcher '%.200s' lacks {ranks}", launch->launcher);
+        return failure_set(BAD_INPUT, nullptr, "the launcher '%.200s' lacks {ranks}", launch->launcher);
     wordexp_t words;
     TRY(launcher_words(launch, &words));
     if (words.we_wordc > 0 && !runnable(words.we_wordv[0]))
-        failure_set(BAD_INPUT, NULL, "the launcher %.200s was not found: give --launcher", words.we_wordv[0]);
+        failure_set(BAD_INPUT, nullptr, "the launcher %.200s was not found: give --launcher",
+                    words.we_wordv[0]);
     if (launch->program && !runnable(launch->program))
-        failure_set(BAD_INPUT, NULL, "the build %.200s is not a program", launch->program);
+        failure_set(BAD_INPUT, nullptr, "the build %.200s is not a program", launch->program);
     wordfree(&words);
     return failure.id[0] != '\0';
 }
@@ -109,7 +110,7 @@ static json_t *command_of(const Launch *launch, const char *folder) {
         json_array_append_new(command, json_string_nocheck(words.we_wordv[i]));
     wordfree(&words);
     json_array_append_new(command, json_string("env"));
-    Text expected = {0};
+    Text expected = {};
     text_add(&expected, "MINISCF_EXPECT=");
     const char *name;
     for (int setting = 0; setting < 2; setting++)
@@ -124,7 +125,7 @@ static json_t *command_of(const Launch *launch, const char *folder) {
                 _exit(127);
         }
     const char *const rest[] = {expected.data,
-                                launch->program ? launch->program : realpath("/proc/self/exe", NULL), "run",
+                                launch->program ? launch->program : realpath("/proc/self/exe", nullptr), "run",
                                 "-o", folder};
     for (size_t i = 0; i < sizeof rest / sizeof rest[0]; i++)
         json_array_append_new(command, json_string_nocheck(rest[i]));
@@ -132,7 +133,7 @@ static json_t *command_of(const Launch *launch, const char *folder) {
     return command;
 }
 
-static _Noreturn void become_launcher(const Launch *launch, const char *folder) {
+[[noreturn]] static void become_launcher(const Launch *launch, const char *folder) {
     const int log = open(text_format("%s.log", folder), O_WRONLY | O_CREAT | O_TRUNC, 0666),
               nothing = open("/dev/null", O_RDONLY);
     setpgid(0, 0);
@@ -153,8 +154,8 @@ static _Noreturn void become_launcher(const Launch *launch, const char *folder) 
 
 static json_t *report_in(const char *folder) {
     Record record;
-    Text ignored = {0};
-    json_t *report = NULL;
+    Text ignored = {};
+    json_t *report = nullptr;
     if (record_read(folder, &record, &ignored)) {
         report = report_build(&record);
         record_free(&record);
@@ -172,14 +173,14 @@ static bool still_running(const char *folder) {
 
 json_t *launch_run(const Launch *launch, const char *folder) {
     enum { KILL_AFTER = 25 };
-    fflush(NULL);
+    fflush(nullptr);
     const pid_t child = fork();
     if (child == 0)
         become_launcher(launch, folder);
     /* A hang within the run is the watchdog's to end. This one is for a launcher that never starts it, or never
      * ends. */
     double next_look = phase_clock() + launch->patience, ended = 0;
-    while (child > 0 && waitpid(child, NULL, WNOHANG) == 0) {
+    while (child > 0 && waitpid(child, nullptr, WNOHANG) == 0) {
         usleep(10000);
         const double now = phase_clock();
         const bool due = launch->patience > 0 && now > next_look;
@@ -196,13 +197,13 @@ json_t *launch_run(const Launch *launch, const char *folder) {
     if (!streq(json_text_at(report, "status"), "incomplete") || json_object_get(report, "stopped_by"))
         return report;
     json_decref(report);
-    return NULL;
+    return nullptr;
 }
 
 /* The launcher's rules of dashes are left out. */
 json_t *launch_output(const char *folder) {
     char log[1024];
-    Text words = {0};
+    Text words = {};
     for (char *rest = stack_read_file(folder, ".log", log, sizeof log), *word;
          words.length < 240 && (word = strsep(&rest, " \t\r\n"));)
         if (word[strspn(word, "-=")])
@@ -213,10 +214,10 @@ json_t *launch_output(const char *folder) {
 }
 
 bool launch_script(const char *script, const char *first, const char *second) {
-    char *const words[] = {"sh", "-ec", (char *)script, "miniscf", (char *)first, (char *)second, NULL};
+    char *const words[] = {"sh", "-ec", (char *)script, "miniscf", (char *)first, (char *)second, nullptr};
     pid_t child;
     int status;
     fflush(stdout);
-    return posix_spawnp(&child, "sh", NULL, NULL, words, environ) == 0 && waitpid(child, &status, 0) == child &&
-           status == 0;
+    return posix_spawnp(&child, "sh", nullptr, nullptr, words, environ) == 0 &&
+           waitpid(child, &status, 0) == child && status == 0;
 }

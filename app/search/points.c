@@ -32,18 +32,19 @@ static int check_axis(const json_t *axes, const char *name, const json_t *values
     const json_t *item, *other;
     JSON_EACH (axes, item) {
         if (streq(json_text_at(item, "name"), name))
-            return failure_set(BAD_INPUT, NULL, "%.80s is given twice", name);
+            return failure_set(BAD_INPUT, nullptr, "%.80s is given twice", name);
     }
     if (starts_with(name, "env.") && (!name[4] || name[4 + strspn(name + 4, VARIABLE_CHARACTERS)]))
-        return failure_set(BAD_INPUT, NULL, "'%.80s' is not the name of a variable", name + 4);
+        return failure_set(BAD_INPUT, nullptr, "'%.80s' is not the name of a variable", name + 4);
     JSON_EACH (values, item) {
         if (starts_with(name, "env.") && stack_is_secret(name, json_string_value(item)))
-            return failure_set(BAD_INPUT, NULL,
+            return failure_set(BAD_INPUT, nullptr,
                                "%.80s looks like a secret, and a sweep stores its values: export it instead",
                                name);
         JSON_EACH (values, other) {
             if (other_index < item_index && json_equal(item, other))
-                return failure_set(BAD_INPUT, NULL, "%.80s lists '%.80s' twice", name, json_string_value(item));
+                return failure_set(BAD_INPUT, nullptr, "%.80s lists '%.80s' twice", name,
+                                   json_string_value(item));
         }
     }
     return 0;
@@ -55,7 +56,7 @@ static int read_axes(int count, char **words, json_t *axes, json_t *fixed) {
     for (int i = 0; i < count && !failure.id[0]; i++) {
         json_t *valid = json_string(words[i]);
         if (!valid)
-            failure_set(BAD_INPUT, NULL, "word %d of the sweep is not UTF-8", i + 1);
+            failure_set(BAD_INPUT, nullptr, "word %d of the sweep is not UTF-8", i + 1);
         else if (!command_is_assignment(words[i]))
             json_array_append(fixed, valid);
         json_decref(valid);
@@ -131,7 +132,7 @@ static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
     int status = read_words(list, &deck);
     if (!status && first_ranks > 0) {
         if (deck.c.geometry[0] || deck.c.matrix[0])
-            return failure_set(BAD_INPUT, NULL, "--weak needs a generated case, whose n it can choose");
+            return failure_set(BAD_INPUT, nullptr, "--weak needs a generated case, whose n it can choose");
         json_array_append_new(
             list,
             json_sprintf("n=%.0f", (double)deck.c.n * sqrt(json_number_at(point, "ranks") / first_ranks)));
@@ -143,7 +144,7 @@ static int resolve_point(json_t *point, double first_ranks, json_t *manifest) {
     json_object_set_new(point, "deck", deck_json(&deck));
     if (!json_object_get(manifest, "title")) {
         *strrchr(resolved.title, ',') = '\0'; /* the grid differs from point to point */
-        Text title = {0};
+        Text title = {};
         const json_t *axis;
         text_add(&title, "%s", resolved.title);
         JSON_EACH (json_object_get(manifest, "axes"), axis) {
@@ -162,7 +163,7 @@ static int add_point(size_t index, size_t stride, const json_t *fixed, const cha
     json_t *point = json_pack("{s:{}, s:o, s:{}, s:o}", "at", "words", json_deep_copy(fixed), "environment",
                               "launcher", text_json(launcher));
     json_array_append_new(json_object_get(manifest, "points"), point);
-    Text label = {0};
+    Text label = {};
     const json_t *axis;
     JSON_EACH (json_object_get(manifest, "axes"), axis) {
         const char *name = json_text_at(axis, "name");
@@ -188,7 +189,7 @@ int points_build(int count, char **words, const char *launcher, bool weak, json_
         total *= (double)json_array_size(json_object_get(axis, "values"));
     }
     if (total * json_number_at(manifest, "repeat") > SWEEP_MOST_LAUNCHES)
-        status = failure_set(BAD_INPUT, NULL, "the sweep has %.0f launches, and the most is %d",
+        status = failure_set(BAD_INPUT, nullptr, "the sweep has %.0f launches, and the most is %d",
                              total * json_number_at(manifest, "repeat"), SWEEP_MOST_LAUNCHES);
     for (size_t i = 0; !status && i < (size_t)total; i++)
         status = add_point(i, (size_t)total, fixed, launcher, manifest) ||

@@ -22,7 +22,7 @@ typedef struct {
 } Search;
 
 static json_t *describe(const json_t *candidate) {
-    Text text = {0};
+    Text text = {};
     const char *name;
     const json_t *value;
     text_add(&text, "%s", text_count(json_number_at(candidate, "ranks"), "rank").s);
@@ -79,7 +79,7 @@ static bool launch_once(Search *s, const json_t *candidate, const Launch *launch
     const bool shows = shows_finding(s->task->finding, report),
                passes = streq(json_text_at(report, "status"), "ok");
     print_trial(s, candidate, shows ? "shows" : passes ? "passes" : report ? "other" : "lost");
-    s->recorded += report != NULL;
+    s->recorded += report != nullptr;
     if (shows) {
         free(s->record);
         s->record = text_format("%s", folder);
@@ -101,7 +101,7 @@ static bool attempt(Search *s, const json_t *candidate, int64_t tries) {
         json_array_append_new(words, json_sprintf("%s=%s", name, json_string_value(value)));
     const double ranks = json_number_at(candidate, "ranks");
     const Launch launch = {s->task->launcher,
-                           NULL,
+                           nullptr,
                            (int64_t)ranks,
                            (int64_t)ceil(ranks / json_number_at(candidate, "nodes")),
                            json_object_get(candidate, "settings"),
@@ -273,7 +273,7 @@ static void shrink_all(Search *s) {
 
 json_t *shrink_search(const ShrinkTask *task, bool *started) {
     Search s = {task, original_case(task), json_object(), json_object(), .tries = 1};
-    json_t *outcome = NULL;
+    json_t *outcome = nullptr;
     if (attempt(&s, s.best, FLAKY_TRIES)) {
         /* A fault that does not show every time gets several tries at each case. */
         s.tries = s.trials > 1 || !attempt(&s, s.best, 1) ? FLAKY_TRIES : 1;

@@ -12,5 +12,5 @@ const Workload *catalogue_workload(const char *name) {
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++)
         if (streq(rows[i].name, name))
             return rows[i].workload;
-    return NULL;
+    return nullptr;
 }

@@ -19,7 +19,7 @@ const Solver *catalogue_solver(const char *name) {
     for (size_t i = 0; i < sizeof solvers / sizeof(const Solver *); i++)
         if (streq(solvers[i]->name, name))
             return solvers[i];
-    return NULL;
+    return nullptr;
 }
 
 Job catalogue_job(const Case *c) {
@@ -28,7 +28,7 @@ Job catalogue_job(const Case *c) {
                .load = matrix_file_load,
                .blame = diagonalise_blame,
                .band_energy = density_band_energy,
-               .density_method = streq(c->solver, "warm") ? &scf_warm_method : NULL};
+               .density_method = streq(c->solver, "warm") ? &scf_warm_method : nullptr};
     for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
         if (streq(methods[i]->name, c->solver))
             job.method = methods[i];

@@ -285,7 +285,7 @@ int collective_run(Job *job) {
         status = collective_round(job, &k);
     } while (!status && job_step(job, false, "%lld sizes verified", (long long)job->table.rows));
     if (status)
-        job->table.name = NULL;
+        job->table.name = nullptr;
     else
         collective_conclude(job);
     own_free(k.receive);
@@ -310,8 +310,7 @@ static Estimate collective_estimate(const Job *job) {
                       .longest = fmax(send, receive)};
 }
 
-static int collective_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int collective_complete(Deck *deck, Geometry *, Text *title) {
     Case *c = &deck->c;
     TRY(complete_operation(deck, "allreduce", COLLECTIVE_OPERATIONS, title));
     if (c->min_size > c->max_size && !deck_has(deck, "max_size"))

@@ -27,7 +27,7 @@ static int eigen_input(const Job *job, Eigen *e) {
         TRY(job->load(c->matrix, &e->home, (int)c->n, &e->h));
         TRY(generalized && job->load(c->overlap, &e->home, (int)c->n, &e->s));
     } else {
-        e->spectrum = (Spectrum){c->spectrum, (int)c->n, generalized ? c->condition : 0, c->seed, NULL};
+        e->spectrum = (Spectrum){c->spectrum, (int)c->n, generalized ? c->condition : 0, c->seed, nullptr};
         spectrum_prepare(&e->spectrum, &e->home.grid);
         e->h = spectrum_matrix(&e->spectrum, &e->home, false);
         if (generalized)
@@ -52,7 +52,7 @@ static int check_known_values(Eigen *e) {
 }
 
 static int eigen_step(Job *job, Eigen *e) {
-    const Matrix *s = e->s.data ? &e->s : NULL;
+    const Matrix *s = e->s.data ? &e->s : nullptr;
     phase_begin("solve");
     Matrix h = matrix_copy(&e->h);
     TRY(diagonalise(&e->diagonaliser, &h, s, &e->pairs));
@@ -77,8 +77,8 @@ static void eigen_conclude(Job *job, Eigen *e) {
     job_report_diagonaliser(job, &e->diagonaliser);
     if (e->spectrum.sums)
         job_result(job, (Result){"eigenvalue_error", RESULT_REAL, e->value_error});
-    job->table = (Table){"eigenvalues", NULL, 1, e->pairs.count, e->pairs.values};
-    e->pairs.values = NULL;
+    job->table = (Table){"eigenvalues", nullptr, 1, e->pairs.count, e->pairs.values};
+    e->pairs.values = nullptr;
 }
 
 int eigen_run(Job *job) {
@@ -140,8 +140,7 @@ static int complete_from_files(Deck *deck) {
     return 0;
 }
 
-static int eigen_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int eigen_complete(Deck *deck, Geometry *, Text *title) {
     const Case *c = &deck->c;
     if (c->overlap[0] && !c->matrix[0])
         return deck_fail(deck, "overlap", "an overlap needs a matrix to go with it");

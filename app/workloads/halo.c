@@ -28,13 +28,14 @@ static int halo_step(const Job *job, Weather *w, WeatherError *error) {
     *error = weather_error(w);
     const double allowed = 1e-11 + 1e-14 * (double)w->step;
     if (!(error->largest <= allowed))
-        failure_set(WRONG_RESULT, NULL, "a cell is %.3g from the exact solution, where rounding explains %.2g",
-                    error->largest, allowed);
+        failure_set(WRONG_RESULT, nullptr,
+                    "a cell is %.3g from the exact solution, where rounding explains %.2g", error->largest,
+                    allowed);
     share_sum(&error->mass, 1);
     share_max(&error->largest, 1);
     error->mass = error->mass / (double)(w->planes * w->patch.n * w->patch.n) - 1;
     if (error->largest <= allowed && !(fabs(error->mass) <= allowed))
-        failure_set(WRONG_RESULT, NULL, "the total mass has changed by %.3g of itself", error->mass);
+        failure_set(WRONG_RESULT, nullptr, "the total mass has changed by %.3g of itself", error->mass);
     phase_end();
     if (job->c->output_every && w->step % job->c->output_every == 0)
         halo_output(job, w);
@@ -78,8 +79,7 @@ static Estimate halo_estimate(const Job *job) {
                       .longest_phase = 1 + 1e-5 * (bytes + output)};
 }
 
-static int halo_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int halo_complete(Deck *deck, Geometry *, Text *title) {
     const Case *c = &deck->c;
     const int64_t parts = c->grid.rows > c->grid.cols ? c->grid.rows : c->grid.cols;
     if (c->n / parts < PATCH_LEAST_SIDE)

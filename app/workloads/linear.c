@@ -84,8 +84,7 @@ static Estimate linear_estimate(const Job *job) {
     return estimate;
 }
 
-static int linear_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int linear_complete(Deck *deck, Geometry *, Text *title) {
     Case *c = &deck->c;
     if (!deck_has(deck, "solver"))
         complete_word(c->solver, "lu");

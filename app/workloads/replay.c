@@ -36,8 +36,7 @@ static int choose_steps(Case *c, List *list, bool recorded) {
     return list_rehearse(list, list->count, recorded);
 }
 
-static int replay_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int replay_complete(Deck *deck, Geometry *, Text *title) {
     Case *c = &deck->c;
     if (!c->calls[0])
         return deck_fail(deck, "workload",
@@ -61,9 +60,8 @@ static int replay_complete(Deck *deck, Geometry *geometry, Text *title) {
     return status;
 }
 
-static Estimate replay_estimate(const Job *job) {
-    (void)job;
-    return (Estimate){0};
+static Estimate replay_estimate(const Job *) {
+    return (Estimate){};
 }
 
 /* Each rank keeps its own lines. */
@@ -85,7 +83,7 @@ typedef struct {
 
 static int play_once(Job *job, Player *player, Tally *tally) {
     const List *list = player->list;
-    Cursor cursor = {0};
+    Cursor cursor = {};
     for (const ListLine *line; (line = list_next(list, &cursor));) {
         if (line->kind == LINE_CALL) {
             const Outcome outcome = player_play(player, line);
@@ -109,7 +107,7 @@ static int play_once(Job *job, Player *player, Tally *tally) {
 
 static void name_routines(const List *list, const Tally *tally, Outcome outcome, Text *text) {
     const char *names[TEXT_NAMED];
-    Index seen = {0};
+    Index seen = {};
     for (size_t i = 0; i < list->call_texts.count; i++) {
         const char *name = list->calls[i]->name;
         const uint32_t place =
@@ -129,7 +127,7 @@ static void report_tally(Job *job, const List *list, Tally *tally) {
     job_result(job, (Result){"calls", RESULT_COUNT, all});
     job_result(job, (Result){"replayed", RESULT_COUNT, made});
     job_result(job, (Result){"checked", RESULT_COUNT, calls[CALL_CHECKED]});
-    Text text = {0};
+    Text text = {};
     text_add(&text, "%s on all ranks", text_count(made, "call").s);
     if (calls[CALL_MADE] > 0) {
         text_add(&text, "; %.0f of them not checked", calls[CALL_MADE]);
@@ -152,7 +150,7 @@ static int replay_run(Job *job) {
         if (line->number == shared.main_loop_line)
             line->repeats = job->c->steps;
     if (job->c->steps < LEAST_STEPS_FOR_MEMORY)
-        probe.at_step = NULL;
+        probe.at_step = nullptr;
     Player player = player_create(&list, streq(job->c->workspace, "safe"));
     Tally tally = {.worst = text_calloc(list.call_texts.count, sizeof(Outcome))};
     int status;

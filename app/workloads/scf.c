@@ -98,7 +98,7 @@ int scf_density_from_pairs(const Job *job, Scf *scf) {
 static int check_electrons(const Scf *scf, double electrons) {
     phase_begin("check");
     if (!(fabs(electrons - scf->model.electrons) <= (10 * scf->density_error + 1e-13) * scf->model.n + 1e-11))
-        failure_set(WRONG_RESULT, NULL,
+        failure_set(WRONG_RESULT, nullptr,
                     "the warm solver's density, made of matrix products, holds %.12g electrons of %d",
                     electrons, scf->model.electrons);
     TRY(failure_agree());
@@ -153,7 +153,7 @@ static int scf_conclude(Job *job, const Scf *scf) {
     snprintf(job->summary, sizeof job->summary, "energy %.9f hartree, %s (largest charge change %.1e)",
              scf->energy, converged ? "converged" : "not converged", scf->change);
     if (!converged && !job->c->steps && !job->stopped)
-        failure_set(NOT_CONVERGED, NULL,
+        failure_set(NOT_CONVERGED, nullptr,
                     "The charges still change by %.2g after %lld steps, and the tolerance is %g", scf->change,
                     (long long)job->step, job->c->tolerance);
     return failure_agree();

@@ -169,8 +169,7 @@ static Estimate setup_estimate(const Job *job) {
     return estimate;
 }
 
-static int setup_complete(Deck *deck, Geometry *geometry, Text *title) {
-    (void)geometry;
+static int setup_complete(Deck *deck, Geometry *, Text *title) {
     Case *c = &deck->c;
     TRY(complete_operation(deck, "gridinit", SETUP_OPERATIONS, title));
     if (streq(c->operation, "intercomm") && c->grid.rows * c->grid.cols < 2)

@@ -57,5 +57,5 @@ void index_free(Index *index) {
     free(index->bytes);
     free(index->keys);
     free(index->slots);
-    *index = (Index){0};
+    *index = (Index){};
 }

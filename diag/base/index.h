@@ -1,4 +1,4 @@
-/* Numbers distinct strings of bytes, from 0, in the order in which they come. Start it as {0}. */
+/* Numbers distinct strings of bytes, from 0, in the order in which they come. Start it as {}. */
 #ifndef MINISCF_INDEX_H
 #define MINISCF_INDEX_H
 
@@ -9,7 +9,7 @@ typedef struct {
     char *bytes; /* each key, padded with at least one zero to a multiple of eight */
     struct IndexKey {
         size_t start, length;
-    } * keys;
+    } *keys;
     uint32_t *slots;
     size_t count, slot_count, used, bytes_room, keys_room;
 } Index;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 Phrase text_ranks(const json_t *ranks) {
-    Numbers numbers = {0};
+    Numbers numbers = {};
     const json_t *rank;
     JSON_EACH (ranks, rank) {
         numbers_add(&numbers, json_integer_value(rank));
@@ -59,7 +59,7 @@ json_t *json_list_at(json_t *object, const char *key) {
 }
 
 const char *json_largest(json_t *object) {
-    const char *name, *largest = NULL;
+    const char *name, *largest = nullptr;
     const json_t *value;
     json_object_foreach (object, name, value) {
         if (!largest || json_number_value(value) > json_number_at(object, largest))

@@ -8,7 +8,7 @@ void numbers_add(Numbers *numbers, int64_t value) {
 }
 
 Numbers numbers_of(int64_t value) {
-    Numbers numbers = {0};
+    Numbers numbers = {};
     numbers_add(&numbers, value);
     return numbers;
 }
@@ -25,11 +25,11 @@ void numbers_sort(Numbers *numbers) {
 
 void numbers_free(Numbers *numbers) {
     free(numbers->items);
-    *numbers = (Numbers){0};
+    *numbers = (Numbers){};
 }
 
 Phrase numbers_as_ranks(const Numbers *ranks) {
-    Text text = {0};
+    Text text = {};
     text_add(&text, "rank%s ", ranks->count == 1 ? "" : "s");
     for (size_t i = 0, end; i < ranks->count; i = end) {
         if (text.length > 48) {

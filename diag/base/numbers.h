@@ -1,4 +1,4 @@
-/* A growing list of whole numbers, such as ranks. Start it as {0}. */
+/* A growing list of whole numbers, such as ranks. Start it as {}. */
 #ifndef MINISCF_NUMBERS_H
 #define MINISCF_NUMBERS_H
 

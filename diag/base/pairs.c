@@ -4,11 +4,11 @@ static Pair *find_pair(const Pairs *pairs, const char *name) {
     for (size_t i = 0; i < pairs->count; i++)
         if (streq(pairs->items[i].name, name))
             return &pairs->items[i];
-    return NULL;
+    return nullptr;
 }
 
 void pairs_set(Pairs *pairs, const char *prefix, const char *name, const char *format, ...) {
-    Text value = {0};
+    Text value = {};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&value, format, arguments);
@@ -27,7 +27,7 @@ void pairs_set(Pairs *pairs, const char *prefix, const char *name, const char *f
 
 const char *pairs_get(const Pairs *pairs, const char *name) {
     const Pair *pair = find_pair(pairs, name);
-    return pair ? pair->value : NULL;
+    return pair ? pair->value : nullptr;
 }
 
 void pairs_free(Pairs *pairs) {
@@ -36,13 +36,13 @@ void pairs_free(Pairs *pairs) {
         free(pairs->items[i].value);
     }
     free(pairs->items);
-    *pairs = (Pairs){0};
+    *pairs = (Pairs){};
 }
 
 void pairs_read(Pairs *pairs, const char *bytes, size_t length) {
     for (const char *end = bytes + length; bytes < end;) {
         const char *name_end = memchr(bytes, 0, (size_t)(end - bytes));
-        const char *value_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : NULL;
+        const char *value_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : nullptr;
         if (!value_end || name_end == bytes)
             return;
         pairs_set(pairs, "", bytes, "%s", name_end + 1);

@@ -1,4 +1,4 @@
-/* Named texts, in the order in which they were first set. Start them as {0}. */
+/* Named texts, in the order in which they were first set. Start them as {}. */
 #ifndef MINISCF_PAIRS_H
 #define MINISCF_PAIRS_H
 

@@ -1,7 +1,6 @@
 #ifndef MINISCF_STREQ_H
 #define MINISCF_STREQ_H
 
-#include <stdbool.h>
 #include <string.h>
 
 static inline bool streq(const char *a, const char *b) {

@@ -26,9 +26,9 @@ void *text_realloc(void *memory, size_t bytes) {
 }
 
 void text_add_list(Text *text, const char *format, va_list arguments) {
-    char *piece = NULL;
+    char *piece = nullptr;
     const int length = vasprintf(&piece, format, arguments);
-    checked(length < 0 ? NULL : piece);
+    checked(length < 0 ? nullptr : piece);
     text->data = text_realloc(text->data, text->length + (size_t)length + 1);
     memcpy(text->data + text->length, piece, (size_t)length + 1);
     text->length += (size_t)length;
@@ -43,7 +43,7 @@ void text_add(Text *text, const char *format, ...) {
 }
 
 char *text_format(const char *format, ...) {
-    Text text = {0};
+    Text text = {};
     va_list arguments;
     va_start(arguments, format);
     text_add_list(&text, format, arguments);
@@ -53,7 +53,7 @@ char *text_format(const char *format, ...) {
 
 void text_free(Text *text) {
     free(text->data);
-    *text = (Text){0};
+    *text = (Text){};
 }
 
 Phrase text_phrase(Text *text) {
@@ -64,7 +64,7 @@ Phrase text_phrase(Text *text) {
 }
 
 Phrase text_list(const char *const *names, size_t count) {
-    Text text = {0};
+    Text text = {};
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && (i == TEXT_NAMED || text.length + strlen(names[i]) > 96)) {
             text_add(&text, " and %zu more", count - i);

@@ -6,7 +6,6 @@
 #include "diag/base/streq.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +15,7 @@ void *text_malloc(size_t bytes) __attribute__((returns_nonnull));
 void *text_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *text_realloc(void *memory, size_t bytes) __attribute__((returns_nonnull));
 
-/* A growing string; start it as {0}. `data` is NULL until something is added. */
+/* A growing string; start it as {}. `data` is NULL until something is added. */
 typedef struct {
     char *data;
     size_t length;

@@ -106,7 +106,7 @@ static void note_workspaces(KnownRoutine *routine, Call *call) {
 static const Call *decode(CallReader *reader, Bytes bytes) {
     uint64_t place;
     if (!number_take(&bytes, &place) || place >= (uint64_t)reader->rank->head->routine_count)
-        return NULL;
+        return nullptr;
     const char *name = reader->rank->routines[place].name;
     if (!reader->routines[place]) {
         reader->routines[place] = text_calloc(1, sizeof(KnownRoutine));
@@ -158,7 +158,7 @@ void call_reader_close(CallReader *reader) {
 static const Call *take_entry(CallReader *reader, uint64_t length) {
     Bytes *stream = &reader->stream;
     if (length > (uint64_t)(stream->end - stream->next))
-        return NULL;
+        return nullptr;
     stream->next += length;
     return decode(reader, (Bytes){stream->next - length, stream->next});
 }
@@ -173,10 +173,10 @@ static const Call *next_call(CallReader *reader) {
             break;
         case TOKEN_NEW:
             if (reader->ids == STREAM_IDS - 1)
-                return NULL;
+                return nullptr;
             reader->by_id[++reader->ids] = take_entry(reader, number);
             number = reader->ids;
-            /* fall through */
+            [[fallthrough]];
         case TOKEN_KNOWN:
             forecast_miss(&reader->forecast, (uint16_t)(number % STREAM_IDS));
             return reader->by_id[number % STREAM_IDS];
@@ -195,7 +195,7 @@ static const Call *next_call(CallReader *reader) {
         reader->foreseen_at_end = 0;
     }
     if (reader->foreseen == 0)
-        return NULL;
+        return nullptr;
     reader->foreseen--;
     const uint16_t id = forecast_next(&reader->forecast);
     forecast_hit(&reader->forecast, id);
@@ -204,7 +204,7 @@ static const Call *next_call(CallReader *reader) {
 
 const Call *call_reader_next(CallReader *reader) {
     reader->gave_maker = false;
-    const Call *call = reader->calls_left > 0 ? next_call(reader) : NULL;
+    const Call *call = reader->calls_left > 0 ? next_call(reader) : nullptr;
     reader->calls_left = call ? reader->calls_left - !reader->gave_maker : 0;
     return call;
 }

@@ -60,7 +60,7 @@ static void add_real(int64_t item, bool is_single, Text *text) {
     char digits[32];
     for (int count = 6; count <= 17; count++) {
         snprintf(digits, sizeof digits, "%.*g", count, value);
-        if (is_single ? strtof(digits, NULL) == (float)value : strtod(digits, NULL) == value)
+        if (is_single ? strtof(digits, nullptr) == (float)value : strtod(digits, nullptr) == value)
             break;
     }
     text_add(text, "%s", digits);
@@ -176,7 +176,7 @@ static void add_results(const Call *call, Text *text) {
 }
 
 void call_text(const Call *call, Match match, Text *text) {
-    const int64_t *first_matrix = NULL;
+    const int64_t *first_matrix = nullptr;
     bool any_source = false, any_tag = false;
     add_results(call, text);
     text_add(text, "%s", call->name);

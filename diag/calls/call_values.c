@@ -3,7 +3,7 @@
 
 Value call_value(const Call *call, const char *name) {
     const int at = signature_find(call->signature, name);
-    return at < 0 ? (Value){NULL, 0} : call->values[at];
+    return at < 0 ? (Value){nullptr, 0} : call->values[at];
 }
 
 int64_t call_integer(const Call *call, const char *name, int64_t otherwise) {
@@ -29,7 +29,7 @@ double call_real(const Call *call, const char *name) {
 }
 
 int64_t call_grid_parent(const Call *call) {
-    const int64_t *made = call->signature->role == ROLE_GRID ? call->values[0].items : NULL;
+    const int64_t *made = call->signature->role == ROLE_GRID ? call->values[0].items : nullptr;
     return made && made[MADE_PARENT] != LOGGED_NULL && made[MADE_PARENT] != LOGGED_UNKNOWN ? made[MADE_PARENT]
                                                                                            : LOGGED_WORLD;
 }

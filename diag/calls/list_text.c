@@ -13,7 +13,7 @@ typedef struct {
 } Printer;
 
 char *ranks_prefix(const int64_t *runs, size_t count, int64_t total) {
-    Text text = {0};
+    Text text = {};
     for (size_t i = 0; i < count && runs[1] - runs[0] + 1 < total; i += 2) {
         text_add(&text, "%lld", (long long)runs[i]);
         if (runs[i + 1] > runs[i])
@@ -47,7 +47,7 @@ static void print_rolled(const Printer *printer, const Rolled *rolled, size_t co
 }
 
 static void print_comment(const Rank *rank, const Call *call, FILE *out) {
-    Text text = {0};
+    Text text = {};
     call_text(call, call_match(call), &text);
     fprintf(out, "#     %lld: %s\n", (long long)rank->head->rank, text.data);
     text_free(&text);
@@ -96,7 +96,7 @@ static void print_ends(const Rank *ranks, int64_t count, FILE *out) {
 
 void calls_print(const Rank *ranks, int64_t count, int64_t total, FILE *out) {
     CallList list = match_calls(ranks, count, total);
-    Loops loops = {0};
+    Loops loops = {};
     for (const ListItem *item = list.items; item < list.items + list.count; item++)
         loops_push(&loops, (uint64_t)item->line << 32 | item->ranks);
     fprintf(out, "ranks %lld\n", (long long)total);

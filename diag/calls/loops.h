@@ -1,4 +1,4 @@
-/* Rolls a sequence into nested loops. Start it as {0}, and push the sequence. */
+/* Rolls a sequence into nested loops. Start it as {}, and push the sequence. */
 #ifndef MINISCF_LOOPS_H
 #define MINISCF_LOOPS_H
 

@@ -66,7 +66,7 @@ typedef struct {
 /* Predefined handles have the places before the program's own. */
 static Membership *membership_of(Player *player, HandleKind kind, int64_t number) {
     if (number < LOGGED_SELF || number == LOGGED_NULL || number >= MOST_HANDLES)
-        return NULL;
+        return nullptr;
     RESERVE(player->memberships[kind], player->membership_room[kind], (size_t)(number - LOGGED_SELF + 1));
     return &player->memberships[kind][number - LOGGED_SELF];
 }
@@ -101,7 +101,7 @@ static void join_scope(Matching *matching, Player *player, HandleKind kind, cons
 
 static Membership *known_scope(Player *player, HandleKind kind, int64_t number) {
     Membership *membership = membership_of(player, kind, number);
-    return membership && membership->known ? membership : NULL;
+    return membership && membership->known ? membership : nullptr;
 }
 
 static Wait offer_message(Matching *matching, const Membership *membership, Envelope envelope, int side) {
@@ -136,14 +136,14 @@ static void offer(Matching *matching, Player *player, const Action *action, Wait
 
 static Request *request_of(Player *player, int64_t number) {
     if (number <= 0 || number >= MOST_HANDLES)
-        return NULL;
+        return nullptr;
     RESERVE(player->requests, player->request_room, (size_t)number + 1);
     return &player->requests[number];
 }
 
 static const Action *next_action(const Player *player) {
     const Script *script = &player->script;
-    return player->next < script->step_count ? &script->actions[script->steps[player->next]] : NULL;
+    return player->next < script->step_count ? &script->actions[script->steps[player->next]] : nullptr;
 }
 
 static void arrive(Matching *matching, Player *player, const Action *action) {
@@ -203,8 +203,8 @@ static void make_call(Matching *matching, Player *player) {
     Request *made = request_of(player, action->request);
     note_listed(matching, player->waits);
     if (made)
-        *made =
-            (Request){player->waits[player->waits[0].kind == WAITS_NOT], signature->persistent ? action : NULL};
+        *made = (Request){player->waits[player->waits[0].kind == WAITS_NOT],
+                          signature->persistent ? action : nullptr};
     for (int64_t i = 0; i < action->requests.count; i++) {
         Request *request = request_of(player, action->requests.items[i]);
         Wait waits[2] = {{WAITS_NOT}, {WAITS_NOT}};

@@ -7,7 +7,7 @@
 #define NAME(name) #name,
 #define FAMILY_NAME(family, name) #name,
 #define LIST(...)                                                                                              \
-    { (const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *) }
+    {(const char *const[]){__VA_ARGS__}, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *)}
 
 const HandleNames handle_names[HANDLE_KINDS] = {
     [HANDLE_COMM] = {"comm", "communicator", LIST("MPI_COMM_NULL", "world", "self")},

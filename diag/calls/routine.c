@@ -10,7 +10,7 @@ static const Routine *find_row(const Routine *row, const char *name, Signature *
         if (signature->nonblocking || signature->persistent || in_word_list(row->names, name))
             return row;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* pdsyevd, dgsum2d */

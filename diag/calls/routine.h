@@ -3,7 +3,6 @@
 #ifndef MINISCF_ROUTINE_H
 #define MINISCF_ROUTINE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {

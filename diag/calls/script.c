@@ -52,7 +52,7 @@ static void find_scope(const Call *call, Action *action) {
 
 static Action action_of(const Call *call, Match match, Index *lines) {
     const Role role = call->signature->role;
-    Text text = {0};
+    Text text = {};
     call_text(call, match, &text);
     Action action = {call, index_add(lines, text.data, text.length), .collective = role >= ROLE_COLLECTIVE,
                      .send = {-1}, .receive = {-1}};
@@ -88,7 +88,7 @@ static void resolve_wildcards(Reading *reading, const Call *call) {
     for (int64_t i = 0; i + 2 < matches.count; i += 3) {
         const size_t made_at =
             (uint64_t)matches.items[i] < MOST_REQUESTS ? reading->made_at[matches.items[i]] : 0;
-        const Call *maker = made_at ? script->actions[script->steps[made_at - 1]].call : NULL;
+        const Call *maker = made_at ? script->actions[script->steps[made_at - 1]].call : nullptr;
         if (maker && maker->signature->nonblocking && matches.items[i + 1] >= 0)
             script->steps[made_at - 1] =
                 find_action(reading, maker, (Match){true, matches.items[i + 1], matches.items[i + 2]});
@@ -147,7 +147,7 @@ void script_free(Script *script) {
     call_reader_close(script->reader);
     for (int i = 0; script->saved && i <= MOST_ARGUMENTS; i++)
         free(script->saved->files[i]);
-    free(script->saved ? script->saved->files : NULL);
+    free(script->saved ? script->saved->files : nullptr);
     free(script->saved);
     free(script->actions);
     free(script->steps);

@@ -122,7 +122,7 @@ static void describe_eigensolve(const Search *search, const Call *call, Solve *s
 
 /* The factor was of an overlap, and no solve of its own. */
 static void absorb_factor(Search *search, int64_t n) {
-    Solve *factor = search->last_factor ? &search->solves[search->last_factor - 1] : NULL;
+    Solve *factor = search->last_factor ? &search->solves[search->last_factor - 1] : nullptr;
     if (factor && factor->kind.n == n) {
         factor->count--;
         factor->seconds -= search->last_factor_seconds;
@@ -140,7 +140,7 @@ static void note_grid(Search *search, const Call *call) {
 }
 
 static void note_back_transform(Search *search, const Call *call) {
-    Solve *solve = search->last_eigensolve ? &search->solves[search->last_eigensolve - 1] : NULL;
+    Solve *solve = search->last_eigensolve ? &search->solves[search->last_eigensolve - 1] : nullptr;
     if (solve && solve->generalized && call_integer(call, "side", 'L') == 'L' &&
         call_integer(call, "m", 0) == solve->kind.n) {
         solve->back_columns = call_integer(call, "n", 0);
@@ -173,7 +173,7 @@ static const Solve *note_call(Search *search, const Call *call, double seconds) 
     const Role role = call->signature->role;
     SolveKind kind;
     if (role < ROLE_GRID || role == ROLE_MATRIX || !call->has_arguments || call_is_query(call))
-        return NULL;
+        return nullptr;
     if (role == ROLE_GRID)
         note_grid(search, call);
     if (role == ROLE_TRIANGULAR_SOLVE)
@@ -181,10 +181,10 @@ static const Solve *note_call(Search *search, const Call *call, double seconds) 
     if (role != ROLE_MOVE)
         search->last_eigensolve = 0;
     if (!read_kind(search, call, &kind))
-        return NULL;
+        return nullptr;
     note_prelude(search, call, &kind);
     if (!kind.solver)
-        return NULL;
+        return nullptr;
     const uint32_t place = index_add(&search->kinds, &kind, sizeof kind);
     RESERVE(search->solves, search->room, (size_t)place + 1);
     Solve *solve = &search->solves[place];
@@ -196,7 +196,7 @@ static const Solve *note_call(Search *search, const Call *call, double seconds) 
         describe_eigensolve(search, call, solve);
         search->eigensolves++;
         search->last_eigensolve = place + 1;
-        search->prelude = (Prelude){0};
+        search->prelude = (Prelude){};
     } else {
         search->last_factor = role == ROLE_CHOLESKY ? place + 1 : 0;
         search->last_factor_seconds = seconds;
@@ -221,24 +221,24 @@ bool solve_find(const Rank *rank, int64_t wanted, Solve *found) {
         return false;
     Search *search = text_calloc(1, sizeof *search);
     CallReader *reader = call_reader_open(rank);
-    const Solve *best = NULL;
+    const Solve *best = nullptr;
     const Call *call;
     while (!best && (call = call_reader_next(reader))) {
         const Solve *solve =
             note_call(search, call, call->signature->role >= ROLE_CHOLESKY ? call_reader_seconds(reader) : 0);
-        best = wanted && search->eigensolves == wanted ? solve : NULL;
+        best = wanted && search->eigensolves == wanted ? solve : nullptr;
     }
     if (!best && (call = call_reader_open_call(reader, OPEN_ROUTINE)))
         best = note_call(search, call, 0);
     if (wanted && search->eigensolves != wanted)
-        best = NULL;
-    const bool chosen = best != NULL || wanted;
+        best = nullptr;
+    const bool chosen = best != nullptr || wanted;
     for (size_t i = 0; !chosen && i < search->kinds.count; i++)
         if (search->solves[i].count > 0 && (!best || search->solves[i].seconds > best->seconds))
             best = &search->solves[i];
     if (best)
         *found = *best;
-    const bool has_one = best != NULL;
+    const bool has_one = best != nullptr;
     call_reader_close(reader);
     index_free(&search->kinds);
     free(search->solves);

@@ -75,9 +75,9 @@ void solve_differences(const Solve *solve, int64_t blas_threads, const char *dif
         {!solve->kind.is_eigensolve, "the replay factors, and then solves for one right-hand side"},
         {blas_threads > 1,
          "the program's BLAS has several threads, and the replay's one unless OMP_NUM_THREADS is set"}};
-    _Static_assert(sizeof cases / sizeof cases[0] < MOST_DIFFERENCES, "raise MOST_DIFFERENCES");
+    static_assert(sizeof cases / sizeof cases[0] < MOST_DIFFERENCES, "raise MOST_DIFFERENCES");
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         if (cases[i].applies)
             *differences++ = cases[i].text;
-    *differences = NULL;
+    *differences = nullptr;
 }

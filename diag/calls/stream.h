@@ -4,7 +4,6 @@
 #ifndef MINISCF_STREAM_H
 #define MINISCF_STREAM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -12,8 +12,8 @@ static bool too_old(const NodeInfo *node) {
 
 void rule_blas_kernel(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
-    const NodeInfo *node = NULL;
-    Numbers ranks = {0};
+    const NodeInfo *node = nullptr;
+    Numbers ranks = {};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (too_old(&rank->head->node)) {
             node = node ? node : &rank->head->node;

@@ -3,7 +3,7 @@
 
 /* Of the ranks that ended by themselves, the earliest. */
 static const Rank *first_to_fail(const Record *record) {
-    const Rank *first = NULL;
+    const Rank *first = nullptr;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (rank->head->exit.state > RANK_FINISHED && rank->head->exit.state != RANK_ABANDONED &&
             (!first || rank->head->exit.time < first->head->exit.time))

@@ -5,7 +5,7 @@ void rule_failure(const Summary *summary, Findings *findings) {
     const AgreedFailure *failure = &summary->run.failure;
     if (!failure->id[0])
         return;
-    Finding *finding = finding_add(findings, failure->id, (Numbers){0});
+    Finding *finding = finding_add(findings, failure->id, (Numbers){});
     if (failure->rank >= 0)
         numbers_add(&finding->ranks, failure->rank);
     finding_locate(finding, failure->phase, failure->call);

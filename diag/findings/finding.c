@@ -63,5 +63,5 @@ void findings_free(Findings *findings) {
     for (size_t i = 0; i < findings->count; i++)
         free_finding(&findings->items[i]);
     free(findings->items);
-    *findings = (Findings){0};
+    *findings = (Findings){};
 }

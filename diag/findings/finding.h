@@ -38,7 +38,7 @@ typedef struct {
     size_t figure_count;
 } Finding;
 
-/* Start it as {0}. */
+/* Start it as {}. */
 typedef struct {
     Finding *items;
     size_t count, room;

@@ -38,7 +38,7 @@ FindingKind finding_kind(const char *id) {
 }
 
 Findings findings_of(const Summary *summary) {
-    Findings findings = {0};
+    Findings findings = {};
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++)
         if (kinds[i].rule)
             kinds[i].rule(summary, &findings);

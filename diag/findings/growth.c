@@ -60,7 +60,7 @@ static void describe_span(const Rise *rise, Text *text) {
 static void describe_rise(const Summary *summary, const Cause *cause, Finding *finding) {
     const Rise *rise = &cause->worst;
     const double *rates = rise->by_clock ? cause->per_second : cause->per_step;
-    Spread rate = {0};
+    Spread rate = {};
     for (int64_t i = 0; i < summary->record->rank_count; i++)
         if (rates[i] > 0)
             spread_add(&rate, rates[i], i);
@@ -114,7 +114,7 @@ static void describe_owner(const Cause *cause, Finding *finding) {
 
 /* The node that fills first, from what it had free at the start and what its ranks have taken since. */
 static void describe_exhaustion(const Summary *summary, const Cause *cause, Finding *finding) {
-    const Host *first = NULL;
+    const Host *first = nullptr;
     double step = HUGE_VAL, seconds = HUGE_VAL;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++) {
         double per_step = 0, per_second = 0, room = (double)host->node->memory_room;
@@ -191,7 +191,7 @@ static void add_figures(const Summary *summary, const Cause *cause, Finding *fin
     finding_real(finding, "to_seconds", rise->last->seconds);
     if (is_counted(rise->resource))
         return finding_real(finding, "count_per_step", cause->per_step[worst]);
-    Numbers by_rank = {0};
+    Numbers by_rank = {};
     double most = 0;
     for (int64_t i = 0; i < summary->record->rank_count; i++)
         if (cause->per_step[i] > 0) {
@@ -213,11 +213,11 @@ static void add_figures(const Summary *summary, const Cause *cause, Finding *fin
 
 static void report_cause(const Summary *summary, const Cause *cause, Findings *findings) {
     const Rise *rise = &cause->worst;
-    Finding *finding = finding_add(findings, "memory-growth", (Numbers){0});
+    Finding *finding = finding_add(findings, "memory-growth", (Numbers){});
     for (int64_t i = 0; i < summary->record->rank_count; i++)
         if (cause->per_step[i] > 0)
             numbers_add(&finding->ranks, summary->record->ranks[i].head->rank);
-    finding_locate(finding, rise->owner ? rank_phase_name(rise->rank, rise->owner->phase) : NULL,
+    finding_locate(finding, rise->owner ? rank_phase_name(rise->rank, rise->owner->phase) : nullptr,
                    cause->blame.call.s);
     finding->warning = rise->shape == GROWTH_UNDECIDED;
     finding->next = advice_for(summary, cause);

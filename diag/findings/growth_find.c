@@ -18,7 +18,7 @@ typedef struct {
 
 /* Samples by the clock are dense while a program calls MPI often, and would give that time too much weight. */
 static Timeline timeline_of(const Rank *rank, Measure measure) {
-    const StepSample *samples = rank->samples, *before = NULL;
+    const StepSample *samples = rank->samples, *before = nullptr;
     const int count = (int)rank->head->sample_count;
     const double gap = count ? (samples[count - 1].seconds - samples[0].seconds) / (2 * LOG_SAMPLES) : 0;
     Timeline timeline = {measure};

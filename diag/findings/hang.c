@@ -30,7 +30,7 @@ static bool is_stuck(const Summary *summary, const Rank *rank) {
  * innermost few does not count. */
 static char *position_key(const Rank *rank) {
     const char *backtrace = rank->head->exit.backtrace, *call = rank_call_name(rank);
-    const char *caller = call[0] ? strstr(backtrace, call) : NULL,
+    const char *caller = call[0] ? strstr(backtrace, call) : nullptr,
                *line_end = strchr(caller ? caller : backtrace, '\n');
     return text_format("%s %s %s", rank_phase_name(rank, rank->head->phase), call,
                        line_end && (caller || !call[0]) ? line_end : "");
@@ -38,7 +38,7 @@ static char *position_key(const Rank *rank) {
 
 static void add_positions(const Record *record, Finding *finding) {
     finding->positions = text_calloc(MOST_POSITIONS, sizeof(Position));
-    Index keys = {0};
+    Index keys = {};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         if (rank->head->exit.state == RANK_FINISHED)
             continue;
@@ -76,7 +76,7 @@ static const Rank *furthest_behind(const Record *record, const Rank *first) {
 static void report_hang(const Summary *summary, Findings *findings, const Rank *first, const char *opening) {
     const Record *record = summary->record;
     const Rank *witness = furthest_behind(record, first);
-    Numbers ranks = {0};
+    Numbers ranks = {};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (is_stuck(summary, rank)) {
             witness = ranks.count ? witness : rank;
@@ -100,7 +100,7 @@ static void report_hang(const Summary *summary, Findings *findings, const Rank *
                  (long long)witness->head->rank, rank_position(witness).s);
     /* A watched program knows only of the routine that it called. */
     if (phase_is_routine(rank_phase_name(witness, witness->head->phase)) && witness->head->routine != LOG_NONE)
-        finding_locate(finding, NULL, witness->routines[witness->head->routine].name);
+        finding_locate(finding, nullptr, witness->routines[witness->head->routine].name);
     finding->next = finding_advice(summary, "hang");
     death_locate(summary, finding, witness);
     add_positions(record, finding);
@@ -110,7 +110,7 @@ void hang_report_ended(const Summary *summary, Findings *findings) {
     const Rank *lowest = summary->record->ranks; /* so that reruns read alike */
     while (!was_hung(lowest))
         lowest++;
-    report_hang(summary, findings, lowest, NULL);
+    report_hang(summary, findings, lowest, nullptr);
 }
 
 static double newest_heartbeat(const Record *record) {

@@ -38,8 +38,8 @@ void killed_report(const Summary *summary, Findings *findings) {
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (!rank->alive && rank->head->exit.state == RANK_RUNNING)
             earliest = fmin(earliest, rank->head->heartbeat);
-    Numbers ranks = {0};
-    const Rank *victim = NULL;
+    Numbers ranks = {};
+    const Rank *victim = nullptr;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         if (went_first(summary, rank, earliest)) {
             victim = victim ? victim : rank;

@@ -4,9 +4,9 @@
 void rule_memory_limit(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
     const double limit = summary->run.limits.memory_limit;
-    const RankHead *fullest = NULL;
+    const RankHead *fullest = nullptr;
     const char *phase = "";
-    Numbers ranks = {0};
+    Numbers ranks = {};
     for (const Rank *rank = record->ranks; limit > 0 && rank < record->ranks + record->rank_count; rank++) {
         if ((double)rank->head->peak_bytes < limit)
             continue;
@@ -24,7 +24,7 @@ void rule_memory_limit(const Summary *summary, Findings *findings) {
     if (!fullest)
         return;
     Finding *finding = finding_add(findings, "memory-limit", ranks);
-    finding_locate(finding, phase, NULL);
+    finding_locate(finding, phase, nullptr);
     finding_count(finding, "peak_bytes", fullest->peak_bytes);
     text_add(&finding->message, "The memory_limit of %s was reached on %s. Rank %lld peaked at %s%s%s",
              text_bytes(limit).s, numbers_as_ranks(&ranks).s, (long long)fullest->rank,

@@ -43,7 +43,7 @@ void rule_mixed_nodes(const Summary *summary, Findings *findings) {
         }
     }
     if (count > 1) {
-        Finding *finding = finding_add(findings, "mixed-nodes", (Numbers){0});
+        Finding *finding = finding_add(findings, "mixed-nodes", (Numbers){});
         finding->next = "Run on one kind of node at a time. The kind that waits least in MPI is the one that "
                         "the others wait for.";
         text_add(&finding->message, "The job spans %lld kinds of node.", (long long)count);

@@ -24,8 +24,8 @@ bool rank_is_crowded(const Host *host, const RankHead *head, Phrase *why) {
 }
 
 void rule_oversubscribed(const Summary *summary, Findings *findings) {
-    Numbers ranks = {0};
-    const RankHead *worst = NULL;
+    Numbers ranks = {};
+    const RankHead *worst = nullptr;
     Phrase cause = {""}, why;
     for (const Host *host = summary->hosts; host < summary->hosts + summary->host_count; host++)
         for (int64_t i = 0; i < host->rank_count; i++) {

@@ -7,7 +7,7 @@ static Phrase routine_in_backtrace(const char *backtrace) {
     Phrase routine = {""};
     for (const char *line = backtrace; *line; line += strcspn(line, "\n"), line += *line == '\n') {
         const int length = (int)strcspn(line, "+\n");
-        const bool ours = memmem(line, strcspn(line, "\n"), "(miniscf)", strlen("(miniscf)")) != NULL;
+        const bool ours = memmem(line, strcspn(line, "\n"), "(miniscf)", strlen("(miniscf)")) != nullptr;
         if (ours && length > 0 && !starts_with(line, "MPI_") && !starts_with(line, "PMPI_"))
             break;
         if (!ours && length > 0)
@@ -35,7 +35,7 @@ static Phrase open_routine(const Summary *summary, const Rank *rank) {
 static char *open_call_text(const Rank *rank, Text *negative) {
     CallReader *reader = call_reader_open(rank);
     const Call *call = call_reader_open_call(reader, OPEN_MPI_CALL);
-    Text text = {0};
+    Text text = {};
     if (!call)
         call = call_reader_open_call(reader, OPEN_ROUTINE);
     if (call && call->has_arguments) {
@@ -47,7 +47,7 @@ static char *open_call_text(const Rank *rank, Text *negative) {
 }
 
 Position death_position(const Rank *rank) {
-    Text negative = {0};
+    Text negative = {};
     const Position position = {rank_position(rank), open_call_text(rank, &negative),
                                rank->head->exit.backtrace};
     text_free(&negative);
@@ -56,7 +56,7 @@ Position death_position(const Rank *rank) {
 
 /* Only the root of a gather has its displacements, and another rank may be the first to die. */
 static void note_overflow(const Record *record, const Rank *first, Finding *finding) {
-    Text negative = {0};
+    Text negative = {};
     for (int64_t i = -1; i < record->rank_count && !negative.length; i++) {
         const Rank *rank = i < 0 ? first : &record->ranks[i];
         if (rank->head->open_bytes[OPEN_MPI_CALL] > 0)

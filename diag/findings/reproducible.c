@@ -5,7 +5,7 @@ void rule_reproducible(const Summary *summary, Findings *findings) {
     const Manifest *run = &summary->run;
     if (run->ranks_differ <= 0 && run->steps_differ <= 0)
         return;
-    Finding *finding = finding_add(findings, "not-reproducible", (Numbers){0});
+    Finding *finding = finding_add(findings, "not-reproducible", (Numbers){});
     finding->next = "Fix the BLAS kernel and threads on every node, and turn on the MPI library's reproducible "
                     "mode or force one reduction algorithm.";
     if (run->ranks_differ > 0)

@@ -25,15 +25,15 @@ static const char *expected_shape(const char *name, const char *asked) {
     for (size_t i = 0; i < sizeof algorithms / sizeof algorithms[0]; i++)
         if (streq(algorithms[i].name, name) && in_word_list(algorithms[i].values, asked))
             return algorithms[i].shape;
-    return NULL;
+    return nullptr;
 }
 
 /* The large message decides: libraries may leave a forced algorithm for a small one. */
 static SettingVerdict judge_by_fingerprint(const char *expected, const char *shape) {
     if (!expected)
-        return verdict("undetermined", "no gate or fingerprint is known for it", NULL);
+        return verdict("undetermined", "no gate or fingerprint is known for it", nullptr);
     if (!shape[0] || streq(shape, "unknown"))
-        return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", NULL);
+        return verdict("undetermined", "the reduction fingerprint needs 4 ranks or more", nullptr);
     char reason[sizeof(Phrase)];
     snprintf(reason, sizeof reason, "the algorithm adds in a %s, and the fingerprint shows a %.20s", expected,
              shape);
@@ -42,8 +42,8 @@ static SettingVerdict judge_by_fingerprint(const char *expected, const char *sha
                        "Look for another collective component or a rules file that takes precedence.");
     if (streq(shape, "tree"))
         return verdict("undetermined", "the fingerprint fits, but the default algorithms add in a tree too",
-                       NULL);
-    return verdict("in effect", reason, NULL);
+                       nullptr);
+    return verdict("in effect", reason, nullptr);
 }
 
 static bool asks_for(const Manifest *run, const char *name, const char *value) {
@@ -68,7 +68,7 @@ static SettingVerdict judge_algorithm(const Manifest *run, const Setting *settin
 
 SettingVerdict setting_judge(const Manifest *run, const Setting *setting) {
     if (setting->differs_on_ranks && !setting->missing_on_ranks)
-        return verdict("undetermined", "its value differs between ranks", NULL);
+        return verdict("undetermined", "its value differs between ranks", nullptr);
     if (setting->foreign)
         return verdict("unknown", "it belongs to another MPI library",
                        "Remove it, or use this library's own setting.");
@@ -84,11 +84,11 @@ SettingVerdict setting_judge(const Manifest *run, const Setting *setting) {
     if (setting->closed)
         return verdict("undetermined",
                        "Open MPI has no open component of that name: it was not selected, or is not installed",
-                       NULL);
+                       nullptr);
     /* OpenBLAS reports what it does, not what it was told. */
     if (starts_with(setting->name, "OPENBLAS_") && setting->read)
         return strcasecmp(setting->asked, setting->read) == 0
-                   ? verdict("in effect", "OpenBLAS reports it in use", NULL)
+                   ? verdict("in effect", "OpenBLAS reports it in use", nullptr)
                    : verdict("overridden", "OpenBLAS reports another value in use",
                              "OpenBLAS takes no more threads than the rank's binding allows, and only kernels "
                              "that it was built with.");
@@ -101,7 +101,7 @@ void rule_settings(const Summary *summary, Findings *findings) {
         const SettingVerdict judged = setting_judge(run, setting);
         if (!judged.next)
             continue;
-        Finding *finding = finding_add(findings, "setting-ignored", (Numbers){0});
+        Finding *finding = finding_add(findings, "setting-ignored", (Numbers){});
         const char *read = setting->read ? setting->read : "",
                    *shape = expected_shape(setting->name, setting->asked);
         text_add(&finding->message, "%s=%s (from %s%s%s) is not in effect: %s.", setting->name, setting->asked,

@@ -72,10 +72,10 @@ static void describe_cause(const Host *slow, const NodeInfo *here, const Host *f
 static bool report_slow(const Summary *summary, Findings *findings, double (*speed)(const Rank *),
                         double factor) {
     const Record *record = summary->record;
-    const Host *fast = NULL;
+    const Host *fast = nullptr;
     const double reference = reference_speed(summary, speed, &fast);
-    Numbers ranks = {0};
-    const Rank *slowest = NULL;
+    Numbers ranks = {};
+    const Rank *slowest = nullptr;
     Spread waits[2] = {{0}}; /* of the others, and of the slow */
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         /* A rank that shares its core, and so its caches, is the oversubscribed rule's to name. */

@@ -102,7 +102,7 @@ void rule_slow_setup(const Summary *summary, Findings *findings) {
                        : every                    ? "every time"
                        : cost->first >= threshold ? "once"
                                                   : "now and then";
-    Finding *finding = finding_add(findings, "slow-setup", (Numbers){0});
+    Finding *finding = finding_add(findings, "slow-setup", (Numbers){});
     Text *text = &finding->message;
     text_add(text, "%s took %s on %s across %s", cost->what, text_seconds(cost->seconds).s,
              text_count((double)summary->run.ranks, "rank").s,

@@ -6,7 +6,7 @@
 
 void rule_xerbla(const Summary *summary, Findings *findings) {
     const Record *record = summary->record;
-    const RankHead *head = NULL;
+    const RankHead *head = nullptr;
     for (int64_t i = record->rank_count - 1; i >= 0; i--)
         if (record->ranks[i].head->xerbla.routine[0])
             head = record->ranks[i].head;

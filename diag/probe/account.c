@@ -100,7 +100,7 @@ void account_begin(Frame *frame) {
 
 static void count_handles(const Frame *frame) {
     const Tracked *tracked = frame->tracked;
-    const Argument *argument = tracked->handle >= 0 ? &tracked->signature.arguments[tracked->handle] : NULL;
+    const Argument *argument = tracked->handle >= 0 ? &tracked->signature.arguments[tracked->handle] : nullptr;
     if (tracked->signature.role == ROLE_COMPLETE)
         probe.handles[HANDLE_REQUEST] += live_requests(frame) - frame->requests_before;
     else if (argument && argument->kind == ARG_FREED_HANDLE)

@@ -42,44 +42,44 @@ __attribute__((cold, noinline)) static void find_next(void) {
 #define UNSEEN(statement) (sites_busy++, (statement), sites_busy--)
 
 INTERPOSER void *malloc(size_t bytes) {
-    void *block = NULL;
+    void *block = nullptr;
     if (HAS_NEXT(malloc))
         UNSEEN(block = next.malloc(bytes));
     return heap_allocated(block, bytes, CALLER);
 }
 
 INTERPOSER void *calloc(size_t count, size_t size) {
-    void *block = NULL;
+    void *block = nullptr;
     if (HAS_NEXT(calloc))
         UNSEEN(block = next.calloc(count, size));
     return heap_allocated(block, count * size, CALLER);
 }
 
 INTERPOSER void *realloc(void *old, size_t bytes) {
-    void *block = NULL;
+    void *block = nullptr;
     if (!HAS_NEXT(realloc))
-        return NULL;
+        return nullptr;
     heap_freeing(old);
     UNSEEN(block = next.realloc(old, bytes));
     return heap_allocated(block, bytes, CALLER);
 }
 
 INTERPOSER void *memalign(size_t alignment, size_t bytes) {
-    void *block = NULL;
+    void *block = nullptr;
     if (HAS_NEXT(memalign))
         UNSEEN(block = next.memalign(alignment, bytes));
     return heap_allocated(block, bytes, CALLER);
 }
 
 INTERPOSER void *aligned_alloc(size_t alignment, size_t bytes) {
-    void *block = NULL;
+    void *block = nullptr;
     if (HAS_NEXT(aligned_alloc))
         UNSEEN(block = next.aligned_alloc(alignment, bytes));
     return heap_allocated(block, bytes, CALLER);
 }
 
 INTERPOSER void *valloc(size_t bytes) {
-    void *block = NULL;
+    void *block = nullptr;
     if (HAS_NEXT(valloc))
         UNSEEN(block = next.valloc(bytes));
     return heap_allocated(block, bytes, CALLER);
@@ -138,7 +138,7 @@ BY_VERSION_ONLY(miniscf_mremap, "mremap");
 INTERPOSER void *miniscf_mremap(void *old, size_t old_bytes, size_t bytes, int flags, ...) {
     va_list arguments;
     va_start(arguments, flags);
-    void *wanted = flags & MREMAP_FIXED ? va_arg(arguments, void *) : NULL;
+    void *wanted = flags & MREMAP_FIXED ? va_arg(arguments, void *) : nullptr;
     va_end(arguments);
     const MappingKind kind = mappings_remove(old, old_bytes);
     void *start = HAS_NEXT(mremap) ? next.mremap(old, old_bytes, bytes, flags, wanted) : MAP_FAILED;

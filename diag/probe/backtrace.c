@@ -16,7 +16,7 @@ void backtrace_prepare(void) {
 
 /* A return address may lie just past the end of its function. */
 static bool find_frame(const void *address, Dl_info *frame, bool *ours) {
-    Dl_info self = {0};
+    Dl_info self = {};
     if (!dladdr((const char *)address - 1, frame) || !dladdr(&probe, &self))
         return false;
     *ours = frame->dli_fbase == self.dli_fbase;

@@ -3,7 +3,6 @@
 #define MINISCF_BACKTRACE_H
 
 #include <signal.h>
-#include <stdbool.h>
 
 /* Loads the unwinder, which a signal handler must not do. */
 void backtrace_prepare(void);

@@ -53,7 +53,7 @@ static void put_maker(const uint8_t *entry, size_t length) {
 static void begin_latest(void) {
     RankHead *head = &probe.log->head;
     area = AREA_LATEST + (int)(head->latest_turns % 2);
-    fill = (AreaFill){0};
+    fill = (AreaFill){};
     publish_fill();
     head->latest_turns++;
     memset(&dictionary, 0, sizeof dictionary);
@@ -62,7 +62,7 @@ static void begin_latest(void) {
 
 bool call_log_start(void) {
     memset(&dictionary, 0, sizeof dictionary);
-    return journal_areas() != NULL;
+    return journal_areas() != nullptr;
 }
 
 static bool is_entry(uint16_t id, const uint8_t *entry, size_t length) {
@@ -84,12 +84,12 @@ static uint16_t *slot_of(const uint8_t *entry, size_t length) {
 
 static void add_unforeseen(const uint8_t *entry, size_t length) {
     if (dictionary.ids == STREAM_IDS - 1) {
-        put_token(TOKEN_FORGET, 0, NULL, 0);
+        put_token(TOKEN_FORGET, 0, nullptr, 0);
         memset(&dictionary, 0, sizeof dictionary);
     }
     uint16_t *slot = slot_of(entry, length);
     if (*slot) {
-        put_token(TOKEN_KNOWN, *slot, NULL, 0);
+        put_token(TOKEN_KNOWN, *slot, nullptr, 0);
     } else {
         *slot = ++dictionary.ids;
         dictionary.known[*slot] = (Known){put_token(TOKEN_NEW, length, entry, length), (uint32_t)length};
@@ -112,7 +112,7 @@ void call_log_add(const uint8_t *entry, size_t length) {
 }
 
 void call_log_time(double seconds) {
-    put_token(TOKEN_TIME, (uint64_t)(1e6 * seconds), NULL, 0);
+    put_token(TOKEN_TIME, (uint64_t)(1e6 * seconds), nullptr, 0);
 }
 
 void call_log_keep_stack(const char *bytes, size_t length) {

@@ -3,7 +3,6 @@
 #ifndef MINISCF_CALL_LOG_H
 #define MINISCF_CALL_LOG_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -59,7 +59,7 @@ static void put_array(Frame *frame, int argument, ArgumentKind kind) {
     const void *items = frame_word(frame, argument);
     const int wanted = items ? shape_length(frame, argument) : 0, count = wanted > 0 ? wanted : 0;
     const MPI_Aint base = kind == ARG_ADDRESSES ? lowest_address(items, count) : 0;
-    ArrayWriter array = {0};
+    ArrayWriter array = {};
     put(frame, count);
     for (int i = 0; i < count; i++) {
         if (kind == ARG_DATATYPES)
@@ -75,7 +75,7 @@ static void put_grid_map(Frame *frame, int argument) {
     const int *map = frame_word(frame, argument), stride = frame_integer(frame, argument + 1);
     const int rows = frame_integer(frame, argument + 2), cols = frame_integer(frame, argument + 3);
     const bool sound = rows > 0 && cols > 0 && stride >= rows;
-    ArrayWriter array = {0};
+    ArrayWriter array = {};
     put(frame, sound ? (int64_t)rows * cols : 0);
     for (int64_t j = 0; sound && j < cols; j++)
         for (int i = 0; i < rows; i++)
@@ -156,7 +156,7 @@ static uintptr_t key_of(const Frame *frame, int argument, HandleKind kind, bool 
     if (kind == HANDLE_GRID)
         return (uintptr_t)frame_integer(frame, argument);
     if (pointed)
-        return word ? (uintptr_t) * (const Handle *)word : 0;
+        return word ? (uintptr_t)*(const Handle *)word : 0;
     return (uintptr_t)HANDLE_IN(word);
 }
 
@@ -176,7 +176,7 @@ static void keep_requests(Frame *frame, int argument, ArgumentKind kind) {
             frame->requests[i].key = (uintptr_t)handles[i];
         return;
     }
-    ArrayWriter array = {0};
+    ArrayWriter array = {};
     put(frame, count);
     for (int i = 0; i < count; i++) {
         const int number = frame->tracked->signature.role == ROLE_START
@@ -250,7 +250,7 @@ void describe_before(Frame *frame) {
     frame->wildcard = frame->too_long = false;
     frame->freed = frame->made = frame->request_count = 0;
     frame->requests = frame->few_requests;
-    frame->statuses = NULL;
+    frame->statuses = nullptr;
     if (frame->symbol->convention == UNREADABLE)
         return;
     frame->skipped = tracked->has_conditions ? shape_skipped(frame) : 0;
@@ -297,7 +297,7 @@ static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
     Word word = frame_word(frame, argument);
     const bool is_elpa = frame->tracked->signature.is_elpa;
     const uintptr_t key =
-        kind == HANDLE_GRID && !is_elpa ? (uintptr_t) * (const int *)word : key_of(frame, argument, kind, true);
+        kind == HANDLE_GRID && !is_elpa ? (uintptr_t)*(const int *)word : key_of(frame, argument, kind, true);
     /* What a call without its arguments has made stays unknown. */
     const int number = frame->too_long ? LOGGED_UNKNOWN : handle_add(kind, key);
     if (kind != HANDLE_REQUEST || frame->tracked->signature.persistent) {
@@ -308,7 +308,7 @@ static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
         request_mark_wildcard(number);
     if (kind != HANDLE_COMM && kind != HANDLE_WINDOW && kind != HANDLE_GRID)
         return put(frame, number);
-    int64_t made[MADE_ITEMS] = {0};
+    int64_t made[MADE_ITEMS] = {};
     /* A window has its communicator's members, and so has a duplicate that is not ready yet. */
     if (is_elpa)
         shape_elpa_members(frame, made);
@@ -326,14 +326,14 @@ static void put_new_handle(Frame *frame, int argument, HandleKind kind) {
 /* Leaves the numbers of the requests that completed in frame->requests, in the order of their statuses. */
 static void put_completed(Frame *frame) {
     const Tracked *tracked = frame->tracked;
-    const int *indices = tracked->index >= 0 ? frame_word(frame, tracked->index) : NULL;
+    const int *indices = tracked->index >= 0 ? frame_word(frame, tracked->index) : nullptr;
     int count = frame->request_count;
     if (indices)
         count = tracked->outcount >= 0 ? *(const int *)frame_word(frame, tracked->outcount)
                                        : indices[0] != MPI_UNDEFINED;
     if (count == MPI_UNDEFINED || count > frame->request_count)
         count = 0;
-    ArrayWriter array = {0};
+    ArrayWriter array = {};
     put(frame, count);
     for (int k = 0; k < count; k++) {
         frame->requests[k].number = handle_take(HANDLE_REQUEST, frame->requests[indices ? indices[k] : k].key);
@@ -353,7 +353,7 @@ static void put_statuses(Frame *frame, int argument) {
     for (int k = 0; k < count; k++)
         wildcards += of_requests ? request_is_wildcard(frame->requests[k].number) : frame->wildcard;
     put(frame, 3 * (int64_t)wildcards);
-    ArrayWriter array = {0};
+    ArrayWriter array = {};
     for (int k = 0; k < count && wildcards; k++)
         if (!of_requests || request_is_wildcard(frame->requests[k].number)) {
             array_add(frame, &array, of_requests ? frame->requests[k].number : 0);
@@ -400,7 +400,7 @@ static void settle_handles(const Frame *frame, bool succeeded) {
         (!succeeded && tracked->signature.arguments[tracked->requests].kind == ARG_SOME_REQUESTS))
         return;
     const Handle *after = frame_word(frame, tracked->requests);
-    const int *indices = tracked->index >= 0 ? frame_word(frame, tracked->index) : NULL;
+    const int *indices = tracked->index >= 0 ? frame_word(frame, tracked->index) : nullptr;
     for (int k = 0; k < frame->request_count; k++) {
         if ((uintptr_t)after[indices ? indices[k] : k] == null_handles[HANDLE_REQUEST])
             handle_release(HANDLE_REQUEST, frame->requests[k].number);

@@ -31,23 +31,22 @@ static void (*open_late_journal)(void);
  * that fail wait, as the launcher ends everything when the first of them leaves. */
 void exit_print_report(void) {
     const int claim = open(claim_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    struct stat done = {0};
+    struct stat done = {};
     if (claim < 0) {
         while (stat(claim_path, &done) == 0 && done.st_size == 0)
             usleep(20000);
         return;
     }
-    char *const words[] = {"miniscf", "report", (char *)record_folder, NULL};
+    char *const words[] = {"miniscf", "report", (char *)record_folder, nullptr};
     pid_t child;
     if (write(STDOUT_FILENO, "\n", 1) == 1 &&
-        posix_spawn(&child, "/proc/self/exe", NULL, NULL, words, environ) == 0)
-        waitpid(child, NULL, 0);
+        posix_spawn(&child, "/proc/self/exe", nullptr, nullptr, words, environ) == 0)
+        waitpid(child, nullptr, 0);
     if (write(claim, "\n", 1) != 1)
         unlink(claim_path);
 }
 
-static void on_alarm(int number) {
-    (void)number;
+static void on_alarm(int) {
     _exit(final_status);
 }
 
@@ -61,7 +60,7 @@ static void set_ending(int64_t state) {
     alarm(REPORT_SECONDS);
 }
 
-static _Noreturn void leave(void) {
+[[noreturn]] static void leave(void) {
     const RankHead *head = &probe.log->head;
     journal_flush();
     if (journal_is_stored() && access(manifest_path, R_OK) == 0)
@@ -73,23 +72,21 @@ static _Noreturn void leave(void) {
     _exit(1);
 }
 
-static void on_crash(int number, siginfo_t *info, void *context) {
-    (void)context;
+static void on_crash(int number, siginfo_t *info, void *) {
     set_ending(RANK_CRASHED);
     backtrace_keep_signal(number, info);
     backtrace_keep(true);
     leave();
 }
 
-static void on_early_exit(int status, void *unused) {
-    (void)unused;
+static void on_early_exit(int status, void *) {
     ExitState *ending = &probe.log->head.exit;
     if (reported || getpid() != probe.log->head.pid)
         return;
     set_ending(RANK_EXITED);
     snprintf(ending->message, sizeof ending->message, "a library's call of exit(%d)", status);
     backtrace_keep(false);
-    fflush(NULL);
+    fflush(nullptr);
     leave();
 }
 
@@ -99,14 +96,13 @@ static void on_fatal(void) {
     leave();
 }
 
-static void on_backtrace_request(int number) {
-    (void)number;
+static void on_backtrace_request(int) {
     backtrace_keep(true);
     for (;;)
         pause(); /* the rank must stay where the report says it is */
 }
 
-_Noreturn void exit_hang(int state, const char *message, double patience) {
+[[noreturn]] void exit_hang(int state, const char *message, double patience) {
     set_ending(state);
     snprintf(probe.log->head.exit.message, sizeof probe.log->head.exit.message, "%s", message);
     pthread_kill(main_thread, BACKTRACE_SIGNAL);
@@ -132,7 +128,7 @@ void exit_catch_stop_signals(void) {
     static const int signals[] = {SIGUSR1, SIGTERM, SIGINT};
     const struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
-        sigaction(signals[i], &action, NULL);
+        sigaction(signals[i], &action, nullptr);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, like a full disk */
 }
 
@@ -140,7 +136,7 @@ void exit_on_early_hang(void (*open_journal)(void)) {
     open_late_journal = open_journal;
     main_thread = pthread_self();
     backtrace_prepare();
-    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, NULL);
+    sigaction(BACKTRACE_SIGNAL, &(struct sigaction){.sa_handler = on_backtrace_request}, nullptr);
 }
 
 void exit_catch_failures(const char *folder) {
@@ -149,11 +145,11 @@ void exit_catch_failures(const char *folder) {
     record_folder = folder;
     snprintf(claim_path, sizeof claim_path, "%s/.reported", folder);
     snprintf(manifest_path, sizeof manifest_path, "%s/%s", folder, RECORD_MANIFEST);
-    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, nullptr);
     const struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++)
-        sigaction(signals[i], &action, NULL);
-    on_exit(on_early_exit, NULL);
+        sigaction(signals[i], &action, nullptr);
+    on_exit(on_early_exit, nullptr);
     probe.at_fatal = on_fatal;
 }
 

@@ -2,8 +2,6 @@
 #ifndef MINISCF_EXIT_H
 #define MINISCF_EXIT_H
 
-#include <stdbool.h>
-
 /* From now on SIGUSR1, SIGTERM and SIGINT only set the log's stop_signal. Call it before MPI_Init. */
 void exit_catch_stop_signals(void);
 
@@ -21,7 +19,7 @@ void exit_on_early_hang(void (*open_journal)(void));
 
 /* For the watchdog's thread. Takes the main thread's backtrace, lets `patience` seconds pass for the other
  * ranks to do the same, and ends the rank in `state`. */
-_Noreturn void exit_hang(int state, const char *message, double patience);
+[[noreturn]] void exit_hang(int state, const char *message, double patience);
 
 /* Prints the record's report, unless another rank does so, and returns once it is out. */
 void exit_print_report(void);

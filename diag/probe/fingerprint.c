@@ -3,7 +3,6 @@
 #include "diag/probe/phase.h"
 
 #include <mpi.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 enum { FINGERPRINT_RANKS = 6, FINGERPRINT_SPOTS = 3 };

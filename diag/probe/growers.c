@@ -89,7 +89,7 @@ static int choose(const OwnerHistory *history, int64_t samples, Grower chosen[LO
 /* The latest lead of each owner, as it was named. */
 typedef struct {
     Site site;
-    char function[sizeof((OwnerEntry *)NULL)->function], backtrace[sizeof((OwnerEntry *)NULL)->backtrace];
+    char function[sizeof((OwnerEntry *)nullptr)->function], backtrace[sizeof((OwnerEntry *)nullptr)->backtrace];
     bool found, named;
 } Lead;
 
@@ -114,7 +114,7 @@ static void name_lead(Lead *lead, bool final) {
     if (!lead->found || lead->named || (!final && spent > NAMING_SHARE * (began - probe.started)))
         return;
     const Site *site = &lead->site;
-    Dl_info place = {0};
+    Dl_info place = {};
     dladdr((const char *)site->key.address - 1, &place);
     snprintf(lead->function, sizeof lead->function, "%s", place.dli_sname ? place.dli_sname : "");
     backtrace_print(site->frame_count ? site->frames : &site->key.address,

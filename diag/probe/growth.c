@@ -73,7 +73,7 @@ typedef struct {
 
 static Bursts find_bursts(const double *kept, int first, int end, double noise) {
     const double part = fmax((kept[end] - kept[first]) / 20, noise);
-    Bursts bursts = {0};
+    Bursts bursts = {};
     for (int i = first + 1, level = first; i <= end; i++) {
         if (kept[i] - kept[level] < part)
             continue;

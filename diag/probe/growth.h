@@ -4,8 +4,6 @@
 
 #include "diag/probe/log.h"
 
-#include <stdbool.h>
-
 enum { GROWTH_LEAST_SAMPLES = 10, GROWTH_UNEVEN_FACTOR = 24 };
 
 /* Amounts, and how far the run had come at each: in steps, calls or seconds. */

@@ -103,7 +103,7 @@ void heap_remove(const void *block) {
     const size_t bucket = bucket_of(block);
     for (int way = 0; way < HEAP_WAYS; way++)
         if (buckets[bucket][way].block == block)
-            set_way(bucket, way, (Sample){NULL});
+            set_way(bucket, way, (Sample){nullptr});
     sites_unlock();
 }
 

@@ -54,8 +54,7 @@ void holdings_add_mapping(uintptr_t start, const char *path, bool shared, int64_
 
 /* A file's zeroed data is mapped anonymously, behind its last page. The kernel knows the file by its real name.
  */
-static int add_static_data(struct dl_phdr_info *file, size_t size, void *unused) {
-    (void)size, (void)unused;
+static int add_static_data(struct dl_phdr_info *file, size_t, void *) {
     const uintptr_t page = (uintptr_t)getpagesize();
     for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum; part++) {
         const uintptr_t base = file->dlpi_addr + part->p_vaddr,
@@ -71,7 +70,7 @@ static int add_static_data(struct dl_phdr_info *file, size_t size, void *unused)
 }
 
 static void add_heap(void) {
-    int64_t bytes[MOST_OWNERS] = {0};
+    int64_t bytes[MOST_OWNERS] = {};
     if (!sites_lock())
         return;
     heap_count_resident(bytes);
@@ -102,7 +101,7 @@ static int largest_first(const void *left, const void *right) {
 /* The many small files are kept as one, with no name. */
 void holdings_end(int64_t total) {
     RankLog *log = probe.log;
-    dl_iterate_phdr(add_static_data, NULL);
+    dl_iterate_phdr(add_static_data, nullptr);
     add_heap();
     add_freed(total);
     qsort(holdings, count, sizeof *holdings, largest_first);

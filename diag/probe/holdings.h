@@ -2,7 +2,6 @@
 #ifndef MINISCF_HOLDINGS_H
 #define MINISCF_HOLDINGS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 void holdings_begin(void);

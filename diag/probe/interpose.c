@@ -199,7 +199,7 @@ static Returned through_fortran(const Symbol *symbol, const Word *words, double 
         RoutineEntry *const routines = probe.log->routines;
         __atomic_fetch_add(&routines[tracked_of(symbol->function)->routine].calls, 1, __ATOMIC_RELAXED);
     }
-    thread.fortran = NULL;
+    thread.fortran = nullptr;
     thread.in_fortran = false;
     return returned;
 }
@@ -235,7 +235,7 @@ __attribute__((noinline)) static Returned interpose(Symbol *symbol, Word *words,
         return through_fortran(symbol, words, real);
     if (thread.in_fortran && comes_from_binding(symbol))
         return forward(symbol, words, real);
-    thread.fortran = NULL;
+    thread.fortran = nullptr;
     return measure(symbol, tracked_of(symbol->function), words, real);
 }
 
@@ -270,7 +270,8 @@ void interpose_list(ListLevel level) {
     const bool hidden = interpose_hide_mpi(true);
     if (!null_handles[HANDLE_COMM]) {
         handles_start();
-        pthread_atfork(NULL, NULL, interpose_stop); /* a child shares the journal, and must leave it alone */
+        pthread_atfork(nullptr, nullptr,
+                       interpose_stop); /* a child shares the journal, and must leave it alone */
     }
     list_level = level == LIST_NOTHING || call_log_start() ? level : LIST_NOTHING;
     probe.log->head.lists_all_mpi |= level == LIST_MPI;

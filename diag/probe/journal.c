@@ -54,9 +54,9 @@ bool journal_folder_is_local(const char *folder) {
 
 uint8_t *journal_areas(void) {
     if (!journal.areas) {
-        void *areas =
-            mmap(NULL, ALL_AREAS, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        journal.areas = areas == MAP_FAILED ? NULL : areas;
+        void *areas = mmap(nullptr, ALL_AREAS, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        journal.areas = areas == MAP_FAILED ? nullptr : areas;
         if (journal.areas) /* or its first byte would bring in two megabytes */
             madvise(areas, ALL_AREAS, MADV_NOHUGEPAGE);
     }
@@ -105,7 +105,7 @@ static bool claim_slot(void) {
     const int file = open(journal.paths[JOURNAL_SLOTS], O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     char *slot = file < 0
                      ? MAP_FAILED
-                     : mmap(NULL, JOURNAL_SLOT, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                     : mmap(nullptr, JOURNAL_SLOT, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slot != MAP_FAILED) {
         memcpy(slot, probe.log, sizeof(RankLog));
         memset(((RankHead *)slot)->areas, 0, sizeof probe.log->head.areas); /* they are not in their file yet */
@@ -126,10 +126,10 @@ static bool claim_slot(void) {
 
 static void *map_file(JournalFile kind, size_t bytes, off_t offset) {
     const int file = open(journal.paths[kind], O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, offset);
     if (file >= 0)
         close(file);
-    return memory == MAP_FAILED ? NULL : memory;
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 static bool map_log(void) {
@@ -243,8 +243,7 @@ static void compact(void) {
         unlink_files();
 }
 
-static void *keep_copying(void *unused) {
-    (void)unused;
+static void *keep_copying(void *) {
     for (int64_t turn = 0;; turn++) {
         const int64_t asked = copier.asked;
         const bool closing = copier.closing;
@@ -256,7 +255,7 @@ static void *keep_copying(void *unused) {
             mark_cut_off();
         copier.served = closing ? INT64_MAX : asked;
         if (closing)
-            return NULL;
+            return nullptr;
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
         until.tv_sec++;
@@ -290,7 +289,7 @@ bool journal_open(const JournalPlace *place) {
 }
 
 bool journal_is_open(void) {
-    return journal.place.folder != NULL;
+    return journal.place.folder != nullptr;
 }
 
 bool journal_is_stored(void) {
@@ -307,7 +306,7 @@ void journal_flush(void) {
     const int64_t ticket = ++copier.asked;
     sem_post(&copier.bell);
     for (const double end = phase_clock() + FLUSH_PATIENCE; copier.served < ticket && phase_clock() < end;)
-        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, nullptr);
 }
 
 void journal_close(void) {

@@ -18,7 +18,7 @@ static const char *const journal_endings[JOURNAL_FILES] = {".calls.bin", ".packe
 
 /* A multiple of every page size in use. The end of a slot, after the log, holds a note. */
 enum { JOURNAL_SLOT = 128 << 10, JOURNAL_NOTE = JOURNAL_SLOT - sizeof(RankLog) };
-_Static_assert(JOURNAL_NOTE >= 4096, "a log must leave room in its slot");
+static_assert(JOURNAL_NOTE >= 4096, "a log must leave room in its slot");
 
 /* Seconds by which other nodes may see a journal late, on a network file system. */
 enum { JOURNAL_MOST_DELAY = 7 };

@@ -29,7 +29,7 @@ static void add_mappings(Ledger *ledger, FILE *smaps, bool by_owner) {
             const int64_t bytes = memory_field(line, ":"); /* huge pages are left out of Pss */
             *part += bytes;
             if (by_owner && part != &ledger->heap)
-                holdings_add_mapping(strtoull(mapping, NULL, 16), mapping + strcspn(mapping, "/"),
+                holdings_add_mapping(strtoull(mapping, nullptr, 16), mapping + strcspn(mapping, "/"),
                                      part == &ledger->shared, bytes);
         } else if (strncmp(line, "Rss:", 4) == 0) {
             ledger->resident += memory_field(line, ":");
@@ -38,7 +38,7 @@ static void add_mappings(Ledger *ledger, FILE *smaps, bool by_owner) {
 }
 
 void ledger_take(int point) {
-    Ledger ledger = {0};
+    Ledger ledger = {};
     FILE *file = fopen("/proc/self/smaps", "re");
     if (!file)
         return;

@@ -145,7 +145,7 @@ static const int64_t area_starts[AREA_COUNT + 1] = {0, 256 << 10, 17 << 18, 21 <
 
 /* One store keeps both in step, whenever the process is killed. */
 typedef struct {
-    _Alignas(8) uint32_t bytes;
+    alignas(8) uint32_t bytes;
     uint32_t foreseen; /* calls after those bytes */
 } AreaFill;
 

@@ -33,7 +33,7 @@ static size_t first_below(uintptr_t address) {
 
 static void insert(Mapping mapping) {
     const size_t at = first_below((uintptr_t)mapping.start);
-    Mapping *above = at > 0 ? &mappings[at - 1] : NULL;
+    Mapping *above = at > 0 ? &mappings[at - 1] : nullptr;
     if (above && above->start == mapping.end && above->site == mapping.site && above->kind == MAPPING_PRIVATE &&
         mapping.kind == MAPPING_PRIVATE) {
         above->start = mapping.start;

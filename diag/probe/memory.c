@@ -21,7 +21,7 @@ static void read_proc(int file, char *text, size_t size) {
 static int64_t read_resident(void) {
     char text[128];
     read_proc(statm_file, text, sizeof text);
-    return strtoll(text + strcspn(text, " "), NULL, 10) * getpagesize();
+    return strtoll(text + strcspn(text, " "), nullptr, 10) * getpagesize();
 }
 
 static bool reset_high_water(void) {
@@ -30,7 +30,7 @@ static bool reset_high_water(void) {
 
 int64_t memory_field(const char *text, const char *name) {
     const char *line = strstr(text, name);
-    return line ? strtoll(line + strlen(name), NULL, 10) * 1024 : 0;
+    return line ? strtoll(line + strlen(name), nullptr, 10) * 1024 : 0;
 }
 
 bool memory_open(bool may_reset) {
@@ -64,7 +64,7 @@ int64_t memory_peak(void) {
 
 /* opendir would take its buffer from the heap. */
 static int32_t count_descriptors(void) {
-    _Alignas(struct dirent64) char entries[4096];
+    alignas(struct dirent64) char entries[4096];
     const int folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int32_t count = 0;
     if (folder < 0)

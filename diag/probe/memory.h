@@ -4,8 +4,6 @@
 
 #include "diag/probe/log.h"
 
-#include <stdbool.h>
-
 /* Opens the kernel's files. Returns whether the high-water mark will be reset, which makes peaks exact and
  * lowers the process's ru_maxrss. */
 bool memory_open(bool may_reset);

@@ -2,6 +2,7 @@
 #include "diag/probe/memory.h"
 #include "diag/probe/probe.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +20,8 @@ static OwnBlock own_blocks = {.next = &own_blocks, .previous = &own_blocks};
 
 static void *own_allocate(int64_t count, size_t size, bool workspace) {
     int64_t bytes = 0;
-    OwnBlock *block = NULL;
-    if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes))
+    OwnBlock *block = nullptr;
+    if (count >= 0 && !ckd_mul(&bytes, count, size))
         block = malloc((size_t)bytes + OWN_OVERHEAD);
     if (!block)
         phase_fatal("memory-limit", "malloc refused %.1f MiB on top of miniscf's %.1f MiB",

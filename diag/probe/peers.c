@@ -27,10 +27,10 @@ static void first_line(const char *path, char *text, int size) {
 /* Equal for processes whose pids mean the same: one boot of one kernel, and one pid namespace. */
 static int64_t kernel_id(void) {
     char boot[64];
-    struct stat space = {0};
+    struct stat space = {};
     first_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
     stat("/proc/self/ns/pid", &space);
-    return (int64_t)(strtoull(boot, NULL, 16) << 31 ^ space.st_ino);
+    return (int64_t)(strtoull(boot, nullptr, 16) << 31 ^ space.st_ino);
 }
 
 /* Field 22 of /proc/PID/stat, which tells a process from a later one with its pid; 0 once it has ended. */
@@ -43,7 +43,7 @@ static int64_t process_start(int64_t pid) {
         return 0;
     for (int i = 2; field && i < 22; i++)
         field = strchr(field + 1, ' ');
-    return field ? strtoll(field, NULL, 10) : 0;
+    return field ? strtoll(field, nullptr, 10) : 0;
 }
 
 void process_identify(RankHead *head) {
@@ -84,7 +84,7 @@ static void count_peers(int folder, const char *name, Peers *peers) {
 }
 
 Peers journal_peers(const char *folder) {
-    Peers peers = {0};
+    Peers peers = {};
     DIR *directory = opendir(folder);
     for (const struct dirent *entry; directory && (entry = readdir(directory));)
         if (journal_file_kind(entry->d_name) == JOURNAL_SLOTS)
@@ -95,7 +95,7 @@ Peers journal_peers(const char *folder) {
 }
 
 Peers journal_peers_in(const char *path) {
-    Peers peers = {0};
+    Peers peers = {};
     count_peers(AT_FDCWD, path, &peers);
     return peers;
 }

@@ -129,7 +129,7 @@ void phase_list_calls(bool on) {
     probe.unlisted = !on;
 }
 
-_Noreturn void phase_fatal(const char *id, const char *format, ...) {
+[[noreturn]] void phase_fatal(const char *id, const char *format, ...) {
     ExitState *ending = &probe.log->head.exit;
     va_list arguments;
     va_start(arguments, format);

@@ -3,7 +3,6 @@
 #ifndef MINISCF_PHASE_H
 #define MINISCF_PHASE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,7 +24,7 @@ double phase_clock(void);
 
 /* Ends the whole job with the finding `id`. For failures on which ranks cannot agree, because MPI itself or
  * an allocation failed. */
-_Noreturn void phase_fatal(const char *id, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[noreturn]] void phase_fatal(const char *id, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Memory that counts as miniscf's own; release it with own_free, which accepts NULL. A failed allocation ends
  * the job through phase_fatal, so neither returns NULL. An array is zeroed and resident; workspace is left

@@ -6,7 +6,6 @@
 #include "diag/probe/phase.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 
 typedef struct {
     RankLog *log;     /* private memory, until the journal moves it into a file */

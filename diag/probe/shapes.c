@@ -170,7 +170,7 @@ GridPosition shape_grid(int context) {
     static int has_blacs = -1;
     int answers[4][2] = {{-1}, {-1}, {-1}, {-1}};
     if (has_blacs < 0)
-        has_blacs = symbol_next("Cblacs_gridinfo") != NULL;
+        has_blacs = symbol_next("Cblacs_gridinfo") != nullptr;
     if (has_blacs && context >= 0)
         Cblacs_gridinfo(context, answers[0], answers[1], answers[2], answers[3]);
     return (GridPosition){answers[0][0], answers[1][0], answers[2][0], answers[3][0]};
@@ -185,14 +185,14 @@ int shape_elpa_integer(void *object, const char *name) {
     static int has_c_interface = -1;
     int value = 0, error = 1;
     if (has_c_interface < 0)
-        has_c_interface = symbol_next("elpa_get_integer") != NULL;
+        has_c_interface = symbol_next("elpa_get_integer") != nullptr;
     if (has_c_interface && object)
         elpa_get_integer(object, name, &value, &error);
     return error ? 0 : value;
 }
 
 GridPosition shape_elpa_grid(void *object, MPI_Comm lines[2]) {
-    GridPosition grid = {0};
+    GridPosition grid = {};
     const int rows = shape_elpa_integer(object, "mpi_comm_rows"),
               cols = shape_elpa_integer(object, "mpi_comm_cols");
     if (rows == cols)
@@ -203,12 +203,12 @@ GridPosition shape_elpa_grid(void *object, MPI_Comm lines[2]) {
                        PMPI_Comm_rank(lines[0], &grid.row) == MPI_SUCCESS &&
                        PMPI_Comm_size(lines[1], &grid.cols) == MPI_SUCCESS &&
                        PMPI_Comm_rank(lines[1], &grid.col) == MPI_SUCCESS;
-    return known ? grid : (GridPosition){0};
+    return known ? grid : (GridPosition){};
 }
 
 /* In column order, the ranks of one column lie closer together than those of one row. */
 static char elpa_order(GridPosition grid, const MPI_Comm lines[2]) {
-    int64_t column[MADE_ITEMS] = {0}, row[MADE_ITEMS] = {0};
+    int64_t column[MADE_ITEMS] = {}, row[MADE_ITEMS] = {};
     if (grid.rows < 2 || grid.cols < 2)
         return 'R';
     shape_members(lines[0], column);

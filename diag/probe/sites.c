@@ -25,9 +25,9 @@ void sites_start(void) {
     void *frame;
     backtrace(&frame, 1); /* which loads the unwinder */
     snprintf(preloads, sizeof preloads, "%s", getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "");
-    sites.sites[0].key = (SiteKey){NULL, LOG_NONE, LOG_NONE, LOG_NONE};
+    sites.sites[0].key = (SiteKey){nullptr, LOG_NONE, LOG_NONE, LOG_NONE};
     sites.owner_count = sites.site_count = 1;
-    pthread_atfork(NULL, NULL, sites_stop); /* the thread that holds the lock may not be in the child */
+    pthread_atfork(nullptr, nullptr, sites_stop); /* the thread that holds the lock may not be in the child */
     sites_on = true;
 }
 
@@ -54,7 +54,7 @@ void sites_unlock(void) {
 static bool has_prefix(const char *name, const char *const *prefixes) {
     while (*prefixes && !starts_with(name, *prefixes))
         prefixes++;
-    return *prefixes != NULL;
+    return *prefixes != nullptr;
 }
 
 static bool is_preloaded(const char *name) {
@@ -69,10 +69,10 @@ static Owner owner_at(const char *path) {
     static const char *const mpi[] = {"libmpi",    "libopen-",  "libpmi",     "mca_",      "libmca_",
                                       "libucp.",   "libucs.",   "libuct",     "libucm.",   "libucc",
                                       "libpsm",    "libfabric", "libibverbs", "librdmacm", "libhcoll.",
-                                      "libxpmem.", NULL};
+                                      "libxpmem.", nullptr};
     static const char *const runtimes[] = {"libc.so",     "libc-2",    "libpthread", "libstdc++", "libc++",
-                                           "libgfortran", "libifcore", "libflang",   NULL};
-    static const char *const unwinders[] = {"libgcc_s", "libunwind", "ld-", "ld64", NULL};
+                                           "libgfortran", "libifcore", "libflang",   nullptr};
+    static const char *const unwinders[] = {"libgcc_s", "libunwind", "ld-", "ld64", nullptr};
     const char *name = path[0] ? basename(path) : program_invocation_short_name;
     Owner owner = {.party = PARTY_PROGRAM};
     snprintf(owner.name, sizeof owner.name, "%s", name);
@@ -94,9 +94,8 @@ typedef struct {
     Owner owner;
 } Search;
 
-static int search_file(struct dl_phdr_info *file, size_t size, void *data) {
+static int search_file(struct dl_phdr_info *file, size_t, void *data) {
     Search *search = data;
-    (void)size;
     for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum; part++)
         if (part->p_type == PT_LOAD && search->address - file->dlpi_addr - part->p_vaddr < part->p_memsz) {
             search->owner = owner_at(file->dlpi_name);

@@ -9,7 +9,7 @@
 enum { MOST_OWNERS = 192, MOST_SITES = 16384, SITE_FRAMES = 10 };
 
 typedef struct {
-    char name[sizeof((OwnerEntry *)NULL)->library];
+    char name[sizeof((OwnerEntry *)nullptr)->library];
     int party;
     bool passes_on; /* a language's run-time library, which allocates for its caller */
     bool unwinds;   /* the unwinder or the loader, from within which no backtrace can be taken */

@@ -10,9 +10,8 @@ typedef struct {
     const char *name;
 } Nth;
 
-static int find_nth(struct dl_phdr_info *library, size_t size, void *data) {
+static int find_nth(struct dl_phdr_info *library, size_t, void *data) {
     Nth *nth = data;
-    (void)size;
     nth->name = library->dlpi_name;
     return nth->seen++ == nth->wanted;
 }
@@ -21,17 +20,17 @@ static int find_nth(struct dl_phdr_info *library, size_t size, void *data) {
  * called from within dl_iterate_phdr, so each is looked up by its number. */
 static void *find_in_plugins(const char *name) {
     static const char here;
-    Dl_info self = {0}, found;
+    Dl_info self = {}, found;
     dladdr(&here, &self);
     for (Nth nth = {1}; dl_iterate_phdr(find_nth, &nth); nth = (Nth){nth.wanted + 1}) {
         void *library = dlopen(nth.name, RTLD_LAZY | RTLD_NOLOAD),
-             *address = library ? dlsym(library, name) : NULL;
+             *address = library ? dlsym(library, name) : nullptr;
         if (library)
             dlclose(library);
         if (address && dladdr(address, &found) && found.dli_fbase != self.dli_fbase)
             return address;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *find_from(void *scope, const char *name) {

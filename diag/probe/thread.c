@@ -10,9 +10,9 @@ static int create_modest(pthread_t *thread, void *(*work)(void *)) {
     int error = pthread_attr_init(&modest);
     if (error)
         return error;
-    error = pthread_attr_setstacksize(&modest, 8 << 20) || pthread_create(thread, &modest, work, NULL);
+    error = pthread_attr_setstacksize(&modest, 8 << 20) || pthread_create(thread, &modest, work, nullptr);
     pthread_attr_destroy(&modest);
-    return error ? pthread_create(thread, NULL, work, NULL) : 0;
+    return error ? pthread_create(thread, nullptr, work, nullptr) : 0;
 }
 
 int thread_start(void *(*work)(void *)) {
@@ -21,6 +21,6 @@ int thread_start(void *(*work)(void *)) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     const int error = create_modest(&thread, work);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
     return error ? error : pthread_detach(thread);
 }

@@ -33,7 +33,7 @@ static bool sees_malloc(void) {
 static bool under_memory_checker(void) {
     const char *preloads = getenv("LD_PRELOAD");
     const bool checked = (preloads && strstr(preloads, "vgpreload")) ||
-                         dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != NULL;
+                         dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") != nullptr;
     dlerror();
     return checked;
 }

@@ -3,8 +3,6 @@
 #ifndef MINISCF_TIMELINE_H
 #define MINISCF_TIMELINE_H
 
-#include <stdbool.h>
-
 /* Starts to sample allocations. Call it after probe_start, and before MPI_Init. */
 void timeline_start(void);
 

@@ -37,7 +37,7 @@ typedef enum { STILL, COMPUTED, COMPLETED_CALL } Activity;
 static Activity activity_in_tick(void) {
     static int64_t calls_before, polls_before;
     static double cpu_before;
-    struct timespec cpu = {0};
+    struct timespec cpu = {};
     clock_gettime(dog.main_clock, &cpu);
     const double cpu_now = (double)cpu.tv_sec + 1e-9 * (double)cpu.tv_nsec;
     const int64_t calls = __atomic_load_n(&probe.completed_calls, __ATOMIC_RELAXED);
@@ -69,7 +69,7 @@ static double phase_age(double passed) {
 
 /* Returns the earliest time at which the job can be found hung. */
 static double look_for_hang(double now, Activity activity, double age) {
-    const Peers peers = dog.folder ? journal_peers(dog.folder) : (Peers){0};
+    const Peers peers = dog.folder ? journal_peers(dog.folder) : (Peers){};
     const bool unseen = peers.current + 1 < dog.ranks;
     const double newest = fmax(peers.last_progress, probe.log->head.last_progress);
     double deadline = newest + dog.timeout * (unseen ? UNSEEN_FACTOR : 1) + journal_delay();
@@ -94,13 +94,12 @@ static double look_for_hang(double now, Activity activity, double age) {
     exit_hang(activity == COMPLETED_CALL ? RANK_LOOPING : RANK_HUNG, message, 2 * dog.tick + 0.1);
 }
 
-static void *keep_watch(void *unused) {
-    (void)unused;
+static void *keep_watch(void *) {
     sigset_t alarm_only; /* which ends a report that takes too long */
     sigemptyset(&alarm_only);
     sigaddset(&alarm_only, SIGALRM);
     if (!dog.at_tick)
-        pthread_sigmask(SIG_UNBLOCK, &alarm_only, NULL);
+        pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
     probe.log->head.last_progress = journal_time();
     for (double next_look = 0;;) {
         const double before = journal_time(), tick = dog.tick;
@@ -115,7 +114,7 @@ static void *keep_watch(void *unused) {
             head->last_progress = now;
         if (dog.at_tick) {
             if (!dog.at_tick())
-                return NULL;
+                return nullptr;
             continue;
         }
         if (head->exit.stop_signal && head->exit.stop_signal != SIGUSR1 &&

@@ -4,8 +4,6 @@
 #ifndef MINISCF_WATCHDOG_H
 #define MINISCF_WATCHDOG_H
 
-#include <stdbool.h>
-
 /* Starts the thread, before MPI_Init. It ends the job after `timeout` seconds (0 for never) in which no rank
  * completed an MPI call or computed outside one. Ranks that have no journal yet get `start_seconds` at least.
  * Returns 0 or an error number. */

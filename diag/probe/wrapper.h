@@ -3,7 +3,6 @@
 #ifndef MINISCF_WRAPPER_H
 #define MINISCF_WRAPPER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef void *Word;
@@ -38,7 +37,7 @@ typedef struct {
 
 #define INTERPOSER __attribute__((visibility("default")))
 #define INTERNAL __attribute__((visibility("hidden")))
-#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#define FAST_THREAD_LOCAL thread_local __attribute__((tls_model("initial-exec")))
 
 #define NARROW_PARAMETERS                                                                                      \
     Word w0, Word w1, Word w2, Word w3, Word w4, Word w5, Word w6, Word w7, Word w8, Word w9, Word w10,        \

@@ -36,7 +36,7 @@ static void migrate_exit(const OldExit *old, bool watched, RankHead *head) {
         memcpy(state->finding, id, sizeof state->finding);
     } else if (space) {
         snprintf(head->xerbla.routine, sizeof head->xerbla.routine, "%.*s", (int)(space - id), id);
-        head->xerbla.argument = strtoll(space, NULL, 10);
+        head->xerbla.argument = strtoll(space, nullptr, 10);
     }
 }
 

@@ -55,9 +55,9 @@ typedef struct {
     NodeInfo node;
     OldExit exit;
 } OldHead;
-_Static_assert(sizeof(OldHead) == 2768 && sizeof(OldPhase) == 160 && sizeof(OldCall) == 96 &&
-                   sizeof(OldSample) == 88,
-               "a struct that format 1 shares has changed, and needs a copy here");
+static_assert(sizeof(OldHead) == 2768 && sizeof(OldPhase) == 160 && sizeof(OldCall) == 96 &&
+                  sizeof(OldSample) == 88,
+              "a struct that format 1 shares has changed, and needs a copy here");
 
 /* From the manifest. Some fields meant one thing in a run, and another under watch. */
 typedef struct {

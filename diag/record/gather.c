@@ -16,7 +16,7 @@ static void must_gather(int code) {
 static void receive_log(Record *record, int source) {
     MPI_Status status;
     int bytes;
-    must_gather(MPI_Send(NULL, 0, MPI_BYTE, source, TAG, MPI_COMM_WORLD));
+    must_gather(MPI_Send(nullptr, 0, MPI_BYTE, source, TAG, MPI_COMM_WORLD));
     must_gather(MPI_Probe(source, TAG, MPI_COMM_WORLD, &status));
     must_gather(MPI_Get_count(&status, MPI_BYTE, &bytes));
     RESERVE(record->bytes, record->room, record->length + (size_t)bytes);
@@ -34,7 +34,7 @@ void record_gather(Record *record) {
         phase_fatal("memory-limit", "malloc refused a copy of the log");
     packed->exit.state = RANK_FINISHED;
     if (rank != 0) {
-        must_gather(MPI_Recv(NULL, 0, MPI_BYTE, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+        must_gather(MPI_Recv(nullptr, 0, MPI_BYTE, 0, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
         must_gather(MPI_Send(packed, (int)packed->bytes, MPI_BYTE, 0, TAG, MPI_COMM_WORLD));
         free(packed);
         return;

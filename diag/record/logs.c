@@ -111,7 +111,7 @@ static void add_log(Record *record, const Rank *rank) {
 
 /* An area may hold less than its head counts, after a full disk. */
 static void add_slot(Record *record, RankLog *log, int areas_file, off_t slot) {
-    Rank rank = log_view(log, NULL);
+    Rank rank = log_view(log, nullptr);
     for (int area = 0; area < AREA_COUNT; area++) {
         AreaFill *fill = &log->head.areas[area];
         rank.areas[area] = text_malloc(fill->bytes);
@@ -128,20 +128,20 @@ static void add_slot(Record *record, RankLog *log, int areas_file, off_t slot) {
 }
 
 static void add_logs(Record *record, char *bytes, size_t length, int areas_file) {
-    const OldRun old_run = {record_watch(record) != NULL,
+    const OldRun old_run = {record_watch(record) != nullptr,
                             json_number_at(json_object_get(record->manifest, "deck"), "growth_threshold")};
     RankLog *migrated = text_malloc(sizeof *migrated);
     for (size_t at = 0, taken; at < length; at += taken) {
         RankHead *head = (RankHead *)(bytes + at);
         if (well_formed(head, length - at)) {
-            const Rank packed = head->packed ? log_view_packed(head) : (Rank){NULL};
+            const Rank packed = head->packed ? log_view_packed(head) : (Rank){nullptr};
             taken = (size_t)head->bytes;
             if (head->packed)
                 add_log(record, &packed);
             else
                 add_slot(record, (RankLog *)head, areas_file, (off_t)(at / JOURNAL_SLOT));
         } else if ((taken = format1_migrate(bytes + at, length - at, &old_run, migrated)) > 0) {
-            const Rank rank = log_view(migrated, NULL);
+            const Rank rank = log_view(migrated, nullptr);
             add_log(record, &rank);
         } else {
             taken = 8;
@@ -178,7 +178,7 @@ bool logs_read_file(Record *record, const char *name, Text *error) {
 /* A journal that vanishes while it is listed belongs to ranks that have just finished. */
 static void read_kind(Record *record, JournalFile kind) {
     DIR *directory = opendir(record->folder);
-    Text ignored = {0};
+    Text ignored = {};
     for (const struct dirent *entry; directory && (entry = readdir(directory));)
         if (journal_file_kind(entry->d_name) == kind)
             logs_read_file(record, entry->d_name, &ignored);

@@ -5,7 +5,7 @@ static int64_t integer_at(const json_t *object, const char *key) {
 }
 
 static bool has(const json_t *object, const char *key) {
-    return json_object_get(object, key) != NULL;
+    return json_object_get(object, key) != nullptr;
 }
 
 static void read_settings(json_t *settings, Manifest *manifest) {
@@ -47,7 +47,7 @@ Manifest manifest_of(const Record *record) {
         .finished = record_finished(record),
         .stopped_early = has(json, "stopped_by"),
         .cut_off = has(json, "cut_off"),
-        .watched = record_watch(record) != NULL,
+        .watched = record_watch(record) != nullptr,
         .has_replay = has(record_watch(record), "replay") || integer_at(json, "format") > 1,
         .is_replay = streq(json_text_at(deck, "workload"), "replay"),
         .workspace_given =

@@ -17,7 +17,7 @@ json_t *record_read_json(const char *folder, const char *name, Text *error) {
     free(path);
     if (error->length)
         json_decref(json);
-    return error->length ? NULL : json;
+    return error->length ? nullptr : json;
 }
 
 /* Says what a folder without a run's manifest is, where that can be told. */
@@ -59,7 +59,7 @@ static bool all_finished(const Record *record) {
 
 /* A run that could not write its last manifest has the outcome in rank 0's journal. */
 static void recover_outcome(Record *record) {
-    json_t *outcome = record->note ? json_loads(record->note, 0, NULL) : NULL;
+    json_t *outcome = record->note ? json_loads(record->note, 0, nullptr) : nullptr;
     if (json_object_update_new(record->manifest, outcome) == 0)
         json_object_set_new(record->manifest, "unsaved", json_true());
 }
@@ -96,7 +96,7 @@ bool record_read(const char *folder, Record *record, Text *error) {
         logs_read_journals(record);
     if (read && !record_gathered(record) && !record_watch(record)) {
         json_decref(record->manifest);
-        record->manifest = NULL;
+        record->manifest = nullptr;
         /* The run may have finished, and removed its journals, meanwhile. */
         read = read_manifest(record, error);
     }
@@ -125,5 +125,5 @@ void record_free(Record *record) {
     free(record->note);
     free(record->ranks);
     json_decref(record->manifest);
-    *record = (Record){.folder = NULL};
+    *record = (Record){.folder = nullptr};
 }

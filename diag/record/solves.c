@@ -1,8 +1,8 @@
 #include "diag/record/solves.h"
 
 bool record_solve(const Record *record, bool saved, RecordedSolve *found) {
-    const RankHead *head = record->rank_count ? record->ranks[0].head : NULL;
-    found->keys = (Pairs){0};
+    const RankHead *head = record->rank_count ? record->ranks[0].head : nullptr;
+    found->keys = (Pairs){};
     if (!head || head->rank != 0 || (saved && (head->solves.saved_solve <= 0 || head->solves.save_error[0])) ||
         !solve_find(record->ranks, saved ? head->solves.saved_solve : 0, &found->solve))
         return false;

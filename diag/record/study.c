@@ -4,10 +4,10 @@
 
 /* A last line that a kill cut short is passed over, and that launch is made again. */
 static void attach_launches(const char *folder, json_t *points) {
-    char *path = text_format("%s/%s", folder, SWEEP_LAUNCHES), *line = NULL;
+    char *path = text_format("%s/%s", folder, SWEEP_LAUNCHES), *line = nullptr;
     FILE *file = fopen(path, "re");
     for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
-        json_t *launch = json_loads(line, 0, NULL);
+        json_t *launch = json_loads(line, 0, nullptr);
         json_t *point = json_array_get(points, (size_t)json_integer_value(json_object_get(launch, "point")));
         if (json_is_object(launch) && json_is_object(point))
             json_array_append(json_list_at(point, study_lost(launch) ? "lost" : "launches"), launch);
@@ -36,7 +36,7 @@ static bool accept_point(json_t *point) {
 json_t *study_read_sweep(const char *folder, Text *error) {
     json_t *study = record_read_json(folder, SWEEP_MANIFEST, error), *point;
     if (!study)
-        return NULL;
+        return nullptr;
     if (json_array_size(json_object_get(study, "points")) == 0 || json_number_at(study, "repeat") < 1)
         text_add(error, "%s/" SWEEP_MANIFEST " is damaged: it lacks its points, or how often to repeat them",
                  folder);
@@ -49,7 +49,7 @@ json_t *study_read_sweep(const char *folder, Text *error) {
     }
     if (error->length) {
         json_decref(study);
-        return NULL;
+        return nullptr;
     }
     attach_launches(folder, json_object_get(study, "points"));
     return study;
@@ -179,7 +179,7 @@ const json_t *study_example(const json_t *point) {
         if (study_completed(launch))
             return launch;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool study_is_leaf(const json_t *launch, const char *phase) {

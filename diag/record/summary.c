@@ -41,7 +41,7 @@ static PhaseSummary *phase_summary(Summary *summary, const char *name, const cha
             at = i + 1;
     }
     if (summary->phase_count == MOST_PHASES)
-        return NULL;
+        return nullptr;
     memmove(summary->phases + at + 1, summary->phases + at,
             (size_t)(summary->phase_count++ - at) * sizeof(PhaseSummary));
     summary->phases[at] = (PhaseSummary){.name = name};
@@ -50,7 +50,7 @@ static PhaseSummary *phase_summary(Summary *summary, const char *name, const cha
 
 static void add_phases(Summary *summary, const Rank *rank) {
     const int64_t number = rank->head->rank;
-    double inner[LOG_PHASES] = {0}, mpi[LOG_PHASES] = {0};
+    double inner[LOG_PHASES] = {}, mpi[LOG_PHASES] = {};
     for (int64_t i = 0; i < rank->head->call_count; i++)
         for (int64_t phase = rank->calls[i].phase; phase != LOG_NONE; phase = rank->phases[phase].parent)
             mpi[phase] += rank->calls[i].seconds;
@@ -181,7 +181,7 @@ const PhaseSummary *summary_phase(const Summary *summary, const char *name) {
     for (int64_t i = 0; i < summary->phase_count; i++)
         if (streq(summary->phases[i].name, name))
             return &summary->phases[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *rank_call_name(const Rank *rank) {

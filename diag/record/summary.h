@@ -4,7 +4,7 @@
 
 #include "diag/record/manifest.h"
 
-/* One quantity over the ranks that have it; start it as {0}. */
+/* One quantity over the ranks that have it; start it as {}. */
 typedef struct {
     double min, sum, max;
     int64_t count, max_rank;

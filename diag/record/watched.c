@@ -23,7 +23,7 @@ static void set_failure(Record *record, const char *id, const char *call, int64_
 }
 
 static void add_stack(Record *record, const Rank *first) {
-    Pairs pairs = {0};
+    Pairs pairs = {};
     pairs_read(&pairs, (const char *)first->areas[AREA_STACK], first->head->areas[AREA_STACK].bytes);
     json_t *stack = stack_json(&pairs), *watch = record_watch(record);
     const char *program = pairs_get(&pairs, "program"), *mixed = pairs_get(&pairs, "mixed_mpi"),
@@ -51,8 +51,8 @@ static json_t *keys_json(const Pairs *keys, const json_t *defaults) {
     PAIRS_EACH (keys, key) {
         const json_t *usual = json_object_get(defaults, key->name);
         json_object_set_new(json, key->name,
-                            json_is_integer(usual) ? json_integer(strtoll(key->value, NULL, 10))
-                            : json_is_real(usual)  ? number_json(strtod(key->value, NULL))
+                            json_is_integer(usual) ? json_integer(strtoll(key->value, nullptr, 10))
+                            : json_is_real(usual)  ? number_json(strtod(key->value, nullptr))
                                                    : text_json(key->value));
     }
     return json;
@@ -101,7 +101,7 @@ static void add_solves(Record *record, const SolveLog *log, const json_t *defaul
 }
 
 static void add_wrong_result(Record *record) {
-    const SolveLog *first = NULL;
+    const SolveLog *first = nullptr;
     for (int64_t i = 0; i < record->rank_count; i++) {
         const SolveLog *log = &record->ranks[i].head->solves;
         if (log->wrong_solve > 0 && (!first || log->wrong_solve < first->wrong_solve))
@@ -114,7 +114,7 @@ static void add_wrong_result(Record *record) {
 /* Format 1 kept its manifest up to date, and a failure in a file of its own. */
 static void add_old_failure(Record *record) {
     char *path = text_format("%s/failure.json", record->folder);
-    json_t *failure = json_load_file(path, 0, NULL);
+    json_t *failure = json_load_file(path, 0, nullptr);
     if (failure)
         json_object_set_new(record->manifest, "failure", failure);
     free(path);

@@ -55,7 +55,7 @@ bool record_write_file(const char *folder, const char *name, const void *bytes, 
 }
 
 bool record_write_json(const char *folder, const char *name, const json_t *json, Text *error) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *memory = text_stream(&text, &length);
     const bool dumped = json_dumpf(json, memory, JSON_INDENT(1)) == 0;
@@ -70,13 +70,13 @@ static bool holds_files(const char *folder, int64_t run_id) {
     char ours[40];
     snprintf(ours, sizeof ours, JOURNAL_STEM ".*", "*", (long long)run_id);
     DIR *directory = opendir(folder);
-    const struct dirent *entry = NULL;
+    const struct dirent *entry = nullptr;
     while (directory && (entry = readdir(directory)) &&
            (entry->d_name[0] == '.' || fnmatch(ours, entry->d_name, 0) == 0))
         continue;
     if (directory)
         closedir(directory);
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 static char *pick_folder(const struct tm *now) {
@@ -100,7 +100,7 @@ bool record_admits(const char *folder, int64_t run_id, Text *error) {
     if (!record_make_folder(folder))
         return system_error(error, "make the folder", folder);
     char *path = text_format("%s/%s", folder, RECORD_MANIFEST);
-    json_t *manifest = json_load_file(path, 0, NULL);
+    json_t *manifest = json_load_file(path, 0, nullptr);
     const bool taken = manifest && json_integer_value(json_object_get(manifest, "id")) != run_id;
     json_decref(manifest);
     free(path);
@@ -171,8 +171,7 @@ bool record_copy(const Record *record, const char *folder, Text *error) {
     return written;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }
 

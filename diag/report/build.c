@@ -52,8 +52,8 @@ static json_t *calls_json(const Summary *summary) {
 
 /* Totals over all ranks. */
 static json_t *routines_json(const Record *record) {
-    Index names = {0};
-    RoutineEntry *totals = NULL;
+    Index names = {};
+    RoutineEntry *totals = nullptr;
     size_t room = 0;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
         for (const RoutineEntry *entry = rank->routines; entry < rank->routines + rank->head->routine_count;
@@ -109,10 +109,10 @@ static json_t *nodes_json(const Summary *summary) {
 }
 
 static const char *state_of(const Rank *rank) {
-    static const char *const states[] = {
-        [RANK_FINISHED] = "finished",  [RANK_CRASHED] = "crashed", [RANK_EXITED] = "exited",
-        [RANK_HUNG] = "hung",          [RANK_FATAL] = "failed",    [RANK_LOOPING] = "hung",
-        [RANK_ABANDONED] = "abandoned"};
+    static const char *const states[] = {[RANK_FINISHED] = "finished",  [RANK_CRASHED] = "crashed",
+                                         [RANK_EXITED] = "exited",      [RANK_HUNG] = "hung",
+                                         [RANK_FATAL] = "failed",       [RANK_LOOPING] = "hung",
+                                         [RANK_ABANDONED] = "abandoned"};
     const ExitState *ending = &rank->head->exit;
     if (ending->state >= RANK_FINISHED && ending->state <= RANK_ABANDONED)
         return states[ending->state];
@@ -202,7 +202,7 @@ static const char *status_of(const Summary *summary, const json_t *findings) {
 
 /* What can be said of a run that has stored no result. */
 static void add_progress(const Record *record, json_t *report) {
-    Spread steps = {0}, seconds = {0};
+    Spread steps = {}, seconds = {};
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         spread_add(&steps, (double)rank->head->step, rank->head->rank);
         spread_add(&seconds, rank->head->work_seconds, rank->head->rank);

@@ -102,7 +102,7 @@ static void print_line(const Chart *chart, const json_t *line, const Axis axes[2
                     place(&axes[1], coordinate(point, 1)));
     }
     fputs("\"/>\n", out);
-    JSON_EACH (json_array_size(line) <= 30 && !dashed ? line : NULL, point) {
+    JSON_EACH (json_array_size(line) <= 30 && !dashed ? line : nullptr, point) {
         if (drawable(chart, point))
             fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"/>",
                     place(&axes[0], coordinate(point, 0)), place(&axes[1], coordinate(point, 1)), colour);

@@ -50,7 +50,7 @@ static void print_footprint(const char *owner, json_t *footprint, FILE *out) {
 
 static void print_node(const json_t *node, FILE *out) {
     char *owner = text_format("%.12s (PSS, MiB)", json_text_at(node, "host"));
-    Text text = {0};
+    Text text = {};
     fputc('\n', out);
     text_add(&text, "%s, %s: %s; %s, %s, %s, %s of L3, %s", json_text_at(node, "host"),
              text_ranks(json_object_get(node, "ranks")).s, json_text_at(node, "kernel"),
@@ -104,14 +104,14 @@ static void print_stack(const json_t *report, FILE *out) {
     const json_t *stack = json_object_get(report, "stack"), *item;
     fputc('\n', out);
     JSON_EACH (json_object_get(report, "settings"), item) {
-        Text text = {0};
+        Text text = {};
         text_add(&text, "%s=%s, from %s%s%s: %s (%s)", json_text_at(item, "name"), json_text_at(item, "asked"),
                  json_text_at(item, "source"), json_text_at(item, "read")[0] ? ", reads back as " : "",
                  json_text_at(item, "read"), json_text_at(item, "state"), json_text_at(item, "reason"));
         report_print_line(out, item_index ? "" : "settings", &text);
     }
     JSON_EACH (json_object_get(report, "fingerprint"), item) {
-        Text text = {0};
+        Text text = {};
         text_add(&text, "%s: %s, %s", text_bytes(json_number_at(item, "bytes")).s, json_text_at(item, "shape"),
                  json_text_at(item, "counts"));
         report_print_line(out, item_index ? "" : "sums", &text);

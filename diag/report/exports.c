@@ -90,7 +90,7 @@ void report_print_junit(const json_t *report, FILE *out) {
     const json_t *point;
     int failures = 0;
     JSON_EACH (json_object_get(report, "points"), point) {
-        failures += point_faults(report, point, NULL) > 0;
+        failures += point_faults(report, point, nullptr) > 0;
     }
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"miniscf\" tests=\"%zu\" "

@@ -27,10 +27,10 @@ static json_t *measured_points(const json_t *study) {
         if (!study_example(point))
             continue;
         json_t *parameters = json_pack("{s:f}", "ranks", json_number_at(point, "ranks"));
-        Text root = {0};
+        Text root = {};
         json_object_foreach (json_object_get(point, "at"), name, value) {
             if (json_is_true(json_object_get(numeric, name)))
-                json_object_set_new(parameters, name, number_json(strtod(json_string_value(value), NULL)));
+                json_object_set_new(parameters, name, number_json(strtod(json_string_value(value), nullptr)));
             else
                 text_add(&root, "%s=%s->", name, json_string_value(value));
         }
@@ -55,7 +55,7 @@ static json_t *set_at(json_t *object, const char *key) {
 /* A phase that this launch never entered took no time and no memory. */
 static void print_measurements(const json_t *measured, const char *path, const json_t *launch, FILE *out) {
     const json_t *phase = json_object_get(json_object_get(launch, "phases"), path);
-    Text callpath = {0};
+    Text callpath = {};
     text_add(&callpath, "%s", json_text_at(measured, "root"));
     for (; *path; path++)
         text_add(&callpath, *path == '/' ? "->" : "%c", *path);
@@ -89,7 +89,7 @@ void report_print_extrap(const json_t *study, FILE *out, FILE *notes) {
             const char *path;
             json_object_foreach (study_completed(launch)
                                      ? json_object_get(phases_of_root, json_text_at(measured, "root"))
-                                     : NULL,
+                                     : nullptr,
                                  path, unused)
                 print_measurements(measured, path, launch, out);
         }

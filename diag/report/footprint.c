@@ -17,7 +17,7 @@ static void add_ledger(Ledger *sum, const Ledger *part) {
 json_t *report_footprint(const Rank *const *ranks, int64_t count) {
     json_t *footprint = json_object();
     for (int point = 0; point < LEDGER_POINTS; point++) {
-        Ledger sum = {0};
+        Ledger sum = {};
         for (int64_t i = 0; i < count; i++)
             add_ledger(&sum, &ranks[i]->head->ledger[point]);
         if (sum.resident > 0)
@@ -51,8 +51,8 @@ static json_t *holding_name(const Holding *holding) {
 }
 
 json_t *report_owners(const Rank *const *ranks, int64_t count) {
-    Index names = {0};
-    Holding *sums = NULL;
+    Index names = {};
+    Holding *sums = nullptr;
     size_t room = 0;
     for (int64_t i = 0; i < count; i++)
         for (const Holding *holding = ranks[i]->holdings;
@@ -76,7 +76,7 @@ json_t *report_owners(const Rank *const *ranks, int64_t count) {
 }
 
 json_t *report_trend(const Record *record) {
-    Spread rise = {0};
+    Spread rise = {};
     for (int64_t i = 0; i < record->rank_count; i++) {
         const Rank *rank = &record->ranks[i];
         if (rank->head->sample_count > 0)

@@ -84,7 +84,7 @@ static void print_trend(const json_t *report, const char *name, const char *key,
     json_t *lines = json_object();
     const json_t *trend, *value;
     JSON_EACH (json_object_get(report, "trends"), trend) {
-        JSON_EACH (streq(json_text_at(trend, "case"), name) ? json_object_get(trend, key) : NULL, value) {
+        JSON_EACH (streq(json_text_at(trend, "case"), name) ? json_object_get(trend, key) : nullptr, value) {
             chart_add(lines, json_text_at(trend, "label"), (double)value_index + 1,
                       json_is_number(value) ? json_number_value(value) / (time ? 1 : MIB) : NAN);
         }
@@ -121,7 +121,7 @@ void report_print_html(const json_t *report, const Record *record, FILE *out) {
         print_sweep_charts(report, out);
     else if (streq(kind, "comparison"))
         print_comparison_charts(report, out);
-    JSON_EACH (streq(kind, "history") ? json_object_get(report, "points") : NULL, item) {
+    JSON_EACH (streq(kind, "history") ? json_object_get(report, "points") : nullptr, item) {
         print_trend(report, json_text_at(item, "label"), "seconds", out);
         print_trend(report, json_text_at(item, "label"), "peak_bytes", out);
     }

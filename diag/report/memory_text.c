@@ -9,7 +9,7 @@ enum { OWNERS_IN_A_LINE = 4, OWNERS_IN_A_TABLE = 12, MOST_COLUMNS = 6 };
 
 static void print_footprint(const json_t *report, FILE *out) {
     const json_t *steady = json_object_get(json_object_get(report, "footprint"), "steady"), *bytes;
-    Text text = {0};
+    Text text = {};
     if (!steady)
         return;
     text_add(&text, "%s on all ranks: ", text_bytes(json_number_at(steady, "total")).s);
@@ -53,7 +53,7 @@ static void print_trend(const json_t *report, FILE *out) {
         least = fmin(least, item(trend, "resident_bytes", i));
         most = fmax(most, item(trend, "resident_bytes", i));
     }
-    Text text = {0};
+    Text text = {};
     if (count == 0)
         return;
     if (blind && json_is_false(json_object_get(trend, "resident_judged")))

@@ -17,7 +17,7 @@ static void print_positions(const json_t *report, FILE *out) {
     }
     const char *place;
     size_t printed = 0;
-    Text text = {0};
+    Text text = {};
     json_object_foreach (groups, place, ranks) {
         if (printed < MOST_GROUPS)
             text_add(&text, "%s: %s", text_ranks(ranks).s, place);
@@ -47,7 +47,7 @@ static void print_calls(const json_t *report, FILE *out) {
                                 number_json(json_number_at(totals, name) +
                                             json_number_at(json_object_get(call, "seconds"), "mean")));
     }
-    Text text = {0};
+    Text text = {};
     for (int shown = 0; shown < MOST_CALLS_SHOWN && json_object_size(totals) > 0; shown++) {
         const char *dearest = json_largest(totals);
         text_add(&text, "%s%s %s", shown ? ", " : "", dearest, text_seconds(json_number_at(totals, dearest)).s);
@@ -64,7 +64,7 @@ static void print_settings(const json_t *report, FILE *out) {
         json_array_append(json_list_at(states, json_text_at(setting, "state")),
                           json_object_get(setting, "name"));
     }
-    Text text = {0};
+    Text text = {};
     const char *state;
     json_object_foreach (states, state, names)
         text_add(&text, "%s%s: %s", text.length ? "; " : "", state, text_names(names).s);
@@ -80,7 +80,7 @@ static void print_settings(const json_t *report, FILE *out) {
 }
 
 static void print_shrink(const json_t *shrink, FILE *out) {
-    Text text = {0};
+    Text text = {};
     if (shrink)
         text_add(&text, "from %s, in %.0f trials%s, to %s (shown in %s runs)", json_text_at(shrink, "from"),
                  json_number_at(shrink, "trials"),

@@ -25,7 +25,7 @@ static void print_position(const json_t *position, size_t most_frames, FILE *out
 void report_print_findings(const json_t *findings, FILE *out) {
     const json_t *finding;
     JSON_EACH (findings, finding) {
-        Text text = {0};
+        Text text = {};
         text_add(&text, "%s: %s", json_text_at(finding, "id"), json_text_at(finding, "message"));
         if (json_object_get(finding, "also_at"))
             text_add(&text, " Also at %s.",
@@ -36,7 +36,7 @@ void report_print_findings(const json_t *findings, FILE *out) {
         const json_t *positions = json_object_get(finding, "positions"), *position;
         if (json_array_size(positions) < 2)
             print_position(finding, 10, out);
-        JSON_EACH (json_array_size(positions) > 1 ? positions : NULL, position) {
+        JSON_EACH (json_array_size(positions) > 1 ? positions : nullptr, position) {
             if (position_index == MOST_POSITIONS)
                 break;
             fprintf(out, "%-*s%s: %s\n", MARGIN, "  where", text_ranks(json_object_get(position, "ranks")).s,

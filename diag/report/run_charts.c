@@ -39,7 +39,7 @@ static void print_memory(const Record *record, FILE *out) {
         free(name);
     }
     for (int64_t k = 0; record->rank_count > NAMED_RANKS && !by_clock && k < model->head->sample_count; k++) {
-        Spread all = {0};
+        Spread all = {};
         for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
             if (k < rank->head->sample_count && rank->samples[k].step == model->samples[k].step)
                 spread_add(&all, (double)rank->samples[k].resident / MIB, 0);
@@ -83,7 +83,7 @@ static double own_seconds(const Rank *rank, const char *phase) {
 
 static void print_map_row(const Rank *const *ranks, int64_t count, const char *phase, int y, FILE *out) {
     const int64_t cells = count < MAP_CELLS ? count : MAP_CELLS;
-    double values[MAP_CELLS] = {0}, highest = 0;
+    double values[MAP_CELLS] = {}, highest = 0;
     for (int64_t i = 0; i < count; i++)
         highest = fmax(highest, values[i * cells / count] =
                                     fmax(values[i * cells / count], own_seconds(ranks[i], phase)));

@@ -72,7 +72,7 @@ static void print_phase_scaling(const json_t *points, FILE *out) {
         const char *path = json_string_value(name);
         fprintf(out, "%16.15s", basename(path));
     }
-    JSON_EACH (json_array_size(names) ? points : NULL, point) {
+    JSON_EACH (json_array_size(names) ? points : nullptr, point) {
         fprintf(out, "\n%-*s", width, json_text_at(point, "label"));
         JSON_EACH (names, name) {
             const json_t *phase = phase_of(point, json_string_value(name));
@@ -88,7 +88,7 @@ static void print_phase_scaling(const json_t *points, FILE *out) {
 }
 
 static void print_effect(const json_t *effect, bool first, FILE *out) {
-    Text changed = {0}, text = {0};
+    Text changed = {}, text = {};
     if (json_is_true(json_object_get(effect, "time")))
         text_add(&changed, ", time (%+.0f%%)", 100 * json_number_at(effect, "time_change"));
     if (json_is_true(json_object_get(effect, "memory")))
@@ -183,7 +183,7 @@ static void print_compared_point(const json_t *point, FILE *out) {
 
 static void print_comparison(const json_t *report, FILE *out) {
     const json_t *item;
-    Text text = {0};
+    Text text = {};
     if (json_array_size(json_object_get(report, "stack_changes")) == 0)
         text_print_wrapped(out, "stack", 9, "no difference");
     JSON_EACH (json_object_get(report, "stack_changes"), item) {
@@ -215,7 +215,7 @@ static void print_history(const json_t *report, FILE *out) {
 
 static void print_lost(const json_t *lost, FILE *out) {
     const json_t *first = json_array_get(lost, 0);
-    Text text = {0};
+    Text text = {};
     if (!first)
         return;
     text_add(&text, "A launch at %s", json_text_at(first, "point"));

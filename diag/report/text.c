@@ -53,7 +53,7 @@ static void print_verdict(const json_t *report, FILE *out) {
 }
 
 static void print_case(const json_t *report, FILE *out) {
-    Text text = {0};
+    Text text = {};
     text_add(&text, "%s; %s", json_text_at(report, "title"),
              text_count(json_number_at(report, "ranks"), "rank").s);
     report_print_line(out, json_object_get(report, "watch") ? "watched" : "case", &text);
@@ -84,7 +84,7 @@ static void print_nodes(const json_t *report, FILE *out) {
     const char *kind;
     size_t printed = 0;
     json_object_foreach (kinds, kind, hosts) {
-        Text text = {0};
+        Text text = {};
         if (printed < MOST_NODE_KINDS)
             text_add(&text, "%s: %s", text_names(hosts).s, kind);
         else if (printed == MOST_NODE_KINDS)
@@ -159,7 +159,7 @@ void report_print_text(const json_t *report, bool full, FILE *out) {
 }
 
 char *report_text(const json_t *report, bool full) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *memory = text_stream(&text, &length);
     report_print_text(report, full, memory);

@@ -36,7 +36,7 @@ static void add_unseen_libraries(const Record *record, json_t *unseen) {
 /* The routines that were listed without their arguments, and the calls that the log had no room for. */
 static void add_unlogged(const Record *record, json_t *unseen) {
     json_t *names = json_array();
-    Index known = {0};
+    Index known = {};
     bool overflowed = false, unlogged_elpa = false;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         overflowed |= rank->head->latest_turns > 0;
@@ -94,7 +94,7 @@ static json_t *unseen_json(const Record *record, bool saw_routines) {
  * a replay leaves out are counted, and the rest follows. */
 static json_t *coverage_json(const Record *record) {
     json_t *left_out = json_array();
-    Index names = {0};
+    Index names = {};
     int64_t listed = 0, omitted = 0;
     bool cut_short = false;
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
@@ -139,7 +139,7 @@ void report_add_watch(const Record *record, json_t *report) {
     if (!record_finished(record))
         return;
     json_object_set_new(watch, "exit_status", status || all_exited ? json_integer(status) : json_null());
-    Text text = {0};
+    Text text = {};
     if (status || all_exited)
         text_add(&text, "exit status %lld", (long long)status);
     else
@@ -152,7 +152,7 @@ void report_add_watch(const Record *record, json_t *report) {
 }
 
 static void print_solve(const json_t *replay, const json_t *deck, bool finished, FILE *out) {
-    Text text = {0};
+    Text text = {};
     if (replay)
         text_add(&text, "report --format deck repeats %s (%s%s, %s): n = %.0f, %s, block %.0f, grid %s",
                  json_text_at(replay, "routine"), finished ? "" : "at least ",
@@ -174,7 +174,7 @@ static void print_solve(const json_t *replay, const json_t *deck, bool finished,
 
 static void print_coverage(const json_t *coverage, FILE *out) {
     const double calls = json_number_at(coverage, "calls"), replayed = json_number_at(coverage, "replayed");
-    Text text = {0};
+    Text text = {};
     if (calls > 0 && replayed == calls)
         text_add(&text, WATCH_REPLAY " repeats all of its %s", text_count(calls, "call").s);
     else if (calls > 0)
@@ -188,7 +188,7 @@ static void print_coverage(const json_t *coverage, FILE *out) {
 static void print_requests(const json_t *watch, FILE *out) {
     const json_t *saved = json_object_get(watch, "saved");
     const double solves = json_number_at(watch, "eigensolves"), verified = json_number_at(watch, "verified");
-    Text text = {0};
+    Text text = {};
     if (json_is_true(json_object_get(watch, "verify")))
         text_add(&text, "on every grid; on rank 0's, %.0f of %s, and %s to other routines%s", verified,
                  text_count(solves, "eigensolve").s,
@@ -220,14 +220,14 @@ void report_print_watch(const json_t *report, FILE *out) {
     const json_t *watch = json_object_get(report, "watch"), *item;
     if (!watch)
         return;
-    Text text = {0};
+    Text text = {};
     if (streq(json_text_at(watch, "steps"), "clock"))
         text_add(&text, "solves do not mark its steps, so a step is %g s",
                  json_number_at(watch, "clock_step_seconds"));
     report_print_line(out, "steps", &text);
     print_coverage(json_object_get(watch, "coverage"), out);
     print_solve(json_object_get(watch, "replay"), json_object_get(report, "deck"),
-                json_object_get(watch, "exit_status") != NULL, out);
+                json_object_get(watch, "exit_status") != nullptr, out);
     print_requests(watch, out);
     JSON_EACH (json_object_get(watch, "unseen"), item) {
         text_add(&text, "%s", json_string_value(item));

@@ -38,7 +38,7 @@ static const char *const families[] = {"OMPI_MCA_",
                                        "SLURM_MPI_TYPE=",
                                        "SLURM_TASKS_PER_NODE=",
                                        "PBS_JOBID=",
-                                       NULL};
+                                       nullptr};
 
 /* What launchers export for their own use. */
 static const char *const plumbing[] = {"OMPI_MCA_orte_",
@@ -69,12 +69,12 @@ static const char *const plumbing[] = {"OMPI_MCA_orte_",
                                        "I_MPI_MPIRUN",
                                        "I_MPI_ROOT",
                                        "MPIR_CVAR_CH3_INTERFACE_HOSTNAME",
-                                       NULL};
+                                       nullptr};
 
 bool stack_starts_with_any(const char *text, const char *const *prefixes) {
     while (*prefixes && !starts_with(text, *prefixes))
         prefixes++;
-    return *prefixes != NULL;
+    return *prefixes != nullptr;
 }
 
 /* A long run of letters and digits together. In a path, that is a package manager's hash. */
@@ -93,8 +93,8 @@ bool stack_is_secret(const char *name, const char *value) {
     static const char *const words[] = {"key",       "token",  "secret", "passw",       "passphrase", "_pass",
                                         "_pwd",      "cred",   "auth",   "cookie",      "jwt",        "licen",
                                         "signature", "bearer", "uuid",   "precondition"};
-    static const char *const prefixes[] = {"ghp_", "github_pat_", "glpat-",     "sk-", "xox",
-                                           "AKIA", "eyJ",         "-----BEGIN", NULL};
+    static const char *const prefixes[] = {"ghp_", "github_pat_", "glpat-",     "sk-",  "xox",
+                                           "AKIA", "eyJ",         "-----BEGIN", nullptr};
     for (size_t i = 0; i < sizeof words / sizeof words[0]; i++)
         if (strcasestr(name, words[i]) ||
             (strcasestr(value, words[i]) && (value[0] != '/' || strchr(value, '='))))

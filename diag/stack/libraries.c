@@ -12,12 +12,11 @@
 #define LOOK_UP(pointer, name) (*(void **)&(pointer) = symbol_find(name))
 
 static char *real_path(const char *path) {
-    char *real = realpath(path, NULL);
+    char *real = realpath(path, nullptr);
     return real ? real : text_format("%s", path);
 }
 
-static int add_library(struct dl_phdr_info *library, size_t size, void *stack) {
-    (void)size;
+static int add_library(struct dl_phdr_info *library, size_t, void *stack) {
     if (!strchr(library->dlpi_name, '/'))
         return 0;
     char *path = real_path(library->dlpi_name);
@@ -45,7 +44,7 @@ void stack_describe_mpi(Pairs *stack) {
     *(void **)&library_version = symbol_next("PMPI_Get_library_version");
     if (!library_version || library_version(version, &length) != MPI_SUCCESS)
         version[0] = '\0';
-    Text name = {0};
+    Text name = {};
     char *line = text_format("%.*s", (int)strcspn(version, ",\n"), version), *rest = line,
          *file = stack_mpi_file();
     for (const char *word; (word = strsep(&rest, " \t")) && !streq(word, "for");)
@@ -105,35 +104,35 @@ typedef struct {
     const char *blacs;  /* MKL's, which links no MPI, but is built for one */
 } LoadedMpi;
 
-static int note_mpi(struct dl_phdr_info *library, size_t size, void *data) {
-    static const char *const mpi_names[] = {"libmpi.so", "libmpich.so", "libmpi_cray.so", NULL};
+static int note_mpi(struct dl_phdr_info *library, size_t, void *data) {
+    static const char *const mpi_names[] = {"libmpi.so", "libmpich.so", "libmpi_cray.so", nullptr};
     LoadedMpi *loaded = data;
     const char *name = basename(library->dlpi_name);
-    (void)size;
     if (starts_with(name, "libmkl_blacs_"))
         loaded->blacs = library->dlpi_name;
     else if (stack_starts_with_any(name, mpi_names) && !loaded->mpi[1])
-        loaded->mpi[loaded->mpi[0] != NULL] = library->dlpi_name;
+        loaded->mpi[loaded->mpi[0] != nullptr] = library->dlpi_name;
     return 0;
 }
 
 /* MPICH's family shares the interface version 12. */
 static const char *family_of(const char *path) {
     const char *name = basename(path);
-    const bool open_mpi = starts_with(name, "libmpi.so.") ? strtol(name + strlen("libmpi.so."), NULL, 10) > 12
-                                                          : strstr(name, "openmpi") != NULL;
+    const bool open_mpi = starts_with(name, "libmpi.so.")
+                              ? strtol(name + strlen("libmpi.so."), nullptr, 10) > 12
+                              : strstr(name, "openmpi") != nullptr;
     return open_mpi ? "Open MPI" : "MPICH's family";
 }
 
 bool stack_mixes_mpi(Text *which) {
-    LoadedMpi loaded = {.blacs = NULL};
+    LoadedMpi loaded = {.blacs = nullptr};
     dl_iterate_phdr(note_mpi, &loaded);
     const char *first = loaded.mpi[0], *other = loaded.mpi[1];
     if (first && !other && loaded.blacs && !streq(family_of(first), family_of(loaded.blacs)))
         other = loaded.blacs;
     if (first && other)
         text_add(which, "%s, of %s, and %s, of %s", first, family_of(first), other, family_of(other));
-    return other != NULL;
+    return other != nullptr;
 }
 
 void stack_read_blas(NodeInfo *node) {
@@ -152,7 +151,7 @@ void stack_default_to_one_thread(void) {
     long threads = 0;
     for (size_t i = 0; threads < 1 && i < sizeof variables / sizeof variables[0]; i++) {
         const char *value = getenv(variables[i]);
-        threads = value ? strtol(value, NULL, 10) : 0;
+        threads = value ? strtol(value, nullptr, 10) : 0;
     }
     /* An OpenBLAS built on OpenMP pays no heed to its own variables, and would take every CPU. */
     if (getenv("OMP_NUM_THREADS") || (threads >= 1 && !dlsym(RTLD_DEFAULT, setters[0])))

@@ -10,7 +10,7 @@
 static bool copy_value(const char *text, const char *name, char *value, size_t size) {
     const char *line = text;
     while (line && !starts_with(line, name))
-        line = (line = strchr(line, '\n')) ? line + 1 : NULL;
+        line = (line = strchr(line, '\n')) ? line + 1 : nullptr;
     if (!line)
         return false;
     line += strlen(name);
@@ -38,7 +38,7 @@ static int64_t number_in(const char *root, const char *folder, const char *name,
     char *path = text_format("%s/%s", folder, name);
     copy_value(stack_read_file(root, path, text, sizeof text), field, value, sizeof value);
     free(path);
-    return strtoll(value, NULL, 10);
+    return strtoll(value, nullptr, 10);
 }
 
 /* A limit may sit at any level above the process. File cache counts as used but gives way, so it is left out.
@@ -95,37 +95,37 @@ void stack_read_binding(NodeInfo *node) {
 static int64_t launcher_number(const char *const *names, int64_t otherwise) {
     while (*names && !getenv(*names))
         names++;
-    const char *value = *names ? getenv(*names) : NULL;
-    return value ? strtoll(value, NULL, 10) : otherwise;
+    const char *value = *names ? getenv(*names) : nullptr;
+    return value ? strtoll(value, nullptr, 10) : otherwise;
 }
 
 int64_t stack_ranks_on_node(void) {
     /* Slurm's list starts with the first node, which holds rank 0. */
     return launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
-                                                 "SLURM_STEP_TASKS_PER_NODE", NULL},
+                                                 "SLURM_STEP_TASKS_PER_NODE", nullptr},
                            1);
 }
 
 int64_t stack_rank_on_node(void) {
     return launcher_number(
-        (const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID", NULL}, 0);
+        (const char *const[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID", nullptr}, 0);
 }
 
 int64_t stack_rank(void) {
     return launcher_number((const char *const[]){"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                                  "MV2_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK", "PALS_RANKID",
-                                                 "ALPS_APP_PE", "SLURM_PROCID", NULL},
+                                                 "ALPS_APP_PE", "SLURM_PROCID", nullptr},
                            0);
 }
 
 int64_t stack_ranks(void) {
     return launcher_number(
-        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL}, 1);
+        (const char *const[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", nullptr}, 1);
 }
 
 void stack_read_schedule(double *running, double *queued) {
     char text[128];
     char *next = stack_read_file("", "/proc/thread-self/schedstat", text, sizeof text);
     *running = 1e-9 * strtod(next, &next);
-    *queued = 1e-9 * strtod(next, NULL);
+    *queued = 1e-9 * strtod(next, nullptr);
 }

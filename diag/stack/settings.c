@@ -6,7 +6,7 @@
 #define MCA "OMPI_MCA_"
 
 static const char *const tuning[] = {MCA,    "I_MPI_", "MPIR_CVAR_", "MPICH_", "MV2_", "MVP_",
-                                     "UCX_", "FI_",    "OPENBLAS_",  "MKL_",   NULL};
+                                     "UCX_", "FI_",    "OPENBLAS_",  "MKL_",   nullptr};
 
 /* These steer the launcher, whose variables a rank's MPI_T need not know, or name parameter files. */
 static const char *const launcher_only[] = {"plm",
@@ -30,7 +30,7 @@ static const char *const launcher_only[] = {"plm",
                                             "mpi_yield_when_idle",
                                             "I_MPI_HYDRA_",
                                             "I_MPI_PMI",
-                                            NULL};
+                                            nullptr};
 
 bool stack_steers_launcher(const char *parameter) {
     return stack_starts_with_any(parameter, launcher_only);
@@ -53,10 +53,10 @@ static void add_parameter_file(json_t *settings, const char *path) {
     char line[2048], name[128], value[1024];
     while (file && fgets(line, sizeof line, file)) {
         if (sscanf(line, " %127[A-Za-z0-9_] = %1023[^ \t\r\n#]", name, value) == 2)
-            add_setting(settings, name, value, path, NULL);
+            add_setting(settings, name, value, path, nullptr);
         for (const char *at = line; line[strspn(line, " \t")] != '#' && (at = strstr(at, "-mca ")); at++)
             if (sscanf(at, "-mca %127s %1023s", name, value) == 2)
-                add_setting(settings, name, value, path, NULL);
+                add_setting(settings, name, value, path, nullptr);
     }
     if (file)
         fclose(file);
@@ -65,7 +65,7 @@ static void add_parameter_file(json_t *settings, const char *path) {
 static void add_parameter_files(json_t *settings) {
     static const char *const lists[] = {MCA "mca_base_envar_file_prefix", MCA "mca_base_param_file_prefix",
                                         MCA "mca_base_param_files", MCA "mca_param_files"};
-    Text paths = {0};
+    Text paths = {};
     for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++)
         text_add(&paths, "%s,", getenv(lists[i]) ? getenv(lists[i]) : "");
     if (!getenv(lists[2]) && !getenv(lists[3]) && getenv("HOME"))
@@ -91,10 +91,11 @@ static json_t *read_variable(const char *name) {
     MPI_T_enum names;
     MPI_T_cvar_handle handle;
     if (MPI_T_cvar_get_index(name, &index) != MPI_SUCCESS)
-        return NULL;
-    if (MPI_T_cvar_get_info(index, NULL, &no_text, &unused, &type, &names, NULL, &no_text, &binding, &unused) !=
-            MPI_SUCCESS ||
-        binding != MPI_T_BIND_NO_OBJECT || MPI_T_cvar_handle_alloc(index, NULL, &handle, &count) != MPI_SUCCESS)
+        return nullptr;
+    if (MPI_T_cvar_get_info(index, nullptr, &no_text, &unused, &type, &names, nullptr, &no_text, &binding,
+                            &unused) != MPI_SUCCESS ||
+        binding != MPI_T_BIND_NO_OBJECT ||
+        MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) != MPI_SUCCESS)
         return json_null();
     void *value = text_calloc((size_t)count + 4096, sizeof(long long));
     json_t *text = MPI_T_cvar_read(handle, value) == MPI_SUCCESS ? value_text(type, value) : json_null();
@@ -118,7 +119,7 @@ static bool is_of_closed_component(const char *name) {
         "accelerator_", "allocator_", "bml_",  "btl_",       "coll_",  "fbtl_",   "fcoll_",
         "fs_",          "hook_",      "io_",   "memory_",    "mpool_", "mtl_",    "op_",
         "opal_common_", "osc_",       "part_", "patcher_",   "pml_",   "rcache_", "sharedfp_",
-        "shmem_",       "smsc_",      "topo_", "vprotocol_", NULL};
+        "shmem_",       "smsc_",      "topo_", "vprotocol_", nullptr};
     if (!stack_starts_with_any(name, frameworks))
         return false;
     const char *component = strchr(name + (starts_with(name, "opal_") ? strlen("opal_") : 0), '_') + 1;
@@ -130,7 +131,7 @@ static bool is_of_closed_component(const char *name) {
         int length = sizeof other, no_text = 0, unused;
         MPI_Datatype type;
         MPI_T_enum names;
-        if (MPI_T_cvar_get_info(index, other, &length, &unused, &type, &names, NULL, &no_text, &unused,
+        if (MPI_T_cvar_get_info(index, other, &length, &unused, &type, &names, nullptr, &no_text, &unused,
                                 &unused) == MPI_SUCCESS &&
             strncmp(other, name, prefix) == 0 && strstr(other, "_major_version"))
             return false;
@@ -159,7 +160,7 @@ static void read_back(const char *name, json_t *setting, bool open_mpi) {
 
 json_t *survey_settings(const NodeInfo *node) {
     json_t *settings = json_object(), *value;
-    Pairs environment = {0};
+    Pairs environment = {};
     const char *name;
     stack_environment(&environment);
     PAIRS_EACH (&environment, variable) {

@@ -52,13 +52,13 @@ static bool leads_node(int rank) {
 /* A launcher passes ordinary variables to other nodes only when told to. Counts the ranks that lack each one,
  * and those that have another value, as a wrapper script may give them. */
 static void count_missing(json_t *settings, int rank) {
-    char *text = rank == 0 ? json_dumps(settings, JSON_COMPACT) : NULL;
+    char *text = rank == 0 ? json_dumps(settings, JSON_COMPACT) : nullptr;
     int length = text ? (int)strlen(text) : 0;
     survey_must(MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD));
     if (!text)
         text = text_malloc((size_t)length);
     survey_must(MPI_Bcast(text, length, MPI_CHAR, 0, MPI_COMM_WORLD));
-    json_t *copy = json_loadb(text, (size_t)length, 0, NULL), *setting;
+    json_t *copy = json_loadb(text, (size_t)length, 0, nullptr), *setting;
     const char *name;
     json_object_foreach (copy, name, setting) {
         const char *variable = json_text_at(setting, "variable"), *value = getenv(variable);
@@ -86,7 +86,7 @@ static json_t *fingerprints(int ranks) {
 }
 
 static json_t *transport_json(void) {
-    Pairs transports = {0};
+    Pairs transports = {};
     json_t *names = json_array();
     stack_transport(&transports);
     PAIRS_EACH (&transports, transport) {
@@ -100,15 +100,15 @@ json_t *survey_run(NodeInfo *node) {
     int rank, ranks;
     survey_must(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     survey_must(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
-    json_t *transport = rank == 0 ? transport_json() : NULL;
+    json_t *transport = rank == 0 ? transport_json() : nullptr;
     if (leads_node(rank))
         stack_read_topology(node);
     calibrate(node);
-    json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(node) : NULL;
+    json_t *fingerprint = fingerprints(ranks), *settings = rank == 0 ? survey_settings(node) : nullptr;
     count_missing(settings, rank);
     if (rank == 0)
         return json_pack("{s:o, s:o, s:o}", "transport", transport, "fingerprint", fingerprint, "settings",
                          settings);
     json_decref(fingerprint);
-    return NULL;
+    return nullptr;
 }

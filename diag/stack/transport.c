@@ -8,8 +8,8 @@ static bool has_remote_socket(void) {
     DIR *files = opendir("/proc/self/fd");
     bool found = false;
     for (const struct dirent *entry; files && !found && (entry = readdir(files));) {
-        const int file = (int)strtol(entry->d_name, NULL, 10);
-        struct sockaddr_in here = {0}, there = {0};
+        const int file = (int)strtol(entry->d_name, nullptr, 10);
+        struct sockaddr_in here = {}, there = {};
         socklen_t size = sizeof here, other_size = sizeof there;
         found = getsockname(file, &here, &size) == 0 && getpeername(file, &there, &other_size) == 0 &&
                 here.sin_family == AF_INET && here.sin_addr.s_addr != there.sin_addr.s_addr;

@@ -7,7 +7,7 @@ static const double CLIFF_FACTOR = 3, CLIFF_SECONDS = 0.1, CLIFF_SHARE = 0.1;
 
 /* The first finding with this id among a point's launches, and how many launches have one. */
 static const json_t *first_finding(const json_t *point, const char *id, double *count) {
-    const json_t *launch, *finding, *first = NULL;
+    const json_t *launch, *finding, *first = nullptr;
     JSON_EACH (json_object_get(point, "launches"), launch) {
         JSON_EACH (json_object_get(launch, "findings"), finding) {
             if (streq(json_text_at(finding, "id"), id)) {
@@ -23,12 +23,12 @@ static const json_t *first_finding(const json_t *point, const char *id, double *
 /* A warning that many points share is said once. */
 static json_t *same_warning(const json_t *findings, const json_t *finding) {
     json_t *other;
-    JSON_EACH (streq(json_text_at(finding, "severity"), "warning") ? findings : NULL, other) {
+    JSON_EACH (streq(json_text_at(finding, "severity"), "warning") ? findings : nullptr, other) {
         if (streq(json_text_at(other, "id"), json_text_at(finding, "id")) &&
             streq(json_text_at(other, "setting"), json_text_at(finding, "setting")))
             return other;
     }
-    return NULL;
+    return nullptr;
 }
 
 void rule_launches(const json_t *base, const json_t *point, json_t *findings) {
@@ -65,15 +65,15 @@ static double jump_of(const json_t *fewer, const json_t *more, const char *phase
     const bool apart = before.count && after.count && after.values[0] > before.values[before.count - 1];
     free(before.values);
     free(after.values);
-    return apart && new >= CLIFF_FACTOR *old &&new - old >=
-                        fmax(CLIFF_SECONDS, CLIFF_SHARE * study_median(more, NULL, "seconds"))
+    return apart && new >= CLIFF_FACTOR * old &&
+                   new - old >= fmax(CLIFF_SECONDS, CLIFF_SHARE * study_median(more, nullptr, "seconds"))
                ? new - old
                : 0;
 }
 
 void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *findings) {
     const json_t *launch = study_example(more), *unused;
-    const char *name, *phase = NULL;
+    const char *name, *phase = nullptr;
     double largest = 0, count = 0;
     json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         const double jump = study_is_leaf(launch, name) ? jump_of(fewer, more, name, fmax(ideal, 1)) : 0;
@@ -84,9 +84,9 @@ void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *f
     }
     if (!phase)
         return;
-    const double nodes[2] = {study_median(fewer, NULL, "nodes"), study_median(more, NULL, "nodes")};
+    const double nodes[2] = {study_median(fewer, nullptr, "nodes"), study_median(more, nullptr, "nodes")};
     const json_t *setup = first_finding(more, "slow-setup", &count);
-    Text text = {0};
+    Text text = {};
     text_add(&text, "%s jumps from %s on %s to %s at %s.", phase,
              text_seconds(study_median(fewer, phase, "seconds")).s,
              text_count(json_number_at(fewer, "ranks"), "rank").s,
@@ -97,7 +97,7 @@ void rule_cliff(const json_t *fewer, const json_t *more, double ideal, json_t *f
     if (first_finding(more, "oversubscribed", &count))
         text_add(&text, " The ranks are short of CPUs there.");
     const StudyFinding finding = {
-        "scaling-cliff", phase, strstr(phase, "grid") ? json_text_at(setup, "call") : NULL,
+        "scaling-cliff", phase, strstr(phase, "grid") ? json_text_at(setup, "call") : nullptr,
         nodes[1] > nodes[0] ? "Run one rank on each of two nodes: if the jump stays, it "
                               "is the network or its set-up, not the rank count."
                             : "Sweep the rank counts in between, and the collective "

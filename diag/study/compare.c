@@ -39,7 +39,7 @@ static const char *unlike_in(const json_t *a, const json_t *b) {
             !streq(basename(json_string_value(value)), basename(json_string_value(other))))
             return name;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool refuse_unlike(const json_t *a, const json_t *b, Text *error) {
@@ -75,7 +75,7 @@ static const json_t *partner_of(const json_t *base, const json_t *new, size_t in
         if (json_equal(json_object_get(other, "at"), json_object_get(point, "at")))
             return other;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The labels of the base's points that the new side does not have, or never launched. */
@@ -142,9 +142,9 @@ static json_t *judge_point(const json_t *base, const json_t *point, double alpha
     json_object_update_new(
         row, json_pack("{s:[O?, O?], s:[O?, O?], s:[f, f]}", "footprint", json_object_get(old, "footprint"),
                        json_object_get(new, "footprint"), "result", json_object_get(old, "result"),
-                       json_object_get(new, "result"), "gflops", study_median(base, NULL, "gflops"),
-                       study_median(point, NULL, "gflops")));
-    json_array_append_new(json_object_get(row, "phases"), pair_json(base, point, NULL));
+                       json_object_get(new, "result"), "gflops", study_median(base, nullptr, "gflops"),
+                       study_median(point, nullptr, "gflops")));
+    json_array_append_new(json_object_get(row, "phases"), pair_json(base, point, nullptr));
     const char *name;
     json_object_foreach (json_object_get(new, "phases"), name, unused)
         json_array_append_new(json_object_get(row, "phases"), pair_json(base, point, name));
@@ -193,7 +193,7 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         text_add(error, "the two sides are unlike cases: they have no point in common");
     if (error->length) {
         json_decref(report);
-        return NULL;
+        return nullptr;
     }
     json_t *missing = missing_points(base, new);
     json_object_set_new(report, "missing", missing);

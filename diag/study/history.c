@@ -23,7 +23,7 @@ static int visible_folder(const struct dirent *entry) {
 }
 
 static json_t *folders_in(const char *path) {
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     json_t *names = json_array();
     for (int i = 0, count = scandir(path, &entries, visible_folder, versionsort); i < count; i++) {
         json_array_append_new(names, json_string(entries[i]->d_name));
@@ -39,7 +39,7 @@ static const char *night_name(const History *history, size_t night) {
 
 static json_t *read_case(const History *history, size_t night, const char *name, bool whole) {
     char *path = text_format("%s/%s/%s/%s", history->folder, HISTORY_NIGHTS, night_name(history, night), name);
-    Text ignored = {0};
+    Text ignored = {};
     json_t *json = whole ? study_read_sweep(path, &ignored) : record_read_json(path, SWEEP_SUMMARY, &ignored);
     json_t *point, *launch;
     JSON_EACH (json_object_get(json, "points"), point) {
@@ -68,7 +68,7 @@ static void date_finding(const History *history, const json_t *summaries, json_t
     const char *key = streq(id, "time-regression")     ? "seconds"
                       : streq(id, "memory-regression") ? "peak_bytes"
                       : streq(id, "result-changed")    ? "energy"
-                                                       : NULL;
+                                                       : nullptr;
     if (!key)
         return;
     size_t first = json_array_size(summaries) - 1;
@@ -80,7 +80,7 @@ static void date_finding(const History *history, const json_t *summaries, json_t
         first = isnan(value_at(summaries, before, label, key)) ? first : before;
     json_t *changes = compare_members(json_object_get(json_array_get(summaries, before), "software"),
                                       json_object_get(json_array_get(summaries, first), "software"));
-    Text text = {0};
+    Text text = {};
     text_add(&text, "%s The first bad night was %s; %s", json_text_at(finding, "message"),
              night_name(history, first),
              json_array_size(changes) ? "what changed then:" : "nothing in the stack changed then");
@@ -161,9 +161,9 @@ static void add_trends(const History *history, const json_t *summaries, const ch
 static bool judge_case(const History *history, const char *name) {
     const size_t last = json_array_size(history->nights) - 1;
     json_t *new = read_case(history, last, name, true),
-           *base = history->baseline < last ? read_case(history, history->baseline, name, true) : NULL;
-    Text error = {0};
-    json_t *outcome = base && new ? compare_report(base, new, &error) : NULL, *own = sweep_report(new),
+           *base = history->baseline < last ? read_case(history, history->baseline, name, true) : nullptr;
+    Text error = {};
+    json_t *outcome = base && new ? compare_report(base, new, &error) : nullptr, *own = sweep_report(new),
            *summaries = json_array(), *finding;
     json_t *findings = json_deep_copy(json_object_get(outcome ? outcome : own, "findings"));
     for (size_t night = 0; night <= last; night++) {
@@ -215,7 +215,7 @@ json_t *history_report(const char *folder, Text *error) {
     char accepted[256], *path = text_format("%s/%s", folder, HISTORY_NIGHTS);
     stack_read_file(folder, "/baseline", accepted, sizeof accepted);
     accepted[strcspn(accepted, "\r\n")] = '\0';
-    History history = {folder, folders_in(path), 0, NULL};
+    History history = {folder, folders_in(path), 0, nullptr};
     const size_t nights = json_array_size(history.nights);
     while (history.baseline < nights && !streq(night_name(&history, history.baseline), accepted))
         history.baseline++;
@@ -224,7 +224,7 @@ json_t *history_report(const char *folder, Text *error) {
                  nights ? accepted : "");
         json_decref(history.nights);
         free(path);
-        return NULL;
+        return nullptr;
     }
     const bool has_baseline = history.baseline < nights;
     history.accepted = has_baseline;
@@ -232,7 +232,7 @@ json_t *history_report(const char *folder, Text *error) {
     history.report = json_pack(
         "{s:i, s:s, s:o, s:o, s:s?, s:[], s:[], s:[]}", "format", RECORD_FORMAT, "kind", "history", "title",
         json_sprintf("night %s, the newest of %zu", night_name(&history, nights - 1), nights), "nights",
-        history.nights, "baseline", has_baseline ? accepted : NULL, "findings", "points", "trends");
+        history.nights, "baseline", has_baseline ? accepted : nullptr, "findings", "points", "trends");
     char *newest = text_format("%s/%s", path, night_name(&history, nights - 1));
     json_t *cases = folders_in(newest), *name;
     bool conclusive = has_baseline;
@@ -240,7 +240,7 @@ json_t *history_report(const char *folder, Text *error) {
         conclusive &= judge_case(&history, json_string_value(name));
     }
     conclusive &= note_dropped_cases(&history, path, newest);
-    study_conclude(history.report, NULL, conclusive ? "ok" : "inconclusive",
+    study_conclude(history.report, nullptr, conclusive ? "ok" : "inconclusive",
                    conclusive     ? "OK: no regression against the baseline"
                    : has_baseline ? "INCONCLUSIVE: not every case could be judged"
                                   : "INCONCLUSIVE: no baseline has been accepted yet (nightly --accept)");

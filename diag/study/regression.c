@@ -8,12 +8,12 @@ bool memory_rose(double before, double after) {
 }
 
 void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
-    const double before = study_median(base, NULL, "peak_bytes"),
-                 after = study_median(point, NULL, "peak_bytes");
+    const double before = study_median(base, nullptr, "peak_bytes"),
+                 after = study_median(point, nullptr, "peak_bytes");
     if (!memory_rose(before, after))
         return;
     const json_t *launch = study_example(point), *unused;
-    const char *name, *phase = NULL;
+    const char *name, *phase = nullptr;
     /* Memory that stays shows in every later phase, so the phases' first calls are compared, in order. */
     json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         if (!phase && study_is_leaf(launch, name) &&
@@ -34,12 +34,12 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
 void rule_result(const json_t *base, const json_t *point, json_t *findings) {
     /* The first of these that the workload has: an SCF's band energy is less exact than its energy. */
     static const char *const names[] = {"energy", "band_energy", "highest_eigenvalue", "truncation_error",
-                                        NULL};
+                                        nullptr};
     const json_t *expected = json_object_get(study_example(base), "result"), *launch;
     const char *const *name = names;
     while (*name && !json_object_get(expected, *name))
         name++;
-    JSON_EACH (*name ? json_object_get(point, "launches") : NULL, launch) {
+    JSON_EACH (*name ? json_object_get(point, "launches") : nullptr, launch) {
         const double before = json_number_at(expected, *name),
                      after = json_number_at(json_object_get(launch, "result"), *name);
         if (!study_completed(launch) || fabs(after - before) <= 1e-8 + 1e-11 * fabs(before))

@@ -10,7 +10,7 @@ json_t *study_read(const char *folder, Text *error) {
         return study_read_sweep(folder, error);
     Record record;
     if (!record_read(folder, &record, error))
-        return NULL;
+        return nullptr;
     json_t *report = report_build(&record), *launch = study_launch(report);
     json_object_set_new(launch, "run", text_json(folder));
     json_t *study =
@@ -57,7 +57,7 @@ void study_conclude(json_t *report, const char *fail_on, const char *status, con
 
 /* Of the points that differ from this one in ranks alone: the one with the fewest, or the next below it. */
 static const json_t *with_fewer_ranks(const json_t *study, const json_t *point, bool fewest) {
-    const json_t *other, *best = NULL;
+    const json_t *other, *best = nullptr;
     JSON_EACH (json_object_get(study, "points"), other) {
         const double ranks = json_number_at(other, "ranks");
         if (ranks < json_number_at(point, "ranks") &&
@@ -85,7 +85,7 @@ static json_t *scaling_json(const json_t *study, const json_t *base, const json_
 
 /* The coordinates but for one, in words. */
 static json_t *context_of(const json_t *point, const char *axis) {
-    Text text = {0};
+    Text text = {};
     const char *name;
     const json_t *value;
     json_object_foreach (json_object_get(point, "at"), name, value) {
@@ -100,12 +100,12 @@ static json_t *context_of(const json_t *point, const char *axis) {
 static json_t *point_json(const json_t *study, const json_t *point) {
     const json_t *base = with_fewer_ranks(study, point, true), *example = study_example(point), *unused;
     base = base ? base : point;
-    const Sample times = study_sample(point, NULL, "seconds");
+    const Sample times = study_sample(point, nullptr, "seconds");
     json_t *row = json_pack(
         "{s:s, s:O*, s:o, s:f, s:f, s:f, s:f, s:I, s:I, s:[], s:[], s:O*}", "label",
         json_text_at(point, "label"), "at", json_object_get(point, "at"), "series", context_of(point, "ranks"),
         "ranks", json_number_at(point, "ranks"), "base_ranks", json_number_at(base, "ranks"), "n",
-        json_number_at(json_object_get(point, "deck"), "n"), "nodes", study_median(point, NULL, "nodes"),
+        json_number_at(json_object_get(point, "deck"), "n"), "nodes", study_median(point, nullptr, "nodes"),
         "launches", (json_int_t)json_array_size(json_object_get(point, "launches")), "completed",
         (json_int_t)times.count, "phases", "times", "result", json_object_get(example, "result"));
     json_object_set_new(
@@ -115,7 +115,7 @@ static json_t *point_json(const json_t *study, const json_t *point) {
         json_array_append_new(json_object_get(row, "times"), json_real(times.values[i]));
     free(times.values);
     if (example) {
-        json_object_update_new(row, scaling_json(study, base, point, NULL));
+        json_object_update_new(row, scaling_json(study, base, point, nullptr));
         json_object_set(row, "memory_owners", json_object_get(example, "memory_owners"));
         json_object_set_new(row, "ranks_per_node",
                             number_json(json_number_at(point, "ranks") / json_number_at(example, "nodes")));
@@ -130,15 +130,17 @@ static json_t *point_json(const json_t *study, const json_t *point) {
 }
 
 static json_t *effect_json(const json_t *base, const json_t *point, const char *axis) {
-    const Sample before = study_sample(base, NULL, "seconds"), after = study_sample(point, NULL, "seconds");
+    const Sample before = study_sample(base, nullptr, "seconds"),
+                 after = study_sample(point, nullptr, "seconds");
     const double change =
         statistics_median(after.values, after.count) / statistics_median(before.values, before.count) - 1;
     const double p =
-        fmin(study_p_higher(base, point, NULL, "seconds"), study_p_higher(point, base, NULL, "seconds"));
+        fmin(study_p_higher(base, point, nullptr, "seconds"), study_p_higher(point, base, nullptr, "seconds"));
     const bool timed = statistics_least_p(before.count, after.count) <= TIME_ALPHA / 2;
     free(before.values);
     free(after.values);
-    const double old = study_median(base, NULL, "peak_bytes"), new = study_median(point, NULL, "peak_bytes");
+    const double old = study_median(base, nullptr, "peak_bytes"),
+                 new = study_median(point, nullptr, "peak_bytes");
     const json_t *print = json_object_get(study_example(point), "fingerprint");
     return json_pack(
         "{s:s, s:O, s:O, s:o, s:o, s:o, s:b, s:o, s:o}", "setting", axis, "value",
@@ -163,7 +165,7 @@ static json_t *effects_json(const json_t *study) {
         if (values < 2 || stride < values || streq(json_text_at(axis, "name"), "ranks"))
             continue;
         stride /= values;
-        JSON_EACH (stride > 0 ? points : NULL, point) {
+        JSON_EACH (stride > 0 ? points : nullptr, point) {
             const json_t *base = json_array_get(points, point_index - point_index / stride % values * stride);
             if (base != point && study_example(base) && study_example(point))
                 json_array_append_new(effects, effect_json(base, point, json_text_at(axis, "name")));
@@ -203,7 +205,7 @@ json_t *sweep_report(const json_t *study) {
         completed += json_number_at(json_array_get(rows, point_index), "completed");
     }
     JSON_EACH (json_object_get(study, "points"), point) {
-        rule_launches(NULL, point, findings);
+        rule_launches(nullptr, point, findings);
     }
     const double planned = json_number_at(study, "repeat") * (double)json_array_size(rows);
     json_t *report =
@@ -224,16 +226,17 @@ json_t *sweep_report(const json_t *study) {
 
 json_t *sweep_summary(const json_t *study) {
     json_t *points = json_object();
-    const json_t *point, *example = NULL;
+    const json_t *point, *example = nullptr;
     JSON_EACH (json_object_get(study, "points"), point) {
         if (!study_example(point))
             continue;
         example = example ? example : study_example(point);
         json_object_set_new(
             points, json_text_at(point, "label"),
-            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, NULL, "seconds"), "peak_bytes",
-                      study_median(point, NULL, "peak_bytes"), "gflops", study_median(point, NULL, "gflops"),
-                      "energy", json_object_get(json_object_get(study_example(point), "result"), "energy")));
+            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, nullptr, "seconds"), "peak_bytes",
+                      study_median(point, nullptr, "peak_bytes"), "gflops",
+                      study_median(point, nullptr, "gflops"), "energy",
+                      json_object_get(json_object_get(study_example(point), "result"), "energy")));
     }
     return json_pack("{s:i, s:o, s:O*}", "format", RECORD_FORMAT, "points", points, "software",
                      json_object_get(example, "software"));

@@ -42,9 +42,9 @@ typedef struct {
  * launch. */
 static Slowdown worst_phase(const json_t *base, const json_t *point, double alpha, bool alone) {
     const json_t *launch = study_example(point), *unused;
-    const double whole = study_median(point, NULL, "seconds");
+    const double whole = study_median(point, nullptr, "seconds");
     const char *name;
-    Slowdown worst = {NULL, 0, 0, 1};
+    Slowdown worst = {nullptr, 0, 0, 1};
     json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         const double seconds = study_median(point, name, "seconds"),
                      added = seconds - study_median(base, name, "seconds");
@@ -82,7 +82,8 @@ static void report_time(const json_t *base, const json_t *point, const Slowdown 
 }
 
 TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, json_t *findings) {
-    const Sample before = study_sample(base, NULL, "seconds"), after = study_sample(point, NULL, "seconds");
+    const Sample before = study_sample(base, nullptr, "seconds"),
+                 after = study_sample(point, nullptr, "seconds");
     const bool enough = statistics_least_p(before.count, after.count) <= alpha / 2;
     free(before.values);
     free(after.values);
@@ -96,9 +97,9 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
         report_time(base, point, &slowdown, evidence, findings);
         return TIME_REGRESSION;
     }
-    const double change = change_of(base, point, NULL, "seconds"),
-                 p = study_p_higher(base, point, NULL, "seconds");
-    if (change <= -LEAST_TIME_EFFECT && study_p_higher(point, base, NULL, "seconds") <= alpha / 2)
+    const double change = change_of(base, point, nullptr, "seconds"),
+                 p = study_p_higher(base, point, nullptr, "seconds");
+    if (change <= -LEAST_TIME_EFFECT && study_p_higher(point, base, nullptr, "seconds") <= alpha / 2)
         return TIME_FASTER;
     if (change < LEAST_TIME_EFFECT || p > alpha / 2)
         return TIME_SAME;
@@ -110,7 +111,7 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
                            streq(json_text_at(old, "BLAS kernel"), json_text_at(new, "BLAS kernel")) &&
                            streq(json_text_at(old, "BLAS threads"), json_text_at(new, "BLAS threads"));
     if (json_equal(old, new) ||
-        (same_blas && (1 + change) * (1 + change_of(base, point, NULL, "gflops")) < 1 + LEAST_TIME_EFFECT))
+        (same_blas && (1 + change) * (1 + change_of(base, point, nullptr, "gflops")) < 1 + LEAST_TIME_EFFECT))
         return TIME_SLOWER_MACHINE;
     slowdown = worst_phase(base, point, alpha, false);
     slowdown.p = p;

@@ -27,7 +27,7 @@ EigenProbe eigen_probe(const Matrix *a, char triangle, const OverlapProbe *overl
 void eigen_probe_free(EigenProbe *input) {
     own_free(input->av);
     own_free(input->bv);
-    *input = (EigenProbe){.av = NULL};
+    *input = (EigenProbe){.av = nullptr};
 }
 
 static double eigen_residual(const EigenProbe *input, const EigenAnswer *answer) {

@@ -42,7 +42,7 @@ static double factor_residual(const OverlapProbe *overlap, const Factor *factor,
     double complex *got = factor_product(factor, false, v);
     for (int i = 0; i < overlap->n; i++)
         got[i] = (got[i] - expected[i]) / creal(overlap->scale[i]);
-    const double residual = vector_distance(got, NULL, overlap->n);
+    const double residual = vector_distance(got, nullptr, overlap->n);
     own_free(got);
     return residual;
 }

@@ -26,7 +26,7 @@ static void add_column(int64_t count, const double *restrict column, double comp
 /* Several running sums, so that the additions do not wait for each other. */
 static double dot(int64_t count, const double *a, const double *b) {
     enum { RUNNING_SUMS = 8 };
-    double sums[RUNNING_SUMS] = {0}, sum = 0;
+    double sums[RUNNING_SUMS] = {}, sum = 0;
     int64_t i = 0;
     for (; i + RUNNING_SUMS <= count; i += RUNNING_SUMS)
         for (int k = 0; k < RUNNING_SUMS; k++)
@@ -129,7 +129,7 @@ double vector_distance(const double complex *x, const double complex *y, int64_t
 }
 
 double vector_length(const double complex *x, int64_t count) {
-    const double largest = vector_distance(x, NULL, count);
+    const double largest = vector_distance(x, nullptr, count);
     if (largest == 0 || isinf(largest))
         return largest;
     double squares = 0;

@@ -24,7 +24,7 @@ static int find_column(MatrixFile *file) {
         const int64_t end =
             ++file->col + 1 < file->n ? next_integer(file->elsi.starts, file->elsi.width) - 1 : file->entries;
         if (end < file->done || end > file->entries)
-            return failure_set(BAD_INPUT, NULL, "%s: column %d starts at entry %lld, which is out of order",
+            return failure_set(BAD_INPUT, nullptr, "%s: column %d starts at entry %lld, which is out of order",
                                file->path, file->col + 2, (long long)end + 1);
         file->elsi.column_end = end;
     }
@@ -37,11 +37,11 @@ static int elsi_next(MatrixFile *file, Entry *entry) {
     double value[2] = {0, 0};
     file->done++;
     if (row < 1 || row > file->n)
-        return failure_set(BAD_INPUT, NULL, "%s: entry %lld is in row %lld, and rows run from 1 to %d",
+        return failure_set(BAD_INPUT, nullptr, "%s: entry %lld is in row %lld, and rows run from 1 to %d",
                            file->path, (long long)file->done, (long long)row, file->n);
     if (fread(value, sizeof(double) << file->is_complex, 1, file->elsi.values) != 1 ||
         !(fabs(value[0]) + fabs(value[1]) <= MATRIX_FILE_LARGEST))
-        return failure_set(BAD_INPUT, NULL, "%s: entry %lld is not a number within %g", file->path,
+        return failure_set(BAD_INPUT, nullptr, "%s: entry %lld is not a number within %g", file->path,
                            (long long)file->done, MATRIX_FILE_LARGEST);
     *entry = (Entry){(int)row - 1, file->col, value[0], value[1]};
     return 0;
@@ -57,7 +57,7 @@ static void elsi_close(MatrixFile *file) {
 static int open_at(const MatrixFile *file, int64_t offset, FILE **stream) {
     *stream = fopen(file->path, "rbe");
     if (!*stream || fseeko(*stream, offset, SEEK_SET) != 0)
-        return failure_set(BAD_INPUT, NULL, "cannot read %s: %s", file->path, strerror(errno));
+        return failure_set(BAD_INPUT, nullptr, "cannot read %s: %s", file->path, strerror(errno));
     return 0;
 }
 
@@ -76,7 +76,7 @@ int elsi_open(MatrixFile *file) {
     const int64_t n = header[ELSI_ORDER], entries = header[ELSI_ENTRIES];
     if (n < 1 || n > MATRIX_FILE_MOST_ROWS || entries < 0 || entries > n * n ||
         (header[ELSI_FIELD] & ~1) != 0 || next_integer(file->elsi.starts, file->elsi.width) != 1)
-        return failure_set(BAD_INPUT, NULL,
+        return failure_set(BAD_INPUT, nullptr,
                            "%s: the ELSI header is cut off or damaged (order %lld, %lld entries)", file->path,
                            (long long)n, (long long)entries);
     file->n = (int)n;
@@ -87,9 +87,9 @@ int elsi_open(MatrixFile *file) {
 
     const int64_t rows_at = (ELSI_HEADER + n) * (int64_t)file->elsi.width, values_at = rows_at + 4 * entries;
     const int64_t size = values_at + entries * (8 << file->is_complex);
-    struct stat status = {0};
+    struct stat status = {};
     if (fstat(fileno(file->elsi.starts), &status) != 0 || status.st_size != size)
-        return failure_set(BAD_INPUT, NULL, "%s: the file has %lld bytes, and its header announces %lld%s",
+        return failure_set(BAD_INPUT, nullptr, "%s: the file has %lld bytes, and its header announces %lld%s",
                            file->path, (long long)status.st_size, (long long)size,
                            status.st_size < size ? ": it is cut off" : "");
     return open_at(file, rows_at, &file->elsi.rows) || open_at(file, values_at, &file->elsi.values);

@@ -25,20 +25,21 @@ static int refill(Lines *lines) {
     lines->end = lines->buffer + left + fread(lines->buffer + left, 1, LINES_BUFFER - left, lines->file);
     *lines->end = '\0';
     return ferror(lines->file)
-               ? failure_set(BAD_INPUT, NULL, "cannot read %s: %s", lines->path, strerror(errno))
+               ? failure_set(BAD_INPUT, nullptr, "cannot read %s: %s", lines->path, strerror(errno))
                : 0;
 }
 
 int lines_open(Lines *lines, const char *path) {
     *lines = (Lines){.file = fopen(path, "rbe"), .path = path};
     if (!lines->file)
-        return failure_set(BAD_INPUT, NULL, "cannot open %s: %s", path, strerror(errno));
+        return failure_set(BAD_INPUT, nullptr, "cannot open %s: %s", path, strerror(errno));
     lines->buffer = lines->next = lines->end = own_workspace(LINES_BUFFER + 1, 1);
     TRY(refill(lines));
     if (strncmp(lines->next, "\xff\xfe", 2) == 0 || strncmp(lines->next, "\xfe\xff", 2) == 0)
-        return failure_set(BAD_INPUT, NULL, "%s:1: the file is UTF-16; save it as UTF-8 or plain text", path);
+        return failure_set(BAD_INPUT, nullptr, "%s:1: the file is UTF-16; save it as UTF-8 or plain text",
+                           path);
     if (strncmp(lines->next, "\x1f\x8b", 2) == 0)
-        return failure_set(BAD_INPUT, NULL, "%s:1: the file is compressed; unpack it with gunzip", path);
+        return failure_set(BAD_INPUT, nullptr, "%s:1: the file is compressed; unpack it with gunzip", path);
     if (strncmp(lines->next, "\xef\xbb\xbf", 3) == 0)
         lines->next += 3;
     return 0;
@@ -48,7 +49,7 @@ void lines_close(Lines *lines) {
     if (lines->file)
         fclose(lines->file);
     own_free(lines->buffer);
-    *lines = (Lines){.file = NULL};
+    *lines = (Lines){.file = nullptr};
 }
 
 bool lines_next(Lines *lines) {
@@ -83,7 +84,7 @@ int lines_fail(const Lines *lines, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    return failure_set(BAD_INPUT, NULL, "%s:%lld: %s", lines->path,
+    return failure_set(BAD_INPUT, nullptr, "%s:%lld: %s", lines->path,
                        (long long)(lines->number ? lines->number : 1), message);
 }
 
@@ -94,7 +95,7 @@ char *lines_word(char **cursor) {
     char *end = word + strcspn(word, " \t\f\v");
     *cursor = end + (*end != '\0');
     *end = '\0';
-    return end > word ? word : NULL;
+    return end > word ? word : nullptr;
 }
 
 char *lines_trim(char *text) {

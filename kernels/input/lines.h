@@ -2,7 +2,6 @@
 #ifndef MINISCF_LINES_H
 #define MINISCF_LINES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -15,9 +15,7 @@ enum { LOAD_CHUNK = 16384 };
 /* How far, relative to the largest entry, a general file may be from Hermitian. */
 static const double LOAD_ASYMMETRY = 1e-10;
 
-static void close_nothing(MatrixFile *file) {
-    (void)file;
-}
+static void close_nothing(MatrixFile *) {}
 
 int matrix_file_open(MatrixFile *file, const char *path) {
     memset(file, 0, sizeof *file);
@@ -25,7 +23,7 @@ int matrix_file_open(MatrixFile *file, const char *path) {
     file->close = close_nothing;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return failure_set(BAD_INPUT, NULL, "%s is a folder or a pipe, and a matrix must be in a plain file",
+        return failure_set(BAD_INPUT, nullptr, "%s is a folder or a pipe, and a matrix must be in a plain file",
                            path);
     int32_t magic = 0;
     FILE *stream = fopen(path, "rbe");
@@ -104,7 +102,7 @@ static int symmetrise(const char *path, Matrix *a, const Matrix *mirror) {
         const int64_t width = a->layout.scalar->width;
         const long long row = matrix_row(a, k / width % a->rows) + 1,
                         col = matrix_col(a, k / width / a->rows) + 1;
-        failure_set(BAD_INPUT, NULL,
+        failure_set(BAD_INPUT, nullptr,
                     "%s: the matrix is not %s: %sentry (%lld, %lld) is %.12g, and of (%lld, %lld) %.12g", path,
                     width == 1 ? "symmetric" : "Hermitian",
                     k % width ? "the imaginary part of " : "the value of ", row, col, values[k], col, row,
@@ -118,12 +116,12 @@ int matrix_file_load(const char *path, const Layout *layout, int n, Matrix *a) {
     const bool reader = layout->grid.rank == 0;
     MatrixFile file = {.close = close_nothing};
     if (reader && !matrix_file_open(&file, path) && file.n != n)
-        failure_set(BAD_INPUT, NULL, "%s changed while it was being read", path);
+        failure_set(BAD_INPUT, nullptr, "%s changed while it was being read", path);
     int64_t shape[2] = {file.entries, file.one_triangle};
     share_bytes(shape, sizeof shape);
 
     *a = matrix_new(layout, n, n);
-    Matrix mirror = shape[1] ? (Matrix){.data = NULL} : matrix_new(layout, n, n);
+    Matrix mirror = shape[1] ? (Matrix){.data = nullptr} : matrix_new(layout, n, n);
     const Chunk chunk = {
         own_workspace(2 * LOAD_CHUNK, sizeof(Entry)), own_workspace(reader ? 2 * LOAD_CHUNK : 0, sizeof(Entry)),
         own_array(layout->grid.ranks, sizeof(int)), own_array(layout->grid.ranks, sizeof(int))};

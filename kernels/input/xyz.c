@@ -177,12 +177,12 @@ static int read_frame(Lines *lines, Geometry *geometry) {
 
 int xyz_read(const char *path, Geometry *geometry) {
     Lines lines;
-    *geometry = (Geometry){NULL, 0};
+    *geometry = (Geometry){nullptr, 0};
     const int status = lines_open(&lines, path) || read_frame(&lines, geometry);
     lines_close(&lines);
     if (status) {
         own_free(geometry->atoms);
-        *geometry = (Geometry){NULL, 0};
+        *geometry = (Geometry){nullptr, 0};
     }
     return status;
 }

@@ -20,9 +20,9 @@ typedef struct {
 static bool is_one_of(const char *word, const char *const *names) {
     while (*names && strcasecmp(word, *names) != 0)
         names++;
-    return *names != NULL;
+    return *names != nullptr;
 }
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 static bool is_name_character(char c) {
     return isalnum((unsigned char)c) || c == '_';
@@ -30,7 +30,7 @@ static bool is_name_character(char c) {
 
 static void copy_value(const char *text, CommentEntry *entry) {
     static const char opening[] = "\"'{[", closing[] = "\"'}]";
-    const char *quote = *text ? strchr(opening, *text) : NULL;
+    const char *quote = *text ? strchr(opening, *text) : nullptr;
     const size_t length =
         quote ? strcspn(++text, (char[]){closing[quote - opening], '\0'}) : strcspn(text, BLANKS ",;)|");
     snprintf(entry->value, sizeof entry->value, "%.*s", (int)length, text);

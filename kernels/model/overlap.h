@@ -4,8 +4,6 @@
 
 #include "kernels/model/elements.h"
 
-#include <stdbool.h>
-
 /* Hydrogen's 2s borrows the four primitives of its 1s. */
 enum { MOST_PRIMITIVES = 7, MOST_ORBITALS = 5 };
 

@@ -56,7 +56,7 @@ static void *array_of(const Player *player, const Argument *argument, Value valu
 static void *unlogged_word(const char *name) {
     if (streq(name, "info"))
         return WORD(MPI_INFO_NULL);
-    return strstr(name, "weights") ? MPI_UNWEIGHTED : NULL;
+    return strstr(name, "weights") ? MPI_UNWEIGHTED : nullptr;
 }
 
 /* An argument that means nothing on this rank gets a harmless value. Buffers and requests are set later. */
@@ -74,7 +74,7 @@ static void *word_of(const Player *player, Action *action, int at, int *made) {
     case ARG_ASSERTION:
         return WORD(assertion_of(number));
     case ARG_BUFFER:
-        return number == BUFFER_IN_PLACE ? MPI_IN_PLACE : NULL;
+        return number == BUFFER_IN_PLACE ? MPI_IN_PLACE : nullptr;
     case ARG_INTEGERS:
     case ARG_COUNTS:
     case ARG_ADDRESSES:
@@ -172,7 +172,7 @@ void action_prepare(const Player *player, Action *action) {
 }
 
 void action_verify(const Player *player, Action *action) {
-    Text fault = {0};
+    Text fault = {};
     if ((action->received.memory && !buffer_verify(&action->received, &fault)) ||
         (action->sent.memory && !buffer_verify(&action->sent, &fault)))
         phase_fatal(WRONG_RESULT, "%s reported success on line %lld of %s, but %s", action->call->name,

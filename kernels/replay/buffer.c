@@ -158,7 +158,7 @@ void block_forget(Block *block) {
     if (block->expected != block->given)
         own_free(block->expected);
     own_free(block->given);
-    block->given = block->expected = NULL;
+    block->given = block->expected = nullptr;
 }
 
 void buffer_free(Buffer *buffer) {
@@ -168,5 +168,5 @@ void buffer_free(Buffer *buffer) {
     }
     free(buffer->blocks);
     own_free(buffer->memory);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }

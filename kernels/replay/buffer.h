@@ -15,7 +15,7 @@ typedef struct {
     int64_t expected_bytes;
 } Block;
 
-/* Start it as {0}. */
+/* Start it as {}. */
 typedef struct {
     Block *blocks;
     size_t count, room;

@@ -103,7 +103,7 @@ static void separate(const Collective *c, const Side *side) {
         next += (block->count * block->type->extent + block->type->high + 8 * unit) / (8 * unit) * 8 * unit;
     }
     own_free(buffer->memory);
-    buffer->memory = NULL;
+    buffer->memory = nullptr;
 }
 
 static void give_to_each(const Collective *c) {

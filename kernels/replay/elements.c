@@ -6,7 +6,9 @@
 
 #define ONE(kind, type)                                                                                        \
     {                                                                                                          \
-        { NUMBER_##kind, sizeof(type) }                                                                        \
+        {                                                                                                      \
+            NUMBER_##kind, sizeof(type)                                                                        \
+        }                                                                                                      \
     }
 #define COMPLEX(kind, type)                                                                                    \
     {                                                                                                          \
@@ -15,7 +17,7 @@
         }                                                                                                      \
     }
 #define PAIR(kind, type, location_kind, location)                                                              \
-    { {NUMBER_##kind, sizeof(type)}, {NUMBER_##location_kind, sizeof(location)}, .is_pair = 1 }
+    {{NUMBER_##kind, sizeof(type)}, {NUMBER_##location_kind, sizeof(location)}, .is_pair = 1}
 #define PLACE(name) PLACE_OF_##name,
 
 enum { PREDEFINED_TYPES(PLACE) PREDEFINED_COUNT };

@@ -24,7 +24,7 @@ void *elpa_play_setup(const Player *player, const Call *call, int context) {
     const int n = (int)call_integer(call, "na", 0), block = (int)call_integer(call, "nblk", 0);
     int rows, cols, row, col, error = elpa_init(ELPA_INTERFACE);
     Cblacs_gridinfo(context, &rows, &cols, &row, &col);
-    elpa_t object = error == ELPA_OK ? elpa_allocate(&error) : NULL;
+    elpa_t object = error == ELPA_OK ? elpa_allocate(&error) : nullptr;
     judge(player, "elpa_allocate", error);
     set(player, object, "na", n);
     set(player, object, "nev", call_integer(call, "nev", 0));
@@ -100,18 +100,15 @@ void elpa_play_end(void *object) {
         phase_fatal(LIBRARY_ERROR, "elpa_deallocate returned info = %d: %s", error, elpa_strerr(error));
 }
 #else
-void *elpa_play_setup(const Player *player, const Call *call, int context) {
-    (void)player, (void)call, (void)context;
+void *elpa_play_setup(const Player *, const Call *, int) {
     abort();
 }
 
-void elpa_play(const Player *player, const Call *call, ElpaArrays arrays) {
-    (void)player, (void)call, (void)arrays;
+void elpa_play(const Player *, const Call *, ElpaArrays) {
     abort();
 }
 
-void elpa_play_end(void *object) {
-    (void)object;
+void elpa_play_end(void *) {
     abort();
 }
 #endif

@@ -70,7 +70,7 @@ static void make_grid(Player *player, const Call *call) {
     phase_list_calls(false);
     own_free(map);
     Cfree_blacs_system_handle(handle);
-    void *object = call->signature->is_elpa ? elpa_play_setup(player, call, context) : NULL;
+    void *object = call->signature->is_elpa ? elpa_play_setup(player, call, context) : nullptr;
     if (call->values[0].items[0] > 0)
         *player_slot(player, HANDLE_GRID, call->values[0].items[0]) =
             (Slot){true, .context = context, .object = object};
@@ -190,8 +190,8 @@ static void invoke_elpa(Invocation *v, Prover *prover) {
     const int b = signature_find(v->call->signature, "b"), z = signature_find(v->call->signature, "z");
     int *found = prover_word(prover, "m");
     elpa_play(v->player, v->listed,
-              (ElpaArrays){prover_operand(prover, "a")->data, b < 0 ? NULL : v->operands[b].data,
-                           prover_word(prover, "w"), z < 0 ? NULL : v->operands[z].data});
+              (ElpaArrays){prover_operand(prover, "a")->data, b < 0 ? nullptr : v->operands[b].data,
+                           prover_word(prover, "w"), z < 0 ? nullptr : v->operands[z].data});
     if (found)
         *found = (int)call_integer(v->listed, prover_letter(prover, "range", 'A') == 'I' ? "nev" : "na", 0);
     if (b >= 0)
@@ -209,7 +209,7 @@ static Query *last_query(const Invocation *v) {
     for (Query *query = player->queries; query < player->queries + player->query_count; query++)
         if (streq(query->call->name, v->call->name))
             return query;
-    return NULL;
+    return nullptr;
 }
 
 /* As a program would, it takes the answer as it is, though single precision may have rounded it down. */
@@ -324,7 +324,8 @@ static bool lacks_work(const Invocation *v) {
 static Outcome call_and_prove(Invocation *v) {
     const Call *call = v->call;
     const bool idle = lacks_work(v);
-    Prover prover = {call, v->operands, v->words, v->context, .foreign = call->files != NULL, .unproved = idle};
+    Prover prover = {
+        call, v->operands, v->words, v->context, .foreign = call->files != nullptr, .unproved = idle};
     for (int i = 0; i < call->signature->count && !call_is_query(call); i++) {
         if (!call->files || !call->files[i])
             operand_fill(&v->operands[i], operand_seed(i));

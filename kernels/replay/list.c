@@ -73,7 +73,7 @@ static int parse_ranks(Parser *parser, char *text, Numbers *runs) {
 
 static int parse_call_line(Parser *parser, char *text) {
     List *list = parser->list;
-    Numbers runs = {0};
+    Numbers runs = {};
     const int status = isdigit((unsigned char)text[0]) ? parse_ranks(parser, strsep(&text, ":"), &runs) : 0;
     ListLine line = {LINE_CALL, .ranks = index_add(&list->rank_sets, runs.count ? runs.items : (void *)"",
                                                    runs.count * sizeof *runs.items)};
@@ -99,7 +99,7 @@ static char *after_keyword(char *line, const char *keyword) {
     char *rest = line + length;
     return strncasecmp(line, keyword, length) == 0 && strchr(" \t", *rest) && rest[strspn(rest, " \t")] != '='
                ? rest
-               : NULL;
+               : nullptr;
 }
 
 static int parse_line(Parser *parser, char *line) {
@@ -117,7 +117,7 @@ static int parse_line(Parser *parser, char *line) {
 int list_parse(const char *text, const char *path, int64_t rank, List *list) {
     *list = (List){path};
     Parser parser = {list, rank, {.path = path}};
-    char *line = NULL;
+    char *line = nullptr;
     size_t room = 0;
     int status = 0;
     for (const char *end; *text && !status; text = end + (*end != '\0')) {
@@ -166,7 +166,7 @@ const ListLine *list_next(const List *list, Cursor *cursor) {
         if (outermost)
             return line;
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t list_main_loop(const List *list) {

@@ -61,7 +61,7 @@ static inline bool list_names_rank(const List *list, const ListLine *line, int64
     return count == 0;
 }
 
-/* A place in the list, with its loops unrolled. Start it as {0}. */
+/* A place in the list, with its loops unrolled. Start it as {}. */
 typedef struct {
     size_t next;
     int depth;

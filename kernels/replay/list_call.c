@@ -63,7 +63,7 @@ static bool take(Reading *reading, const char *name, const char *part, Written *
     for (Written *word = reading->words; word < reading->words + reading->count; word++)
         if (word->name && streq(word->name, whole)) {
             *taken = *word;
-            word->name = NULL;
+            word->name = nullptr;
             return true;
         }
     return false;
@@ -73,8 +73,8 @@ static bool take(Reading *reading, const char *name, const char *part, Written *
 static int read_matrix(Reading *reading, const char *name, const int64_t *usual, Value *value) {
     Written word;
     *value = value_of(0, MATRIX_ITEMS);
-    int64_t *items = memcpy(value->items, usual, MATRIX_ITEMS * sizeof *usual), padding[2] = {0};
-    const bool sized = take(reading, name, NULL, &word);
+    int64_t *items = memcpy(value->items, usual, MATRIX_ITEMS * sizeof *usual), padding[2] = {};
+    const bool sized = take(reading, name, nullptr, &word);
     if (sized && in_word_list("none", word.value)) {
         memset(items, 0, MATRIX_ITEMS * sizeof *items);
         return 0;
@@ -107,9 +107,9 @@ static int read_matrices(Reading *reading) {
     Call *call = reading->call;
     int64_t usual[MATRIX_ITEMS] = {[MATRIX_M] = -1, [MATRIX_N] = -1, [MATRIX_I] = 1, [MATRIX_J] = 1};
     Written word;
-    TRY(take(reading, "context", NULL, &word) &&
+    TRY(take(reading, "context", nullptr, &word) &&
         value_parse_handle(&word, HANDLE_GRID, false, usual + MATRIX_GRID));
-    TRY(take(reading, "block", NULL, &word) && value_parse_pair(&word, 1, usual + MATRIX_MB));
+    TRY(take(reading, "block", nullptr, &word) && value_parse_pair(&word, 1, usual + MATRIX_MB));
     for (int i = 0; i < call->signature->count; i++) {
         const Argument *argument = &call->signature->arguments[i];
         char job[16];
@@ -257,7 +257,7 @@ static int read_result(Reading *reading, char *name) {
                         call->signature->arguments[i].detail, true, call->values[i].items));
     }
     Written word;
-    return call->signature->role == ROLE_GRID && take(reading, "comm", NULL, &word) &&
+    return call->signature->role == ROLE_GRID && take(reading, "comm", nullptr, &word) &&
            value_parse_handle(&word, HANDLE_COMM, false, call->values[at].items + MADE_PARENT);
 }
 
@@ -269,12 +269,12 @@ static int read_arguments(Reading *reading, char *result) {
         const Argument *argument = &signature->arguments[i];
         if (argument->kind == ARG_MATRIX || argument->kind == ARG_NEW_HANDLE)
             continue;
-        TRY(take(reading, argument->name, NULL, &word) ? value_parse(&word, argument, &call->values[i])
-                                                       : supply(reading, argument, &call->values[i]));
+        TRY(take(reading, argument->name, nullptr, &word) ? value_parse(&word, argument, &call->values[i])
+                                                          : supply(reading, argument, &call->values[i]));
     }
     TRY(signature_find_kind(signature, ARG_MATRIX) >= 0 && read_matrices(reading));
     TRY(read_result(reading, result));
-    take(reading, "any", NULL, &word); /* it only tells what the program had asked for */
+    take(reading, "any", nullptr, &word); /* it only tells what the program had asked for */
     for (int i = 0; i < reading->count; i++)
         if (reading->words[i].name)
             return lines_fail(reading->place, "%s has no argument '%.40s'", call->name, reading->words[i].name);
@@ -302,7 +302,7 @@ static int settle_wildcard(const Lines *place, ListCall *parsed) {
 
 static int parse_routine(List *list, char *text, const Lines *place, ListCall *parsed) {
     Reading reading = {list, place, &parsed->call};
-    char *equals = strchr(text, '='), *result = NULL;
+    char *equals = strchr(text, '='), *result = nullptr;
     /* Only names, and no routine with its first argument, stand before the = of a result. */
     if (equals) {
         const char *end = text + strcspn(text, " \t=");
@@ -342,7 +342,7 @@ int list_parse_call(List *list, char *text, const Lines *place, ListCall *parsed
     const int64_t object = call_integer(call, "handle", 0);
     char *twin = recipe_elpa_twin(
         call, object > 0 ? index_key(&list->handles[HANDLE_GRID], (uint32_t)object - 1) : "unknown");
-    parsed->twin = twin ? text_calloc(1, sizeof *parsed) : NULL;
+    parsed->twin = twin ? text_calloc(1, sizeof *parsed) : nullptr;
     const int status = twin && parse_routine(list, twin, place, parsed->twin);
     free(twin);
     return status;
@@ -352,7 +352,7 @@ void list_free_call(ListCall *parsed) {
     for (ListCall *next; parsed; parsed = next) {
         for (int k = 0; k <= MOST_ARGUMENTS; k++) {
             free(parsed->call.values[k].items);
-            free(parsed->call.files ? parsed->call.files[k] : NULL);
+            free(parsed->call.files ? parsed->call.files[k] : nullptr);
         }
         next = parsed->twin;
         free(parsed->call.files);

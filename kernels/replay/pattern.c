@@ -24,7 +24,7 @@ Pattern pattern_of(const Call *call) {
 }
 
 bool pattern_has_neighbours(const Call *call) {
-    return strstr(call->name, "eighbor") != NULL;
+    return strstr(call->name, "eighbor") != nullptr;
 }
 
 bool pattern_is_in_place(const Call *call) {

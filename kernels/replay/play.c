@@ -17,7 +17,7 @@ static void detach_buffer(Player *player) {
     if (player->attached)
         MUST(MPI_Buffer_detach(&address, &size));
     own_free(player->attached);
-    player->attached = NULL;
+    player->attached = nullptr;
 }
 
 void player_rewind(Player *player) {
@@ -135,7 +135,7 @@ static Outcome complete_requests(const Player *player, Action *action) {
 static void draw_together(const Player *player, Action *action) {
     const Call *call = action->call;
     const int at = signature_find_kind(call->signature, ARG_ADDRESSES);
-    MPI_Aint *displacements = at < 0 ? NULL : action->arrays[at], next = 0;
+    MPI_Aint *displacements = at < 0 ? nullptr : action->arrays[at], next = 0;
     bool far = false;
     for (int64_t i = 0; displacements && i < call->values[at].count; i++)
         far |= llabs(displacements[i] - displacements[0]) > INT64_C(1) << 32;

@@ -30,7 +30,7 @@ static ProofRule *const rules[PROOFS] = {
 void proof_before(Prover *prover) {
     ProofRule *rule = rules[recipe_proof(prover->call)];
     prover->slack = 1;
-    prover->unproved |= rule == NULL;
+    prover->unproved |= rule == nullptr;
     prover->unproved |= prover->foreign && rule != prove_eigenpairs && !recipe_holds_for_any(prover->call);
     if (rule && !prover->unproved)
         prover->before = rule(prover);
@@ -57,7 +57,7 @@ static double scaled_error(const Prover *prover, Vector after, double size) {
  * tolerance. */
 static double error_of_generated(Prover *prover) {
     const Vector after = second_way(prover);
-    const double size = fmax(vector_distance(prover->before.at, NULL, prover->before.length), 1);
+    const double size = fmax(vector_distance(prover->before.at, nullptr, prover->before.length), 1);
     return scaled_error(prover, after, prover->slack * sqrt(order_of(prover)) * size);
 }
 

@@ -1,7 +1,7 @@
 /* The proofs of PBLAS, and of the routines that only copy. */
 #include "kernels/replay/proof.h"
 
-static const Form PLAIN = {0};
+static const Form PLAIN = {};
 
 static double complex scalar(const Prover *p, const char *name) {
     const Value value = call_value(p->call, name);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const Form PLAIN = {0}, ADJOINT = {.trans = 'C'};
+static const Form PLAIN = {}, ADJOINT = {.trans = 'C'};
 
 static int64_t order_of(const Prover *p) {
     return call_integer(p->call, "n", 0);
@@ -119,7 +119,7 @@ Vector prove_least_squares(Prover *p) {
         return vector_times(p, "b", (Form){.trans = 'C', .rows = n}, p->kept[0]);
     p->unproved |= prover_letter(p, "trans", 'N') != 'N' || call_integer(p->call, "m", 0) < n;
     if (p->unproved)
-        return (Vector){NULL};
+        return (Vector){nullptr};
     const Vector ay = vector_times(p, "a", PLAIN, vector_random(p, n));
     p->slack = 1 + sqrt((double)ay.length);
     p->kept[0] = vector_times(p, "a", ADJOINT, ay);

@@ -52,7 +52,7 @@ const Operand *prover_operand(const Prover *prover, const char *matrix) {
 
 void *prover_word(const Prover *prover, const char *argument) {
     const int at = signature_find(prover->call->signature, argument);
-    return at < 0 ? NULL : prover->words[at];
+    return at < 0 ? nullptr : prover->words[at];
 }
 
 Vector vector_times(Prover *prover, const char *matrix, Form form, Vector x) {

@@ -17,10 +17,8 @@ typedef struct {
     OperandRecipe operands[4];
 } Recipe;
 
-#define SQUARE(name, content)                                                                                  \
-    { name, "n", "n", content }
-#define RIGHT_SIDES(name)                                                                                      \
-    { name, "n", "nrhs" }
+#define SQUARE(name, content) {name, "n", "n", content}
+#define RIGHT_SIDES(name) {name, "n", "nrhs"}
 
 // clang-format off
 static const Recipe recipes[] = {
@@ -56,7 +54,7 @@ static const Recipe recipes[] = {
     {"sytrd hetrd syntrd hentrd gehrd", PROOF_NONE, {SQUARE("a", CONTENT_SPECTRUM)}},
     {"stedc", PROOF_NONE, {SQUARE("q", CONTENT_RANDOM)}},
     {"gesvd", PROOF_SINGULAR_VALUES, {{"a", "m", "n"}, {"u", "m", "least"}, {"vt", "least", "n"}}},
-    {NULL}};
+    {nullptr}};
 // clang-format on
 
 static const Recipe *recipe_of(const Call *call) {
@@ -96,7 +94,7 @@ MatrixNeed recipe_need(const Call *call, const char *matrix) {
         const bool is_row = stored.count && call_integer(call, increment, 1) == stored.items[MATRIX_M];
         return (MatrixNeed){is_row ? 1 : rows, is_row ? rows : 1};
     }
-    return (MatrixNeed){0};
+    return (MatrixNeed){};
 }
 
 bool recipe_holds_for_any(const Call *call) {
@@ -126,7 +124,7 @@ char *recipe_elpa_twin(const Call *call, const char *grid) {
         {"elpa_cholesky", "potrf", "potrf"},
         {"elpa_invert_trm", "trtri", "trtri"}};
     const int precision = tolower((unsigned char)call_integer(call, "precision", 'D'));
-    Text text = {0};
+    Text text = {};
     for (size_t i = 0; i < sizeof twins / sizeof twins[0]; i++)
         if (streq(twins[i][0], call->name))
             text_add(&text, "p%c%s uplo=U n=%lld context=%s block=%lld", precision,

@@ -142,7 +142,7 @@ uint8_t *reduction_contents(const Reduction *reduction, int64_t first, int64_t e
     if (reduction->op >= OP_OWN_COMMUTING)
         return contents;
     for (int64_t entry = offset / element_bytes(element); next < contents + bytes; entry++) {
-        int64_t sum[2] = {0};
+        int64_t sum[2] = {};
         for (int64_t rank = first; rank < end; rank++) {
             const int64_t given[2] = {given_number(reduction, rank, entry, 0),
                                       element.second.bytes ? given_number(reduction, rank, entry, 1) : 0};

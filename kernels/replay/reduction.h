@@ -6,8 +6,6 @@
 #include "diag/calls/constants.h"
 #include "kernels/replay/elements.h"
 
-#include <stdbool.h>
-
 #define OP_PLACE(name) OP_##name,
 typedef enum { PREDEFINED_OPS(OP_PLACE) OP_OWN_COMMUTING, OP_OWN_ORDERED } Operator;
 

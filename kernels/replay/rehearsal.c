@@ -45,8 +45,8 @@ static int arrive(Stage *stage, Actor *actor) {
 }
 
 static Value completed_by(const Stage *stage, const Actor *actor) {
-    const Call *call = actor->line->kind == LINE_CALL ? list_call(stage->list, actor->line) : NULL;
-    return call && call->signature->role == ROLE_COMPLETE ? call_requests(call, &(int){0}) : (Value){NULL};
+    const Call *call = actor->line->kind == LINE_CALL ? list_call(stage->list, actor->line) : nullptr;
+    return call && call->signature->role == ROLE_COMPLETE ? call_requests(call, &(int){0}) : (Value){nullptr};
 }
 
 /* NULL if the actor can go on. */
@@ -62,7 +62,7 @@ static const Await *obstacle(const Stage *stage, const Actor *actor, bool buffer
         if (!traffic_is_over(stage, &request->await, buffered))
             return &request->await;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void find_next_line(const Stage *stage, Actor *actor, size_t main_loop) {
@@ -114,7 +114,7 @@ static int act(Stage *stage, size_t main_loop, bool recorded) {
     int64_t calls = 0;
     for (bool buffered = false; calls < MOST_REHEARSED_CALLS;) {
         const int64_t before = calls;
-        const Actor *waiting = NULL;
+        const Actor *waiting = nullptr;
         for (Actor *actor = stage->actors; actor < end; actor++) {
             for (const ListLine *line; actor->line && calls < MOST_REHEARSED_CALLS; calls++) {
                 calls += !actor->arrived;

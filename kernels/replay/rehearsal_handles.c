@@ -24,7 +24,7 @@ static uint32_t new_context(Stage *stage, int64_t group) {
 
 /* The first context is the world's, and the second serves for the ends of steps. */
 void names_start(Stage *stage) {
-    Numbers all = {0};
+    Numbers all = {};
     for (int64_t rank = 0; rank < stage->list->ranks; rank++)
         numbers_add(&all, rank);
     const int64_t world = group_of(stage, all);
@@ -45,7 +45,7 @@ void names_start(Stage *stage) {
         *actor_name(actor, HANDLE_COMM, LOGGED_WORLD) = (Name){NAME_LIVE, world, 0, actor->rank};
         actor->steps = (Name){NAME_LIVE, world, 1, actor->rank};
         *actor_name(actor, HANDLE_COMM, LOGGED_SELF) = (Name){NAME_LIVE, self, new_context(stage, self)};
-        actor_name(actor, HANDLE_GROUP, -1)->group = group_of(stage, (Numbers){0});
+        actor_name(actor, HANDLE_GROUP, -1)->group = group_of(stage, (Numbers){});
     }
 }
 
@@ -142,7 +142,7 @@ static int make_group(Stage *stage, const Actor *actor, const Call *call, Name *
     int64_t size;
     const int64_t *members = group_members(stage, old, &size);
     bool *listed = text_calloc((size_t)size, sizeof *listed), sound = true;
-    Numbers chosen = {0};
+    Numbers chosen = {};
     for (int64_t i = 0;
          i < ranks.count && (sound = ranks.items[i] >= 0 && ranks.items[i] < size && !listed[ranks.items[i]]);
          i++) {
@@ -265,7 +265,7 @@ int names_make_communicators(Stage *stage, uint32_t context, const Entry *entrie
         wishes[i] = wish_of(stage, &stage->actors[ranks[i]], list_call(stage->list, entries[i].line), i, size);
     qsort(wishes, (size_t)size, sizeof *wishes, by_wish);
     for (int64_t start = 0, end = 0; start < size; start = end) {
-        Numbers together = {0};
+        Numbers together = {};
         for (; end < size && wishes[end].colour == wishes[start].colour; end++)
             numbers_add(&together, ranks[wishes[end].member]);
         const int64_t group = group_of(stage, together), colour = wishes[start].colour;

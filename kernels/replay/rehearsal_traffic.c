@@ -12,7 +12,7 @@ static const double MOST_BYTES = 0x1p42;
 /* The first communicator or window. A redistribution's own grid comes after its matrices'. */
 static Name *scope_of(const Actor *actor, const Call *call) {
     Name *scope =
-        call->signature->role == ROLE_GRID ? actor_name(actor, HANDLE_COMM, call_grid_parent(call)) : NULL;
+        call->signature->role == ROLE_GRID ? actor_name(actor, HANDLE_COMM, call_grid_parent(call)) : nullptr;
     for (int i = 0; i < call->signature->count; i++) {
         const Argument *argument = &call->signature->arguments[i];
         const Value value = call->values[i];
@@ -25,7 +25,7 @@ static Name *scope_of(const Actor *actor, const Call *call) {
                   (!scope && (argument->detail == HANDLE_COMM || argument->detail == HANDLE_WINDOW))))
             scope = actor_name(actor, argument->detail, value.items[0]);
     }
-    return scope && scope->group != GROUP_UNKNOWN ? scope : NULL;
+    return scope && scope->group != GROUP_UNKNOWN ? scope : nullptr;
 }
 
 static int64_t bytes_of(const Actor *actor, int64_t count, int64_t type) {
@@ -113,7 +113,7 @@ static int offer_side(Stage *stage, const Actor *actor, const Name *scope, const
 static int64_t *bytes_by_peer(const Actor *actor, const Call *call, int64_t rank, int64_t size) {
     const Pattern pattern = pattern_of(call);
     if (pattern == PATTERN_NONE || pattern_has_neighbours(call))
-        return NULL;
+        return nullptr;
     const Side sent = pattern_side(call, true), taken = pattern_side(call, false);
     const int64_t root = call_integer(call, "root", -1);
     const bool to_root = pattern == PATTERN_GATHER, from_root = pattern == PATTERN_SCATTER;
@@ -147,7 +147,7 @@ static const char *differing_argument(const Call *a, const Call *b) {
         if (shared && a->values[i].items[0] != b->values[i].items[0])
             return argument->name;
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_entries(const Stage *stage, const Entry *entries, const int64_t *members, int64_t size) {
@@ -155,7 +155,7 @@ static int compare_entries(const Stage *stage, const Entry *entries, const int64
     for (int64_t i = 0; i < size; i++) {
         const Call *call = list_call(stage->list, entries[i].line);
         const char *argument =
-            streq(call->name, first->name) && call != first ? differing_argument(first, call) : NULL;
+            streq(call->name, first->name) && call != first ? differing_argument(first, call) : nullptr;
         if (!streq(call->name, first->name) || argument)
             return STAGE_FAIL(
                 stage, entries[i].line, "rank %lld calls %s%s%s where rank %lld calls %s, on line %lld",

@@ -148,7 +148,7 @@ void slots_free_handles(Player *player) {
             if (slot->present)
                 free_handle(kind, slot);
             if (kind == HANDLE_WINDOW)
-                slot->window = NULL;
+                slot->window = nullptr;
             clear(player, slot);
         }
 }

@@ -20,7 +20,7 @@ void typemap_release(TypeMap *map) {
 }
 
 static void add_segment(TypeMap *map, int64_t offset, int64_t bytes) {
-    Segment *last = map->count ? &map->segments[map->count - 1] : NULL;
+    Segment *last = map->count ? &map->segments[map->count - 1] : nullptr;
     if (bytes == 0)
         return;
     map->unordered |= last && offset < map->high;

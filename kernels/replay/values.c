@@ -100,9 +100,9 @@ static int parse_item(const Written *written, const Argument *argument, char *wo
 }
 
 static int parse_array(const Written *written, const Argument *argument, Value *value) {
-    Numbers items = {0};
+    Numbers items = {};
     int status = 0;
-    for (char *rest = written->value[0] ? written->value : NULL; rest && !status;)
+    for (char *rest = written->value[0] ? written->value : nullptr; rest && !status;)
         status = parse_item(written, argument, strsep(&rest, ","), &items);
     *value = items.count ? (Value){items.items, (int64_t)items.count} : value_of(0, 0);
     return status;
@@ -122,7 +122,7 @@ static int parse_constant(const Written *written, ConstantFamily family, int64_t
 }
 
 static int parse_assertion(const Written *written, int64_t *bits) {
-    for (char *rest = streq(written->value, "0") ? NULL : written->value; rest;) {
+    for (char *rest = streq(written->value, "0") ? nullptr : written->value; rest;) {
         const char *word = strsep(&rest, ",");
         const int bit = names_find(&assertion_names, word);
         if (bit < 0)
@@ -137,7 +137,7 @@ static int parse_reals(const Written *written, Value value) {
     char *rest = written->value;
     for (int64_t i = 0; i < value.count && rest; i++) {
         const char *word = strsep(&rest, ",");
-        double real = in_word_list("inf -inf", word) ? strtod(word, NULL) : NAN;
+        double real = in_word_list("inf -inf", word) ? strtod(word, nullptr) : NAN;
         if (isnan(real) && !lines_real(word, &real))
             return refuse(written, word, "a number");
         value.items[i] = real_logged(real);

@@ -106,7 +106,7 @@ static void fill_window(Player *player, const Action *action) {
     const Call *call = action->call;
     const int unit = (int)call_integer(call, "disp_unit", 1);
     Window *window = text_calloc(1, sizeof *window);
-    window->own = streq(call->name, "MPI_Win_create") ? action->words[0] : NULL;
+    window->own = streq(call->name, "MPI_Win_create") ? action->words[0] : nullptr;
     window->base = window->own ? window->own : action->received.origin;
     window->bytes = call_integer(call, "size", 0);
     window->rank = action->peers->rank;

@@ -57,7 +57,7 @@ static int elpa_mirror(const Eigenproblem *p) {
 static int elpa_solve(const Eigenproblem *p, int stages) {
     TRY(elpa_mirror(p));
     int error = elpa_init(ELPA_INTERFACE);
-    elpa_t handle = error == ELPA_OK ? elpa_allocate(&error) : NULL;
+    elpa_t handle = error == ELPA_OK ? elpa_allocate(&error) : nullptr;
     TRY(elpa_agree("elpa_allocate", error));
     TRY(elpa_describe(handle, p, stages));
     if (p->a->layout.scalar->width == 1)

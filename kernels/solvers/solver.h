@@ -4,8 +4,6 @@
 
 #include "kernels/checks/eigenpairs.h"
 
-#include <stdbool.h>
-
 /* How a ScaLAPACK solver is called. */
 typedef struct {
     bool queried;              /* pass exactly the workspace that the library asks for */

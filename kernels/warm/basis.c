@@ -32,7 +32,7 @@ void warm_drop(Warm *w) {
     for (size_t i = 0; i < sizeof all / sizeof(Matrix *); i++)
         matrix_free(all[i]);
     own_free(w->levels);
-    w->levels = NULL;
+    w->levels = nullptr;
     w->ready = w->anchored = false;
 }
 
@@ -95,7 +95,7 @@ static bool take_basis(Warm *w, const Matrix *h, Matrix *x, const double *values
 bool warm_adopt(Warm *warm, const Matrix *h, const Matrix *vectors, const double *values) {
     const Layout single = dense_single_layout(&h->layout);
     Matrix x = matrix_new(&single, h->n, h->n);
-    dense_narrow(vectors, NULL, &x);
+    dense_narrow(vectors, nullptr, &x);
     return take_basis(warm, h, &x, values);
 }
 
@@ -137,8 +137,8 @@ bool warm_start(Warm *warm, const Matrix *h, const Matrix *s) {
     Matrix a = matrix_new(&single, h->n, h->n), b = matrix_new(&single, h->n, h->n),
            x = matrix_new(&single, h->n, h->n);
     double *values = own_array(h->n + 1, sizeof *values);
-    dense_narrow(h, NULL, &a);
-    dense_narrow(s, NULL, &b);
+    dense_narrow(h, nullptr, &a);
+    dense_narrow(s, nullptr, &b);
     bool works = dense_cholesky(&b) && single_eigenpairs(&a, &b, &x, values) && warm_has_gap(warm, values);
     if (works)
         single.scalar->trsm("L", "L", single.scalar->adjoint, "N", &x.n, &x.n, one, WHOLE(&b), WHOLE(&x));

@@ -133,7 +133,7 @@ static float *diagonal_entry(const Matrix *a, int64_t j) {
     const int64_t col = matrix_col(a, j), i = matrix_rows_before(a, col);
     return i < a->rows && matrix_row(a, i) == col
                ? (float *)a->data + (j * a->rows + i) * a->layout.scalar->width
-               : NULL;
+               : nullptr;
 }
 
 void dense_shift(Matrix *a, const double *values, double constant) {
@@ -159,7 +159,7 @@ static inline float narrowed(double value) {
 }
 
 void dense_narrow(const Matrix *from, const Matrix *reference, Matrix *single) {
-    const double *restrict values = from->data, *restrict base = reference ? reference->data : NULL;
+    const double *restrict values = from->data, *restrict base = reference ? reference->data : nullptr;
     float *restrict to = single->data;
     for (int64_t k = 0, count = dense_count(from); k < count; k++)
         to[k] = narrowed(base ? values[k] - base[k] : values[k]);
@@ -180,7 +180,7 @@ enum { LANES = 8 };
 
 /* The sum of |x| or of x^2, in running sums that do not wait for each other. */
 static double sum_sizes(const float *values, int64_t count, bool squares) {
-    float lanes[LANES] = {0};
+    float lanes[LANES] = {};
     int64_t k = 0;
     for (; k + LANES <= count; k += LANES)
         for (int lane = 0; lane < LANES; lane++)

@@ -5,8 +5,6 @@
 
 #include "kernels/matrix.h"
 
-#include <stdbool.h>
-
 /* Whether PBLAS is to work in wide panels, which suit large products. All ranks must choose alike. */
 void dense_use_wide_panels(bool wide);
 

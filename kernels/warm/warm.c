@@ -26,7 +26,7 @@ static bool definite(Warm *w, const Matrix *f, float sign, double shift) {
     Matrix trial = dense_view(&w->square, f->n, f->n);
     dense_copy(f, &trial);
     dense_combine(sign, f, 0, &trial);
-    dense_shift(&trial, NULL, -sign * shift);
+    dense_shift(&trial, nullptr, -sign * shift);
     return dense_cholesky(&trial);
 }
 
@@ -69,7 +69,7 @@ static bool prove_gap(Warm *w) {
 /* Makes `h` the reference. The occupied columns of F are left alone where the caller has better ones. */
 static bool transform(Warm *w, const Matrix *h, bool occupied_too) {
     Matrix hy = dense_view(&w->tall, h->n, w->y.n), hz = dense_view(&w->tall, h->n, w->z.n);
-    dense_narrow(h, NULL, &w->square);
+    dense_narrow(h, nullptr, &w->square);
     if (occupied_too) {
         dense_multiply("NN", 1, &w->square, &w->y, 0, &hy);
         dense_multiply("HN", 1, &w->y, &hy, 0, &w->foo);
@@ -103,7 +103,7 @@ static void apply_change(Warm *w, double size, double k_size) {
 static bool normalise(Warm *w, char op, Matrix *a) {
     Matrix gram = dense_view(&w->square, a->n, a->n);
     dense_square(op, 1, &w->k, &gram);
-    dense_shift(&gram, NULL, 1);
+    dense_shift(&gram, nullptr, 1);
     if (!dense_cholesky(&gram))
         return false;
     dense_divide(a, &gram);
@@ -124,14 +124,14 @@ static bool anchor_occupied(Warm *w, const Matrix *h, const Matrix *s, Matrix *d
     if (independent) {
         dense_divide(&q, &small);
         dense_divide(&sq, &small);
-        dense_narrow(&q, NULL, &w->y);
+        dense_narrow(&q, nullptr, &w->y);
         dense_multiply("NN", 1, h, &q, 0, &residual);
         /* Foo's rounding error lies along S Q, which Z does not see. */
-        dense_narrow(&residual, NULL, &narrow);
+        dense_narrow(&residual, nullptr, &narrow);
         dense_multiply("HN", 1, &w->y, &narrow, 0, &w->foo);
         dense_widen(&w->foo, false, false, &small);
         dense_multiply("NN", -1, &sq, &small, 1, &residual);
-        dense_narrow(&residual, NULL, &narrow);
+        dense_narrow(&residual, nullptr, &narrow);
         dense_multiply("HN", 1, &w->z, &narrow, 0, &w->fvo);
         dense_square('N', 2, &q, density);
     }

@@ -28,7 +28,7 @@ static int call_and_change(const char *name, Routine *real, void **w, int output
     if (moment == ON_ITS_WAY && wanted && strcmp(wanted, name) == 0) {
         w[output] = memcpy(copy, w[output], sizeof copy);
         copy[HIGH_IN_THE_FRACTION] ^= 4;
-        wanted = NULL;
+        wanted = nullptr;
     }
     depth++;
     const int code = real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
@@ -40,7 +40,7 @@ static int call_and_change(const char *name, Routine *real, void **w, int output
         pending = w[output];
     if (depth == 0 && pending && moment == AT_ONCE) {
         pending[HIGH_IN_THE_FRACTION] ^= 4;
-        pending = NULL;
+        pending = nullptr;
     }
     return code;
 }

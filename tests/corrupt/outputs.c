@@ -35,7 +35,7 @@ static bool is_due(const char *routine) {
     char *rest;
     const long call = strtol(wish + length + 1, &rest, 10);
     fault.place = strtol(rest + 1, &rest, 10);
-    fault.size = strtod(rest + 1, NULL);
+    fault.size = strtod(rest + 1, nullptr);
     fault.skip = strncmp(rest + 1, "skip", strlen("skip")) == 0;
     return ++calls == call;
 }
@@ -163,7 +163,7 @@ SPOILT2(pdormqr_, pzunmqr_, .matrix = 10)
 void elpa_get_integer(void *handle, const char *name, int *value, int *error) __attribute__((weak));
 
 static void call_elpa(const char *symbol, int width, void *handle, void *a, void *values, void *z, int *error) {
-    void (*real)(void *, void *, void *, void *, int *) = NULL;
+    void (*real)(void *, void *, void *, void *, int *) = nullptr;
     FIND_REAL(real, symbol);
     const bool due = is_due("elpa_eigenvectors");
     depth++;

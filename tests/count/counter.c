@@ -20,12 +20,12 @@ typedef struct Count {
 } Count;
 
 static Count *newest;
-static _Thread_local int depth;
+static thread_local int depth;
 
 /* What the probe asks of MPI is no call of the program's. */
 static int is_probe(const void *caller) {
     Dl_info place;
-    return dladdr(caller, &place) && strstr(place.dli_fname, "miniscf") != NULL;
+    return dladdr(caller, &place) && strstr(place.dli_fname, "miniscf") != nullptr;
 }
 
 long count_call(Count *count, const void *caller, PARAMETERS);
@@ -46,10 +46,10 @@ long count_call(Count *count, const void *caller, PARAMETERS) {
 
 __attribute__((destructor)) static void write_counts(void) {
     const char *path = getenv("COUNTS");
-    FILE *out = newest && path ? fopen(path, "a") : NULL;
+    FILE *out = newest && path ? fopen(path, "a") : nullptr;
     if (!out)
         return;
-    setvbuf(out, NULL, _IOLBF, 0);
+    setvbuf(out, nullptr, _IOLBF, 0);
     for (const Count *count = newest; count; count = count->older)
         fprintf(out, "%s %ld\n", count->name, count->calls);
     fclose(out);

@@ -31,7 +31,8 @@ int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm com
         if (here("leak") || (here("plateau") && step < 40))
             lose(bytes);
         if (here("mapped-leak"))
-            lost = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+            lost =
+                mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
         if (here("mpi-error") && step == 2)
             PMPI_Comm_call_errhandler(comm, MPI_ERR_INTERN);
     }

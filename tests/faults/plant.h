@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -20,14 +19,14 @@ static inline bool planted(const char *name) {
     int rank = 0;
     char host[64] = "";
     if (only_rank &&
-        (PMPI_Comm_rank(MPI_COMM_WORLD, &rank) != MPI_SUCCESS || rank != strtol(only_rank, NULL, 10)))
+        (PMPI_Comm_rank(MPI_COMM_WORLD, &rank) != MPI_SUCCESS || rank != strtol(only_rank, nullptr, 10)))
         return false;
     return !only_host || (gethostname(host, sizeof host) == 0 && strcmp(host, only_host) == 0);
 }
 
 static inline double plant_size(double usual) {
     const char *size = getenv("PLANT_SIZE");
-    return size ? strtod(size, NULL) : usual;
+    return size ? strtod(size, nullptr) : usual;
 }
 
 static inline double plant_clock(void) {

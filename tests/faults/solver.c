@@ -12,7 +12,7 @@ typedef void Syevd(const char *, const char *, const int *, DISTRIBUTED, double 
 Syevd pdsyevd_;
 
 static void *touched_mapping(size_t bytes) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         abort();
     return memset(memory, 1, bytes);

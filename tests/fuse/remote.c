@@ -20,14 +20,13 @@ static int get_attributes(const char *path, struct stat *status, struct fuse_fil
     return outcome(file ? fstat((int)file->fh, status) : lstat(inside(path), status));
 }
 
-static int list(const char *path, void *buffer, fuse_fill_dir_t fill, off_t offset, struct fuse_file_info *file,
-                enum fuse_readdir_flags flags) {
-    (void)offset, (void)file, (void)flags;
+static int list(const char *path, void *buffer, fuse_fill_dir_t fill, off_t, struct fuse_file_info *,
+                enum fuse_readdir_flags) {
     DIR *folder = opendir(inside(path));
     if (!folder)
         return -errno;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        fill(buffer, entry->d_name, NULL, 0, 0);
+        fill(buffer, entry->d_name, nullptr, 0, 0);
     return outcome(closedir(folder));
 }
 
@@ -42,14 +41,11 @@ static int open_file(const char *path, struct fuse_file_info *file) {
     return create(path, 0, file);
 }
 
-static int read_file(const char *path, char *bytes, size_t size, off_t offset, struct fuse_file_info *file) {
-    (void)path;
+static int read_file(const char *, char *bytes, size_t size, off_t offset, struct fuse_file_info *file) {
     return outcome(pread((int)file->fh, bytes, size, offset));
 }
 
-static int write_file(const char *path, const char *bytes, size_t size, off_t offset,
-                      struct fuse_file_info *file) {
-    (void)path;
+static int write_file(const char *, const char *bytes, size_t size, off_t offset, struct fuse_file_info *file) {
     while (access("stall", F_OK) == 0)
         usleep(10000);
     return access("fail", F_OK) == 0 ? -EIO : outcome(pwrite((int)file->fh, bytes, size, offset));
@@ -59,8 +55,7 @@ static int resize(const char *path, off_t size, struct fuse_file_info *file) {
     return outcome(file ? ftruncate((int)file->fh, size) : truncate(inside(path), size));
 }
 
-static int release(const char *path, struct fuse_file_info *file) {
-    (void)path;
+static int release(const char *, struct fuse_file_info *file) {
     return outcome(close((int)file->fh));
 }
 
@@ -94,6 +89,6 @@ int main(int argc, char **argv) {
                                                       .rename = move,
                                                       .link = link_file};
     struct fuse_args none = FUSE_ARGS_INIT(1, argv);
-    struct fuse *system = argc == 2 ? fuse_new(&none, &operations, sizeof operations, NULL) : NULL;
+    struct fuse *system = argc == 2 ? fuse_new(&none, &operations, sizeof operations, nullptr) : nullptr;
     return !system || fuse_mount(system, argv[1]) != 0 || fuse_loop_mt(system, 0) != 0;
 }

@@ -31,7 +31,7 @@ static void unfreed(void) {
 /* Prints a digest of the distances between blocks, which a new thread takes from a fresh arena. */
 static void *allocate_in_turns(void *unused) {
     enum { KEPT = 64 };
-    char *first = malloc(1), *blocks[KEPT] = {NULL};
+    char *first = malloc(1), *blocks[KEPT] = {nullptr};
     unsigned long digest = 0;
     for (long round = 0; round < rounds; round++) {
         free(blocks[round * 7 % KEPT]);
@@ -47,7 +47,7 @@ static void *allocate_in_turns(void *unused) {
 
 static void layout(void) {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, allocate_in_turns, NULL) || pthread_join(thread, NULL))
+    if (pthread_create(&thread, nullptr, allocate_in_turns, nullptr) || pthread_join(thread, nullptr))
         abort();
 }
 
@@ -140,7 +140,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+    rounds = argc > 2 ? strtol(argv[2], nullptr, 10) : 1;
     for (size_t i = 0; i < sizeof modes / sizeof modes[0]; i++)
         if (argc > 1 && strcmp(argv[1], modes[i].name) == 0)
             modes[i].make();

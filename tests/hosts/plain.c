@@ -41,7 +41,7 @@ static void print_state(void) {
     struct rusage usage;
     sigset_t blocked;
     cpu_set_t cpus;
-    if (getrusage(RUSAGE_SELF, &usage) || sigprocmask(SIG_BLOCK, NULL, &blocked) ||
+    if (getrusage(RUSAGE_SELF, &usage) || sigprocmask(SIG_BLOCK, nullptr, &blocked) ||
         sched_getaffinity(0, sizeof cpus, &cpus))
         abort();
     printf("peak of 150 MiB kept: %d\nCPUs: %d\nLD_PRELOAD: %s\n", usage.ru_maxrss > 150 * 1024,
@@ -49,7 +49,7 @@ static void print_state(void) {
     printf("caught: %d\nfloating-point flags: %d\nsignals:", caught, fetestexcept(FE_INVALID | FE_DIVBYZERO));
     for (int number = 1; number <= SIGRTMAX; number++) {
         struct sigaction action = {.sa_handler = SIG_DFL};
-        sigaction(number, NULL, &action);
+        sigaction(number, nullptr, &action);
         printf(" %c%d",
                action.sa_handler == SIG_DFL   ? 'd'
                : action.sa_handler == SIG_IGN ? 'i'
@@ -68,7 +68,7 @@ static void *chatter(void *tag) {
         MPI_Sendrecv(&i, 1, MPI_INT, rank, *(int *)tag, &got, 1, MPI_INT, rank, *(int *)tag, MPI_COMM_WORLD,
                      MPI_STATUS_IGNORE);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Calls that miniscf's own workloads never make: from threads, after a fork, and with arguments that are
@@ -76,10 +76,10 @@ static void *chatter(void *tag) {
 static void behave_oddly(int level) {
     int tags[] = {1, 2}, value = 0, values[64];
     pthread_t thread;
-    const int threaded = level == MPI_THREAD_MULTIPLE && pthread_create(&thread, NULL, chatter, tags) == 0;
+    const int threaded = level == MPI_THREAD_MULTIPLE && pthread_create(&thread, nullptr, chatter, tags) == 0;
     chatter(tags + 1);
     if (threaded)
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     MPI_Comm half, bridge;
     MPI_Comm_split(MPI_COMM_WORLD, rank == 0, rank, &half);
     MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, rank == 0, 5, &bridge);
@@ -88,7 +88,7 @@ static void behave_oddly(int level) {
     const pid_t child = fork();
     if (child == 0)
         exit(9);
-    waitpid(child, NULL, 0);
+    waitpid(child, nullptr, 0);
     signal(SIGUSR2, on_signal);
     raise(SIGUSR2);
     free(touched((size_t)160 << 20));
@@ -115,7 +115,7 @@ int main(int argc, char **argv) {
         abort();
     if (is("state"))
         behave_oddly(level);
-    void *hoard[100] = {NULL};
+    void *hoard[100] = {nullptr};
     char *reserve = lost = malloc(100 << 16);
     for (int round = 0; round < (is("leak") || is("fill") || is("hoard") || is("churn") ? 100 : 10); round++) {
         MPI_Request requests[2];

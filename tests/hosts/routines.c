@@ -98,7 +98,7 @@ int main(int argc, char **argv) {
     Cblacs_get(-1, 0, &context);
     Cblacs_gridinit(&context, "R", ranks % 4 ? 1 : 2, ranks % 4 ? ranks : ranks / 2);
     memcpy(desc, (int[]){1, context, STRIDE, STRIDE, BLOCK, BLOCK, 0, 0, STRIDE}, sizeof desc);
-    for (int kind = PLAIN; kind <= (argc > 1 ? strtol(argv[1], NULL, 10) : PLAIN); kind++) {
+    for (int kind = PLAIN; kind <= (argc > 1 ? strtol(argv[1], nullptr, 10) : PLAIN); kind++) {
         first = kind == PLAIN ? 1 : 1 + BLOCK;
         multiply(kind);
         solve(kind);

@@ -45,7 +45,7 @@ static void *solve(void *desc) {
     pdsyevd_("V", "Upper", &n, h, &one, &one, desc, w, z, &one, &one, desc, work, &lwork, iwork, &lwork, &info,
              1, 5);
     pdtrsm_("L", "U", "N", "N", &n, &(int){20}, &(double){1}, s, &one, &one, desc, z, &one, &one, desc);
-    return NULL;
+    return nullptr;
 }
 
 static void lose(size_t bytes) {
@@ -55,8 +55,8 @@ static void lose(size_t bytes) {
 
 int main(int argc, char **argv) {
     int rank, ranks, context, rows, cols, row, col, level;
-    const long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 3;
-    const size_t leak = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
+    const long steps = argc > 1 ? strtol(argv[1], nullptr, 10) : 3;
+    const size_t leak = argc > 2 ? strtoul(argv[2], nullptr, 10) : 0;
     habit = argc > 3 ? argv[3] : "";
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
     const double start = MPI_Wtime();
@@ -68,8 +68,9 @@ int main(int argc, char **argv) {
     for (int step = 1; row >= 0 && step <= steps && !info; step++) {
         fill(desc, step);
         pthread_t thread;
-        if (strcmp(habit, "thread") == 0 && rank == step % 2 && pthread_create(&thread, NULL, solve, desc) == 0)
-            pthread_join(thread, NULL);
+        if (strcmp(habit, "thread") == 0 && rank == step % 2 &&
+            pthread_create(&thread, nullptr, solve, desc) == 0)
+            pthread_join(thread, nullptr);
         else
             solve(desc);
         lose(leak);

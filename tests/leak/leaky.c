@@ -33,7 +33,7 @@ static void *sleep_for_ever(void *unused) {
 }
 
 static char *map(size_t bytes, int sharing) {
-    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+    return mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
 }
 
 static char *take(const char *means, size_t bytes) {
@@ -49,8 +49,8 @@ static char *take(const char *means, size_t bytes) {
         return (pool = pool ? pool : map((size_t)1 << 30, MAP_SHARED | MAP_NORESERVE)) + used;
     if (strcmp(means, "shmat") == 0) {
         const int segment = shmget(IPC_PRIVATE, bytes, 0600);
-        char *start = shmat(segment, NULL, 0);
-        shmctl(segment, IPC_RMID, NULL);
+        char *start = shmat(segment, nullptr, 0);
+        shmctl(segment, IPC_RMID, nullptr);
         return start;
     }
     if (strcmp(means, "strdup") == 0) {
@@ -58,9 +58,9 @@ static char *take(const char *means, size_t bytes) {
         return strdup(memset(text, 'x', (bytes - 1) % sizeof text));
     }
     if (strcmp(means, "descriptor") == 0)
-        return open("/dev/null", O_RDONLY | O_CLOEXEC) < 0 ? MAP_FAILED : NULL;
+        return open("/dev/null", O_RDONLY | O_CLOEXEC) < 0 ? MAP_FAILED : nullptr;
     if (strcmp(means, "thread") == 0)
-        return pthread_create(&thread, NULL, sleep_for_ever, NULL) ? MAP_FAILED : NULL;
+        return pthread_create(&thread, nullptr, sleep_for_ever, nullptr) ? MAP_FAILED : nullptr;
     return malloc(bytes);
 }
 
@@ -71,15 +71,15 @@ static void leak_in(const char *routine) {
         started = plant_clock();
     if (!wanted)
         wanted = setting("PLANT_CALL", "");
-    if (strcmp(routine, wanted) != 0 || ++calls < strtod(setting("PLANT_FROM", "1"), NULL) ||
-        (long)calls % strtol(setting("PLANT_EVERY", "1"), NULL, 10) != 0)
+    if (strcmp(routine, wanted) != 0 || ++calls < strtod(setting("PLANT_FROM", "1"), nullptr) ||
+        (long)calls % strtol(setting("PLANT_EVERY", "1"), nullptr, 10) != 0)
         return;
     state = state * 1103515245 + 12345;
     const size_t bytes = (size_t)(plant_size(16384) * (getenv("PLANT_RANDOM") ? (state >> 16) / 32768.0 : 1));
     char *block = take(setting("PLANT_BY", "malloc"), bytes);
     if (block == MAP_FAILED)
         abort();
-    lost = block ? memset(block, 1, bytes) : NULL;
+    lost = block ? memset(block, 1, bytes) : nullptr;
     bytes_lost += (double)bytes;
     note_count += note_count < MOST_NOTES;
     notes[note_count - 1][0] = plant_clock() - started;
@@ -88,7 +88,7 @@ static void leak_in(const char *routine) {
 
 __attribute__((destructor)) static void tally(void) {
     static char buffer[32 * MOST_NOTES]; /* so that a rank's line is one write */
-    FILE *file = calls > 0 ? fopen(setting("PLANT_TALLY", "/dev/null"), "ae") : NULL;
+    FILE *file = calls > 0 ? fopen(setting("PLANT_TALLY", "/dev/null"), "ae") : nullptr;
     if (!file)
         return;
     setvbuf(file, buffer, _IOFBF, sizeof buffer);

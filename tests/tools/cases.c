@@ -18,7 +18,7 @@ static jmp_buf case_end;
 /* On one rank, a failure that would end the job need only end the case. */
 static void end_case(void) {
     const ExitState *ending = &probe.log->head.exit;
-    failure_set(ending->finding, NULL, "%s", ending->message);
+    failure_set(ending->finding, nullptr, "%s", ending->message);
     longjmp(case_end, 1);
 }
 
@@ -70,7 +70,7 @@ int main(int argc, char **argv) {
     if (argc != 2 || lines_open(&lines, argv[1]))
         return 2;
     stack_default_to_one_thread();
-    MUST(MPI_Init(NULL, NULL));
+    MUST(MPI_Init(nullptr, nullptr));
     MUST(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
     if (ranks == 1)

@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
     const Layout layout = {grid_create(grid_default_rows(ranks), ranks / grid_default_rows(ranks)), 8,
                            &scalar_real};
     Matrix h = matrix_new(&layout, ORDER, ORDER), s = matrix_new(&layout, ORDER, ORDER),
-           density = {.data = NULL};
+           density = {.data = nullptr};
     fill(&s, 0, true);
     Warm warm = {.occupied = OCCUPIED, .least_gap = 0.03};
     const double path[] = {1, 0.5, 0.1, argc > 1 ? -0.2 : -1.5, argc > 1 ? -0.21 : -1.51};

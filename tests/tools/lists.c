@@ -44,7 +44,7 @@ static Phrase number(int value) {
 
 /* A number for each rank; and displacements with gaps, in either order. */
 static Phrase each(int first, int step) {
-    Text text = {0};
+    Text text = {};
     for (int i = 0; i < ranks; i++)
         text_add(&text, "%s%d", i ? "," : "", first + i * step);
     return text_phrase(&text);
@@ -210,20 +210,20 @@ static void add_move(const char *name, int form) {
     const char *comm = name[0] == 'N' ? "ring" : any_comm();
     for (int rank = 0; rank < ranks; rank++) {
         const bool has_all = !rooted || rank == root;
-        Text text = {0};
+        Text text = {};
         if (in_place && has_all)
             text_add(&text, " %sbuf=MPI_IN_PLACE", scatters ? "recv" : "send");
         if (scatters ? has_all : !(in_place && has_all))
             add_side(name, "send",
                      varies && both       ? "sdispls"
                      : varies && scatters ? "displs"
-                                          : NULL,
+                                          : nullptr,
                      count, type, &text);
         if (scatters ? !(in_place && has_all) : has_all)
             add_side(name, "recv",
                      varies && both        ? "rdispls"
                      : varies && !scatters ? "displs"
-                                           : NULL,
+                                           : nullptr,
                      count, type, &text);
         if (rooted)
             text_add(&text, " root=%d", root);
@@ -236,7 +236,7 @@ static void add_move(const char *name, int form) {
 
 static void add_together(const char *name, int form) {
     const int count = any_count();
-    Text text = {0};
+    Text text = {};
     if (streq(name, "Bcast"))
         text_add(&text, "count=%d datatype=%s", count, any_type());
     else if (!streq(name, "Barrier"))
@@ -357,7 +357,7 @@ static const Call *next_call(const List *from, Cursor *cursor, int64_t rank) {
     const ListLine *line;
     while ((line = list_next(from, cursor)) && (line->kind != LINE_CALL || !list_names_rank(from, line, rank)))
         continue;
-    return line ? list_call(from, line) : NULL;
+    return line ? list_call(from, line) : nullptr;
 }
 
 static int compare(char **paths) {
@@ -385,7 +385,7 @@ static int compare(char **paths) {
 int main(int count, char **words) {
     if (count != 3)
         return 2;
-    ranks = (int)strtol(words[1], NULL, 10);
-    draws = strtoull(words[2], NULL, 10) << 32;
+    ranks = (int)strtol(words[1], nullptr, 10);
+    draws = strtoull(words[2], nullptr, 10) << 32;
     return ranks > 1 ? generate() : compare(words + 1);
 }

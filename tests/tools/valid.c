@@ -111,7 +111,7 @@ static void generate(Problem *p) {
                 product.at[j][i] += x.at[k][i] * q.at[j][k];
         }
     compose(n, in_pencil ? &product : &q, values, &p->h);
-    compose(n, &x, NULL, &p->s);
+    compose(n, &x, nullptr, &p->s);
     for (int j = 0; j < n && !p->generalized; j++)
         for (int i = 0; i < n; i++)
             p->s.at[j][i] = i == j;
@@ -129,7 +129,7 @@ static Matrix distribute(const Dense *whole, int n, const Layout *layout) {
 static double departure(int n, int count, const Dense *z, const Dense *a, const double *w) {
     double worst = 0;
     for (int j = 0; j < count; j++) {
-        double complex az[MOST] = {0};
+        double complex az[MOST] = {};
         for (int k = 0; k < n; k++)
             for (int i = 0; i < n; i++)
                 az[i] += a->at[k][i] * z->at[j][k];
@@ -188,7 +188,7 @@ static Outcome judge(Diagonaliser *diagonaliser, const Problem *p) {
     Matrix h = distribute(&p->h, p->n, &diagonaliser->layout),
            s = distribute(&p->s, p->n, &diagonaliser->layout);
     Eigenpairs pairs = {.values = values};
-    const int failed = diagonalise(diagonaliser, &h, p->generalized ? &s : NULL, &pairs);
+    const int failed = diagonalise(diagonaliser, &h, p->generalized ? &s : nullptr, &pairs);
     matrix_free(&pairs.vectors);
     matrix_free(&s);
     if (failed && failure_is(LIBRARY_ERROR)) /* by the library's own word */
@@ -204,8 +204,8 @@ static Outcome judge(Diagonaliser *diagonaliser, const Problem *p) {
         return !agrees ? WRONGLY_PASSED : diagonaliser->unproven ? UNPROVEN : PASSED;
     agrees &= departure(p->n, count, &vectors, &p->h, values) <=
               100 * fmax(departure(p->n, p->n, &reference, &p->h, known), unit * largest);
-    agrees &= departure(p->n, count, &vectors, &p->s, NULL) <=
-              100 * fmax(departure(p->n, p->n, &reference, &p->s, NULL), unit);
+    agrees &= departure(p->n, count, &vectors, &p->s, nullptr) <=
+              100 * fmax(departure(p->n, p->n, &reference, &p->s, nullptr), unit);
     return agrees ? FALSELY_ACCUSED : RIGHTLY_ACCUSED;
 }
 
@@ -213,15 +213,15 @@ int main(int argc, char **argv) {
     static const char *const names[] = {"passed",          "refused_by_library", "rightly_accused",
                                         "falsely_accused", "wrongly_passed",     "unproven"};
     static Problem problem;
-    int ranks, counts[OUTCOMES] = {0};
+    int ranks, counts[OUTCOMES] = {};
     if (argc < 4)
         return 2;
     stack_default_to_one_thread();
-    MUST(MPI_Init(NULL, NULL));
+    MUST(MPI_Init(nullptr, nullptr));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &ranks));
     const Grid grid = grid_create(grid_default_rows(ranks), ranks / grid_default_rows(ranks));
-    dice = strtoull(argv[1], NULL, 10);
-    for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
+    dice = strtoull(argv[1], nullptr, 10);
+    for (long left = strtol(argv[2], nullptr, 10); left > 0; left--) {
         generate(&problem);
         for (int i = 3; i < argc; i++) {
             Diagonaliser diagonaliser = {

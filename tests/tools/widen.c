@@ -3,8 +3,8 @@
 
 int main(int argc, char **argv) {
     Record small, wide;
-    Text error = {0};
-    const long ranks = argc == 4 ? strtol(argv[3], NULL, 10) : 0;
+    Text error = {};
+    const long ranks = argc == 4 ? strtol(argv[3], nullptr, 10) : 0;
     if (ranks < 1 || !record_read(argv[1], &small, &error))
         return 2;
     json_object_set_new(small.manifest, "ranks", json_integer(ranks));

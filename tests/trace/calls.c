@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 typedef void *Word;
-static _Thread_local int depth;
+static thread_local int depth;
 
 #define VALUE(word) ((int)(intptr_t)(word))
 #define HANDLE(Type, word) ((Type)(intptr_t)(word)) // NOLINT(performance-no-int-to-ptr)
@@ -75,7 +75,8 @@ static void trace(const char *name, const char *kinds, Word const *words) {
     fputs(name, file);
     for (int i = 0; kinds[i]; i++)
         if (kinds[i] != '.' && name[0] == 'M')
-            print_mpi(kinds[i], words[i], strchr(kinds, 'C') ? words[strchr(kinds, 'C') - kinds] : NULL, file);
+            print_mpi(kinds[i], words[i], strchr(kinds, 'C') ? words[strchr(kinds, 'C') - kinds] : nullptr,
+                      file);
         else if (kinds[i] != '.')
             print_argument(kinds[i], words[i], file);
     fputc('\n', file);

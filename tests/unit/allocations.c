@@ -33,7 +33,7 @@ static void *churn(void *number) {
         }
         blocks[thread][at].bytes = heap_block_size(bytes);
     }
-    return NULL;
+    return nullptr;
 }
 
 TEST(the_sampled_heap_is_within_three_percent_on_any_thread_and_returns_to_nothing) {
@@ -42,9 +42,9 @@ TEST(the_sampled_heap_is_within_three_percent_on_any_thread_and_returns_to_nothi
     pthread_t threads[THREADS];
     double live = 0;
     for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, churn, (void *)&numbers[i]), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, churn, (void *)&numbers[i]), 0);
     for (int i = 0; i < THREADS; i++)
-        assert_int_equal(pthread_join(threads[i], NULL), 0);
+        assert_int_equal(pthread_join(threads[i], nullptr), 0);
     for (int thread = 0; thread < THREADS; thread++)
         for (int i = 0; i < BLOCKS; i++)
             live += (double)blocks[thread][i].bytes;
@@ -57,7 +57,7 @@ TEST(the_sampled_heap_is_within_three_percent_on_any_thread_and_returns_to_nothi
 TEST(mappings_are_counted_exactly_however_they_are_cut_and_replaced) {
     enum { PAGES = 200 };
     const size_t page = (size_t)getpagesize();
-    char *start = mmap(NULL, PAGES * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start = mmap(nullptr, PAGES * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     const double before = counted();
     bool held[PAGES] = {false};
     for (uint64_t turn = 0; turn < 5000; turn++) {
@@ -83,5 +83,5 @@ int main(void) {
         cmocka_unit_test(mappings_are_counted_exactly_however_they_are_cut_and_replaced)};
     probe_start();
     sites_start();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,7 +37,7 @@ static void start_healthy(void) {
         log->phases[0] = (PhaseEntry){"grid", LOG_NONE, 1, 0.01, 0.01, 0.01};
         for (int step = 0; step < STEPS; step++)
             log->samples[step] = (StepSample){.step = step + 1, .seconds = step};
-        ranks[i] = log_view(log, NULL);
+        ranks[i] = log_view(log, nullptr);
     }
 }
 
@@ -49,14 +49,14 @@ static void start_unfinished(int64_t state_of_second) {
 }
 
 static void set(const char *name, const char *json) {
-    json_object_set_new(record.manifest, name, json_loads(json, 0, NULL));
+    json_object_set_new(record.manifest, name, json_loads(json, 0, nullptr));
 }
 
 /* `expected` has each finding's id, severity and ranks. */
 static void assert_findings(const char *expected) {
     Summary summary = summary_of(&record);
     Findings findings = findings_of(&summary);
-    Text text = {0};
+    Text text = {};
     for (const Finding *finding = findings.items; finding < findings.items + findings.count; finding++) {
         text_add(&text, "%s %s [", finding->id, finding->warning ? "warning" : "fault");
         for (size_t i = 0; i < finding->ranks.count; i++)
@@ -141,7 +141,7 @@ static void assert_source(const char *expected) {
 }
 
 TEST(a_steady_rise_is_growth_and_one_jump_is_a_warning_if_it_is_large_and_late) {
-    OwnerEntry *owner = start_leaking(PARTY_LIBRARY, NULL);
+    OwnerEntry *owner = start_leaking(PARTY_LIBRARY, nullptr);
     assert_findings("memory-growth fault [1]");
     for (int64_t step = 0; step < STEPS; step++)
         owner->bytes[step] = step > 30 ? 1 << 20 : 0;
@@ -159,7 +159,7 @@ TEST(growth_is_blamed_on_evidence_alone) {
     assert_source("application");
     start_leaking(PARTY_PRELOAD, "MPI_Allreduce");
     assert_source("preload");
-    start_leaking(PARTY_UNKNOWN, NULL);
+    start_leaking(PARTY_UNKNOWN, nullptr);
     assert_source("unknown");
     OwnerEntry *owner = start_leaking(PARTY_LIBRARY, "MPI_Allreduce");
     assert_source("mpi");
@@ -253,5 +253,5 @@ int main(void) {
         cmocka_unit_test(a_setting_that_the_library_does_not_know_is_ignored),
         cmocka_unit_test(digests_that_differ_are_not_reproducible),
         cmocka_unit_test(the_surroundings_give_warnings)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,8 +4,7 @@
 
 typedef double Shape(double step, double steps);
 
-static double steady(double step, double steps) {
-    (void)steps;
+static double steady(double step, double) {
     return 16384 * step;
 }
 
@@ -106,5 +105,5 @@ int main(void) {
                                        cmocka_unit_test(warm_up_plateaus_jumps_and_noise_are_no_leaks),
                                        cmocka_unit_test(a_large_rise_in_the_second_half_is_never_passed_over),
                                        cmocka_unit_test(a_final_free_is_cut_off)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

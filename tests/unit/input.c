@@ -125,7 +125,7 @@ TEST(damaged_files_are_read_or_refused) {
         const uint64_t dice = random_mix((uint64_t)trial);
         bytes[dice % length] = (char)(dice >> 16);
         const char *path = file_with_bytes(bytes, length - (dice >> 32) % 3 * ((dice >> 40) % (length / 2)));
-        Geometry geometry = {NULL, 0};
+        Geometry geometry = {nullptr, 0};
         Deck deck;
         deck_init(&deck);
         if (trial % 2 ? xyz_read(path, &geometry) : deck_read(&deck, path))
@@ -143,5 +143,5 @@ int main(void) {
         cmocka_unit_test(xyz_that_the_model_cannot_run_or_that_is_ambiguous_is_refused),
         cmocka_unit_test(deck_values),
         cmocka_unit_test(damaged_files_are_read_or_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@ static size_t below(size_t limit) {
 
 static char *read_list(const char *path) {
     Lines lines;
-    Text text = {0};
+    Text text = {};
     assert_int_equal(lines_open(&lines, path), 0);
     while (lines_next(&lines))
         text_add(&text, "%s\n", lines.line);
@@ -53,8 +53,8 @@ static bool is_taken(const char *text) {
 static void try_changes(const char *path) {
     const char *trials = getenv("TRIALS");
     char *text = read_list(path);
-    int counts[2] = {0};
-    for (long trial = trials ? strtol(trials, NULL, 10) : 500; trial > 0; trial--) {
+    int counts[2] = {};
+    for (long trial = trials ? strtol(trials, nullptr, 10) : 500; trial > 0; trial--) {
         char *other = changed(text);
         counts[is_taken(other)]++;
         free(other);
@@ -71,5 +71,5 @@ TEST(changed_lists_are_taken_or_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(changed_lists_are_taken_or_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

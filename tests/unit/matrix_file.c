@@ -76,5 +76,5 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(elsi_files_of_both_widths),
                                        cmocka_unit_test(market_refusals_name_the_cause),
                                        cmocka_unit_test(damaged_matrix_files_are_read_or_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -73,5 +73,5 @@ int main(void) {
         cmocka_unit_test(shares_and_indices_cover_every_row_once),
         cmocka_unit_test(occupations_hold_the_electrons),
         cmocka_unit_test(the_mixer_solves_a_linear_problem_that_plain_mixing_cannot)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -55,7 +55,7 @@ TEST(a_damaged_log_is_reported_on_or_passed_over) {
 }
 
 static void put(const char *root, const char *folder, const char *name, const char *text) {
-    Text error = {0};
+    Text error = {};
     char *path = text_format("%s/%s", root, folder);
     assert_true(record_make_folder(path) && record_write_file(path, name, text, strlen(text), &error));
     free(path);
@@ -87,5 +87,5 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_stored_layout_is_that_of_format_2),
                                        cmocka_unit_test(a_damaged_log_is_reported_on_or_passed_over),
                                        cmocka_unit_test(a_node_is_read_under_a_replaceable_root)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -72,5 +72,5 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rank_test_is_exact),
         cmocka_unit_test(a_slower_phase_is_told_from_noise_and_from_a_slower_machine)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

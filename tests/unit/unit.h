@@ -15,7 +15,7 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 #define assert_near(value, expected, within) assert_true(fabs((value) - (expected)) <= (within))
 
 /* The path of a scratch file that holds these bytes until the next call. */

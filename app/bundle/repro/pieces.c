@@ -78,7 +78,7 @@ static const char *cut_declaration(Library *library, json_t *scope, const char *
         enumeration |= depth == 0 && starts_with(c, "enum ");
         initialiser = depth == 0 && strchr("=,", *c) ? *c == '=' : initialiser;
         function |= depth == 0 && *c == '{' && before == ')' && !initialiser;
-        depth += (strchr("([{", *c) != NULL) - (strchr(")]}", *c) != NULL);
+        depth += (strchr("([{", *c) != nullptr) - (strchr(")]}", *c) != nullptr);
         if (depth == 0 && (*c == ';' || (function && *c == '}')))
             return end;
         before = *c;
@@ -123,12 +123,13 @@ static void need_name(Library *library, const Source *user, const char *name) {
                  *number;
     bool stood_in = false;
     JSON_EACH (numbers, number) {
-        stood_in |= strstr(library->pieces[json_integer_value(number)].source->path, "no_probe") != NULL;
+        stood_in |= strstr(library->pieces[json_integer_value(number)].source->path, "no_probe") != nullptr;
     }
     JSON_EACH (numbers, number) {
         Piece *piece = &library->pieces[json_integer_value(number)];
-        if (piece->needed || (stood_in && (library->measured ? strstr(piece->source->path, "no_probe") != NULL
-                                                             : from_probe(piece))))
+        if (piece->needed ||
+            (stood_in &&
+             (library->measured ? strstr(piece->source->path, "no_probe") != nullptr : from_probe(piece))))
             continue;
         piece->needed = piece->source->used = true;
         if (!starts_with(piece->code, "extern ")) {
@@ -200,7 +201,7 @@ void pieces_gather(const char *roots, bool measured, Text *includes, Text *body)
     }
     text_add(includes, "#include <mpi.h>\n#include <stdbool.h>\n#include <stddef.h>\n#include "
                        "<stdint.h>\n#include <string.h>\n");
-    need_names(library, NULL, roots, roots + strlen(roots));
+    need_names(library, nullptr, roots, roots + strlen(roots));
     for (const char *kind = "hc"; *kind; kind++)
         for (Source *source = library->sources; source < library->sources + library->source_count; source++)
             if (source->path[strlen(source->path) - 1] == *kind)

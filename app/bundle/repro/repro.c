@@ -34,8 +34,8 @@ static void add_case(const json_t *deck, Text *text) {
         if (key->type == KEY_SWITCH)
             text_add(text, "%d", streq(word, "on"));
         else if (key->type == KEY_GRID)
-            text_add(text, "{%ld, %ld}", strtol(word, NULL, 10),
-                     strtol(word + strcspn(word, "x") + (word[strcspn(word, "x")] != 0), NULL, 10));
+            text_add(text, "{%ld, %ld}", strtol(word, nullptr, 10),
+                     strtol(word + strcspn(word, "x") + (word[strcspn(word, "x")] != 0), nullptr, 10));
         else if (json_is_string(value))
             add_c_string(text, word);
         else
@@ -129,7 +129,7 @@ static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
 
 char *repro_source(const json_t *report, const json_t *finding) {
     Verdict verdict = choose_verdict(report, finding);
-    Text text = {0}, includes = {0}, body = {0}, glue = {0};
+    Text text = {}, includes = {}, body = {}, glue = {};
     add_glue(report, &verdict, &glue);
     pieces_gather(glue.data, verdict.measured, &includes, &body);
     text_add(&text,
@@ -162,7 +162,7 @@ char *repro_source(const json_t *report, const json_t *finding) {
 }
 
 char *repro_script(const json_t *report) {
-    Text text = {0};
+    Text text = {};
     text_add(&text,
              "#!/bin/sh\n# Builds repro.c and runs it with the recorded settings. MPICC, LIBS and LAUNCHER "
              "override the guesses.\n"

@@ -2,8 +2,6 @@
 #ifndef MINISCF_SEEN_H
 #define MINISCF_SEEN_H
 
-#include <stdbool.h>
-
 /* What follows p and the letter of a precision, and the letters that each has. */
 typedef struct {
     const char *precisions, *stems;

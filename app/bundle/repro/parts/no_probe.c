@@ -6,21 +6,17 @@
 #include <stdlib.h>
 
 /* This verdict needs no measurement, so phases only name the parts of the work. */
-void phase_begin(const char *name) {
-    (void)name;
-}
+void phase_begin(const char *) {}
 
 void phase_end(void) {}
 
-void phase_step(int64_t step) {
-    (void)step;
-}
+void phase_step(int64_t) {}
 
 const char *phase_current(void) {
     return "";
 }
 
-_Noreturn void phase_fatal(const char *id, const char *format, ...) {
+[[noreturn]] void phase_fatal(const char *id, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     printf("verdict: %s: ", id);

@@ -95,7 +95,7 @@ static Series heap_series, mapped_series;
 
 static void sample_memory(void) {
     static int64_t stride = 1;
-    StepSample sample = {0};
+    StepSample sample = {};
     if (probe.log->head.step % stride != 0)
         return;
 #if __GLIBC_PREREQ(2, 33)
