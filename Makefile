@@ -136,7 +136,7 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
 # The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
-REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]' -not -path '*replay*')) \
+REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]' -not -path '*replay*' -not -path '*/list/*')) \
     diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],clock fingerprint growth log memory own phase probe))
 $(BUILD)/sources.txt: $(REPRO_SOURCES)
 	@mkdir -p $(@D)

@@ -4,7 +4,7 @@
 
 #include "app/workloads/case.h"
 #include "diag/record/record.h"
-#include "kernels/replay/list.h"
+#include "kernels/list/list.h"
 
 typedef struct {
     Text text;

@@ -4,8 +4,8 @@
 #include "diag/probe/probe.h"
 #include "diag/probe/timeline.h"
 #include "kernels/failure.h"
+#include "kernels/list/rehearsal.h"
 #include "kernels/replay/play.h"
-#include "kernels/replay/rehearsal.h"
 #include "kernels/replay/saved.h"
 #include "kernels/share.h"
 

@@ -3,8 +3,8 @@
 #ifndef MINISCF_PLAYER_H
 #define MINISCF_PLAYER_H
 
+#include "kernels/list/list.h"
 #include "kernels/replay/buffer.h"
-#include "kernels/replay/list.h"
 #include "kernels/replay/reduction.h"
 
 #include <mpi.h>

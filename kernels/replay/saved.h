@@ -2,7 +2,7 @@
 #ifndef MINISCF_SAVED_H
 #define MINISCF_SAVED_H
 
-#include "kernels/replay/list.h"
+#include "kernels/list/list.h"
 #include "kernels/replay/operand.h"
 
 /* Where the list's file with this name lies. The caller frees it. */

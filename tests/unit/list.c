@@ -1,7 +1,7 @@
 /* Lists of calls, changed at random: each is taken or refused as bad input with its place, and none crashes. */
 #include "kernels/failure.h"
+#include "kernels/list/rehearsal.h"
 #include "kernels/random.h"
-#include "kernels/replay/rehearsal.h"
 #include "tests/unit/unit.h"
 
 static uint64_t draws;

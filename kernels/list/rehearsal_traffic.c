@@ -1,8 +1,8 @@
 /* The rehearsal's messages and collectives. */
 #include "kernels/failure.h"
+#include "kernels/list/rehearsal.h"
 #include "kernels/replay/pattern.h"
 #include "kernels/replay/reduction.h"
-#include "kernels/replay/rehearsal.h"
 
 /* MPI libraries take a message of this size without waiting for its receive, though none promises to. */
 enum { BUFFERED_BYTES = 64 << 10 };

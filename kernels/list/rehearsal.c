@@ -1,4 +1,4 @@
-#include "kernels/replay/rehearsal.h"
+#include "kernels/list/rehearsal.h"
 
 #include "kernels/failure.h"
 

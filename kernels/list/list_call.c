@@ -1,8 +1,8 @@
 /* One call of a list: [name =] routine argument=value ... */
 #include "diag/calls/call_text.h"
 #include "kernels/failure.h"
+#include "kernels/list/values.h"
 #include "kernels/replay/recipes.h"
-#include "kernels/replay/values.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

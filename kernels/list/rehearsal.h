@@ -4,7 +4,7 @@
 #define MINISCF_REHEARSAL_H
 
 #include "diag/base/numbers.h"
-#include "kernels/replay/list.h"
+#include "kernels/list/list.h"
 
 /* The ranks meet at the end of each turn of the loop at `main_loop`, as they will in the replay. A recorded
  * list may leave messages unreceived. The list must hold every rank's lines. */

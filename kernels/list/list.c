@@ -1,4 +1,4 @@
-#include "kernels/replay/list.h"
+#include "kernels/list/list.h"
 
 #include "diag/base/numbers.h"
 #include "kernels/failure.h"

@@ -1,4 +1,4 @@
-#include "kernels/replay/values.h"
+#include "kernels/list/values.h"
 
 #include "diag/base/numbers.h"
 #include "diag/calls/names.h"

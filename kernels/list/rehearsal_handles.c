@@ -1,8 +1,8 @@
 /* The rehearsal's names: which are live, and who belongs to each group. */
 #include "diag/calls/names.h"
 #include "kernels/failure.h"
+#include "kernels/list/rehearsal.h"
 #include "kernels/replay/reduction.h"
-#include "kernels/replay/rehearsal.h"
 #include "kernels/replay/typemap.h"
 
 /* A datatype's map is held piece by piece. */

@@ -1,8 +1,8 @@
 /* The values of a call's arguments, from their text. */
-#ifndef MINISCF_REPLAY_VALUES_H
-#define MINISCF_REPLAY_VALUES_H
+#ifndef MINISCF_LIST_VALUES_H
+#define MINISCF_LIST_VALUES_H
 
-#include "kernels/replay/list.h"
+#include "kernels/list/list.h"
 
 /* An argument as it was written. The functions may change its value. */
 typedef struct {
