@@ -66,7 +66,7 @@ ALL_LIBS := -Wl,--version-script=$(VERSIONS),--no-as-needed $(NUMERIC_LIBS) $(TO
 
 GENERATOR := $(BUILD)/diag/calls/table/generate
 TABLE := $(patsubst %,diag/calls/table/%.c,library mpi seen)
-SOURCES := $(filter-out app/bundle/repro/parts/% app/preload/% %/generate.c $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),\
+SOURCES := $(filter-out app/bundle/repro/helpers/% app/preload/% %/generate.c $(if $(ELPA_LIBS),,kernels/solvers/elpa.c),\
     $(sort $(shell find app kernels diag -name '*.c'))) app/preload/config.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/wrappers.o
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/app/main.o,$(OBJECTS))
@@ -135,15 +135,6 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_CC,$(CC)) $(call define_as,BUILD_CFLAGS,$(CFLAGS)) \
 	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
-# The program carries the source from which it assembles reproducers, so an installed copy needs no source tree.
-REPRO_SOURCES := $(sort $(shell find app/workloads app/bundle/repro/parts kernels -name '*.[ch]' -not -path '*replay*' -not -path '*/list/*')) \
-    diag/base/streq.h diag/calls/routine.h $(wildcard $(patsubst %,diag/probe/%.[ch],clock fingerprint growth log memory own phase probe))
-$(BUILD)/sources.txt: $(REPRO_SOURCES)
-	@mkdir -p $(@D)
-	@for file in $^; do printf '\f%s\n' $$file; cat $$file; done >$@
-$(BUILD)/app/bundle/repro/pieces.o: $(BUILD)/sources.txt
-$(BUILD)/app/bundle/repro/pieces.o: private ALL_CFLAGS += -Wa,-I$(BUILD)
-
 # The words that a bundle takes for public: a list, and those of the program's own messages.
 $(BUILD)/technical_words.txt: app/bundle/public_words.txt
 	@mkdir -p $(@D) && grep -v '^$(HASH)' $< >$@
@@ -172,7 +163,11 @@ export MINISCF_LIBS := $(LDFLAGS) $(if $(ELPA_LIBS),$(ELPA_CFLAGS)) $(NUMERIC_LI
 demo: all
 	scripts/demo
 
-test-programs: all $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_HOSTS) $(FAULTS)
+# What is pasted into reproducers must build as C11.
+HELPERS := $(BUILD)/app/bundle/repro/helpers/all.o
+$(HELPERS): private ALL_CFLAGS += -std=c11
+
+test-programs: all $(HELPERS) $(UNIT_TESTS) $(TEST_TOOLS) $(TEST_HOSTS) $(FAULTS)
 
 test: test-programs
 	@tests/run $(UNIT_TESTS)
@@ -205,7 +200,7 @@ bench: test-programs
 	@scripts/bench/run $(ONLY)
 
 C_FILES = $(shell find app kernels diag tests -name '*.[ch]')
-SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' scripts tests)
+SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' app scripts tests)
 lint: $(BUILD)/build_info.h
 	clang-format-22 --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
@@ -239,8 +234,8 @@ info:
 	    $(name) $(call shell_word,$($(name))))
 
 clean:
-	rm -f $(addprefix $(BUILD)/,sources.txt technical_words.txt own_words.txt wrappers.c wrappers.o versions.map) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
+	rm -f $(addprefix $(BUILD)/,technical_words.txt own_words.txt wrappers.c wrappers.o versions.map) $(BUILD)/miniscf $(WATCH_LIBRARY) $(BUILD)/flags $(BUILD)/build_info.h
 	rm -rf $(addprefix $(BUILD)/,app kernels diag tests watch)
 
--include $(GENERATOR).d $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)
+-include $(GENERATOR).d $(HELPERS:.o=.d) $(OBJECTS:.o=.d) $(WATCH_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TEST_TOOLS:=.d) $(TEST_HOSTS:=.d) $(FAULTS:.so=.d)
 endif

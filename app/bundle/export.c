@@ -49,6 +49,7 @@ static const Field fields[] = {
     {"result/*/*/*"},
     {"failure/message", public_message},
     {"failure/*", public_as_is},
+    {"shrink/finding", public_as_is},
     {"shrink/*", public_message},
     {"shrink/passing/*", public_message},
     {"build/commit", public_commit, "miniscf's commit"},

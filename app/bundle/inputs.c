@@ -1,8 +1,7 @@
 #include "app/bundle/inputs.h"
 
 #include "app/deck/case_words.h"
-#include "app/search/launch.h"
-#include "diag/calls/list_text.h"
+#include "app/deck/tied_list.h"
 
 /* The title says "scf of FILE, ...". */
 static void retitle(json_t *object, const char *key, const char *file) {
@@ -23,16 +22,11 @@ static bool settle_files(Record *record, const char *folder, Text *error) {
             continue;
         retitle(record->manifest, "title", basename(path));
         retitle(json_object_get(record->manifest, "shrink"), "from", basename(path));
-        char *from = text_format(
-            "%s/%s",
-            path[0] == '/' ? "" : json_text_at(json_object_get(record->manifest, "private"), "directory"),
-            path);
-        char *to = text_format("%s/%s", folder ? folder : "", inputs[i]);
-        if (folder && !launch_script("cat <\"$1\" >\"$2\"", from, to))
-            text_add(error, "cannot copy %s", from);
+        char *from = case_input_path(record->manifest, path);
+        if (folder && !error->length)
+            record_copy_file(from, folder, inputs[i], error);
         json_object_set_new(deck, inputs[i], json_string(folder ? inputs[i] : ""));
         left_out = !folder;
-        free(to);
         free(from);
     }
     if (left_out) {
@@ -46,15 +40,13 @@ static bool settle_files(Record *record, const char *folder, Text *error) {
 static void rewrite_command(json_t *manifest) {
     json_array_append_new(json_object_get(manifest, "given"), json_string("workload"));
     const bool runs = json_object_get(json_object_get(manifest, "deck"), "workload") != nullptr;
-    json_t *command = json_pack("[s, s]", "miniscf", runs ? "run" : "watch"), *given = case_keys(manifest),
-           *value;
-    const char *name;
-    json_object_foreach (given, name, value) {
-        if (json_string_length(value) > 0)
-            json_array_append_new(command, json_sprintf("%s=%s", name, json_string_value(value)));
-    }
+    json_t *command = json_pack("[s, s]", "miniscf", runs ? "run" : "watch");
+    Pairs given = case_keys(manifest);
+    PAIRS_EACH (&given, key)
+        if (key->value[0])
+            json_array_append_new(command, json_sprintf("%s=%s", key->name, key->value));
     json_object_set_new(manifest, "command", command);
-    json_decref(given);
+    pairs_free(&given);
 }
 
 /* The saved solve takes the replay's place. */
@@ -119,23 +111,14 @@ static void hide_program(Record *record) {
     free(program);
 }
 
-/* A list as the replay's own log has it holds none of its author's names or comments, and has its steps in it.
- */
-void inputs_settle_list(Record *record, const char *folder, Text *error) {
+/* The bundle's list has the replay's steps in it. */
+static void settle_list(Record *record) {
     json_t *deck = json_object_get(record->manifest, "deck"),
            *given = json_object_get(record->manifest, "given");
     if (!streq(json_text_at(deck, "workload"), "replay"))
         return;
-    char *text = nullptr;
-    size_t length = 0;
-    FILE *memory = text_stream(&text, &length);
-    calls_print(record->ranks, record->rank_count, (int64_t)json_number_at(record->manifest, "ranks"), memory);
-    fclose(memory);
-    if (folder)
-        record_write_file(folder, INPUTS_LIST, text, length, error);
-    free(text);
     retitle(record->manifest, "title", basename(json_text_at(deck, "calls")));
-    json_object_set_new(deck, "calls", json_string(INPUTS_LIST));
+    json_object_set_new(deck, "calls", json_string(CASE_CALLS));
     for (size_t i = json_array_size(given); i > 0; i--)
         if (json_is_string(json_array_get(given, i - 1)) &&
             streq(json_string_value(json_array_get(given, i - 1)), "steps"))
@@ -143,6 +126,7 @@ void inputs_settle_list(Record *record, const char *folder, Text *error) {
 }
 
 bool inputs_settle(Record *record, const char *folder, Text *error) {
+    settle_list(record);
     if (record_watch(record) && folder) {
         json_object_set(record_watch(record), "command", json_object_get(record->manifest, "command"));
         adopt_saved(record);

@@ -8,8 +8,4 @@
  * whether an input file was left out. */
 bool inputs_settle(Record *record, const char *folder, Text *error);
 
-/* Before that, for a replay: its list becomes the file INPUTS_LIST, in `folder` unless that is NULL. */
-#define INPUTS_LIST "case.calls"
-void inputs_settle_list(Record *record, const char *folder, Text *error);
-
 #endif

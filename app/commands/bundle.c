@@ -1,13 +1,13 @@
 #include "app/bundle/export.h"
 #include "app/bundle/inputs.h"
 #include "app/bundle/ompi_info.h"
-#include "app/bundle/repro/repro.h"
 #include "app/bundle/ticket.h"
 #include "app/commands/command.h"
 #include "app/deck/case_words.h"
 #include "app/search/launch.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
+#include "diag/study/studies.h"
 #include "kernels/failure.h"
 
 #include <errno.h>
@@ -22,7 +22,7 @@ typedef struct {
 } Bundle;
 
 static void put(Bundle *bundle, const char *name, char *contents) {
-    if (!bundle->error.length)
+    if (contents && !bundle->error.length)
         record_write_file(bundle->folder, name, contents, strlen(contents), &bundle->error);
     free(contents);
 }
@@ -54,6 +54,54 @@ static void print_withheld(const json_t *report) {
     json_decref(names);
 }
 
+/* NULL where the two are unlike cases. */
+static json_t *compare_sides(const Bundle *bundle) {
+    char *good_folder = text_format("%s/good", bundle->folder),
+         *bad_folder = text_format("%s/record", bundle->folder);
+    Text ignored = {};
+    json_t *good = study_read(good_folder, &ignored), *bad = good ? study_read(bad_folder, &ignored) : nullptr;
+    json_t *comparison = bad ? compare_report(good, bad, &ignored) : nullptr;
+    json_decref(good);
+    json_decref(bad);
+    text_free(&ignored);
+    free(good_folder);
+    free(bad_folder);
+    return comparison;
+}
+
+static void put_files(Bundle *bundle, const Record *record, const Ticket *ticket) {
+    put(bundle, "report.md", ticket_text(ticket));
+    put(bundle, "run.sh", reproducer_script(ticket->reproducer));
+    if (ticket->reproducer->repro.source)
+        put(bundle, "repro.c", text_format("%s", ticket->reproducer->repro.source));
+    Pairs given = case_keys(ticket->report);
+    if (json_text_at(json_object_get(ticket->report, "deck"), "workload")[0])
+        put(bundle, "case.deck", case_deck(&given));
+    pairs_free(&given);
+    char *page = nullptr;
+    size_t length = 0;
+    FILE *memory = text_stream(&page, &length);
+    report_print_html(ticket->report, record, memory);
+    fclose(memory);
+    put(bundle, "report.html", page);
+}
+
+static void print_remarks(const Ticket *ticket) {
+    const json_t *finding = ticket->finding;
+    printf("%s%s%s\n", finding ? "finding: " : "no finding", json_text_at(finding, "id"),
+           case_other_findings(ticket->report, finding).s);
+    if (streq(json_text_at(finding, "source"), WATCH_APPLICATION))
+        puts("That growth is the application's own, so a library's vendor can do nothing about it.");
+    else if (!ticket->reproducer->repro.source)
+        printf("There is no repro.c, since %s.\n", ticket->reproducer->repro.reason.s);
+    else if (finding && !ticket->reproducer->is_proved && !ticket->caveat)
+        puts("repro.c has all of the run's calls, and has not been seen to show the finding. Run shrink first "
+             "for a short one that has.");
+    print_withheld(ticket->report);
+    if (ticket->caveat)
+        printf("%s (--with-inputs adds them)\n", ticket->caveat);
+}
+
 static void fill(Bundle *bundle, Record records[2], int count) {
     for (int i = 0; i < count; i++)
         export_learn(&bundle->censor, &records[i]);
@@ -62,52 +110,39 @@ static void fill(Bundle *bundle, Record records[2], int count) {
             text_add(&bundle->error, "%s is still running: stop it first%s", records[0].folder,
                      record_watch(&records[0]) ? "" : ", with SIGUSR1");
     bundle->censor.keep_program = bundle->with_inputs && record_watch(&records[0]);
-    for (int i = 0; i < count; i++)
-        inputs_settle_list(&records[i], i == 0 ? bundle->folder : nullptr, &bundle->error);
+    Reproducer reproducer =
+        reproducer_make(&records[0], bundle->finding, bundle->with_inputs, bundle->folder, &bundle->error);
     const bool left_out =
-        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : nullptr, &bundle->error);
+        inputs_settle(&records[0], bundle->with_inputs ? bundle->folder : nullptr, &bundle->error) ||
+        reproducer.lacks_matrices;
     if (count > 1)
         inputs_settle(&records[1], nullptr, &bundle->error);
     json_t *report = put_record(bundle, &records[0], "record"),
-           *good = count > 1 ? put_record(bundle, &records[1], "good") : nullptr;
-    const json_t *finding = case_finding(report, bundle->finding);
-    const char *caveat =
-        left_out
-            ? "The run's input files are not included: a generated case of the same size takes their place."
-            : nullptr;
-    if (bundle->finding && !finding)
-        text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
-                 case_other_findings(report, nullptr).s);
-    json_t *given = case_keys(report);
+           *good = count > 1 ? put_record(bundle, &records[1], "good") : nullptr,
+           *comparison = good ? compare_sides(bundle) : nullptr;
+    reproducer_clear_settings(&reproducer, report);
     char *ompi_info = ompi_info_text(
         &bundle->censor, json_text_at(json_object_get(json_object_get(report, "stack"), "mpi"), "name"));
-    put(bundle, "report.md",
-        ticket_text(&(Ticket){report, finding, good, caveat, ompi_info, bundle->censor.disclosed}));
-    if (ompi_info)
-        put(bundle, "ompi_info.txt", ompi_info);
-    const char *workload = json_text_at(json_object_get(report, "deck"), "workload");
-    if (workload[0])
-        put(bundle, "case.deck", case_deck(given));
-    if (workload[0] && !streq(workload, "replay")) {
-        put(bundle, "repro.c", repro_source(report, finding));
-        put(bundle, "run.sh", repro_script(report));
-    }
-    char *page = nullptr;
-    size_t length = 0;
-    FILE *memory = text_stream(&page, &length);
-    report_print_html(report, &records[0], memory);
-    fclose(memory);
-    put(bundle, "report.html", page);
-    if (!bundle->error.length) {
-        printf("%s%s%s\n", finding ? "finding: " : "no finding", json_text_at(finding, "id"),
-               case_other_findings(report, finding).s);
-        if (streq(json_text_at(finding, "source"), WATCH_APPLICATION))
-            puts("That growth is the application's own, so a library's vendor can do nothing about it.");
-        print_withheld(report);
-        if (caveat)
-            printf("%s (--with-inputs adds them)\n", caveat);
-    }
-    json_decref(given);
+    const Ticket ticket = {
+        report,
+        case_finding(report, bundle->finding),
+        &reproducer,
+        good,
+        comparison,
+        left_out
+            ? "The run's input files are not included: a generated case of the same size takes their place."
+            : nullptr,
+        ompi_info,
+        bundle->censor.disclosed};
+    if (bundle->finding && !ticket.finding && !bundle->error.length)
+        text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
+                 case_other_findings(report, nullptr).s);
+    put_files(bundle, &records[0], &ticket);
+    put(bundle, "ompi_info.txt", ompi_info);
+    if (!bundle->error.length)
+        print_remarks(&ticket);
+    reproducer_free(&reproducer);
+    json_decref(comparison);
     json_decref(good);
     json_decref(report);
 }

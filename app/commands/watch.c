@@ -144,12 +144,12 @@ static json_t *manifest_json(const Deck *deck, const WatchConfig *config, json_t
 /* These decks point to the record, so they hold whatever becomes of the program. */
 static void write_deck(const char *folder, const char *name, const char *lines, const json_t *manifest,
                        Text *error) {
-    json_t *given = case_keys(manifest);
-    char *judging = case_deck(given), *text = text_format("%s%s", judging, lines);
+    Pairs given = case_keys(manifest);
+    char *judging = case_deck(&given), *text = text_format("%s%s", judging, lines);
     record_write_file(folder, name, text, strlen(text), error);
     free(text);
     free(judging);
-    json_decref(given);
+    pairs_free(&given);
 }
 
 /* MPI_Init may be no barrier, so rank 0 alone claims the folder, and the others can only see whether another

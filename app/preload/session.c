@@ -80,6 +80,7 @@ void session_start(bool initialised) {
     phase_end();
     ledger_take(LEDGER_AFTER_INIT);
     stack_read_binding(&probe.log->head.node);
+    probe.log->head.node_ranks = stack_ranks_on_this_node();
     interpose_list(config->numbers.lists_all_mpi ? LIST_MPI : LIST_OUTERMOST);
     if (session.rank == 0)
         keep_stack(false);

@@ -61,6 +61,8 @@ json_t *outcome_private(void) {
                *account = getenv("SLURM_JOB_ACCOUNT") ? getenv("SLURM_JOB_ACCOUNT") : getenv("PBS_ACCOUNT");
     json_t *names = json_pack("{s:o, s:o, s:o}", "directory", text_json(directory ? directory : "."), "user",
                               text_json(user ? user : ""), "account", text_json(account ? account : ""));
+    if (getenv(LAUNCHER_VARIABLE))
+        json_object_set_new(names, "launcher", text_json(getenv(LAUNCHER_VARIABLE)));
     free(directory);
     return names;
 }

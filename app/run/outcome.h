@@ -16,8 +16,11 @@ json_t *outcome_command(const char *name, int count, char **words);
 /* A new reference: the job's results, time, early stop and failure, as members for the manifest. */
 json_t *outcome_json(const Job *job, double seconds);
 
-/* A new reference: the working directory, which shrink and bundle need, and the names that a bundle must take
- * out. */
+/* A command that launches runs tells each its launcher's template in this variable. */
+#define LAUNCHER_VARIABLE "MINISCF_LAUNCHER"
+
+/* A new reference: the working directory and that template, which shrink and bundle need, and the names that a
+ * bundle must take out. */
 json_t *outcome_private(void);
 
 #endif

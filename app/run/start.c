@@ -147,6 +147,7 @@ static void initialise_mpi(double hang_timeout) {
     watchdog_limit_phases(HUGE_VAL);
     ledger_take(LEDGER_AFTER_INIT);
     stack_read_binding(&probe.log->head.node);
+    probe.log->head.node_ranks = stack_ranks_on_this_node();
     MUST(MPI_Comm_rank(MPI_COMM_WORLD, &run.rank));
     MUST(MPI_Comm_size(MPI_COMM_WORLD, &run.ranks));
 }

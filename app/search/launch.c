@@ -1,5 +1,6 @@
 #include "app/search/launch.h"
 
+#include "app/run/outcome.h"
 #include "diag/probe/phase.h"
 #include "diag/report/report.h"
 #include "diag/stack/stack.h"
@@ -125,8 +126,11 @@ static json_t *command_of(const Launch *launch, const char *folder) {
                 _exit(127);
         }
     const char *const rest[] = {expected.data,
-                                launch->program ? launch->program : realpath("/proc/self/exe", nullptr), "run",
-                                "-o", folder};
+                                text_format(LAUNCHER_VARIABLE "=%s", launch->launcher),
+                                launch->program ? launch->program : realpath("/proc/self/exe", nullptr),
+                                "run",
+                                "-o",
+                                folder};
     for (size_t i = 0; i < sizeof rest / sizeof rest[0]; i++)
         json_array_append_new(command, json_string_nocheck(rest[i]));
     json_array_extend(command, launch->words);

@@ -1,8 +1,6 @@
 /* The solvers by name. */
 #include "app/workloads/catalogue.h"
 #include "app/workloads/scf.h"
-#include "kernels/density.h"
-#include "kernels/input/matrix_file.h"
 
 static const Solver *const solvers[] = {
     &solver_evd,   &solver_evr,   &solver_evx, &solver_ev, &solver_gvx,
@@ -25,9 +23,6 @@ const Solver *catalogue_solver(const char *name) {
 Job catalogue_job(const Case *c) {
     Job job = {.c = c,
                .solver = catalogue_solver(c->solver),
-               .load = matrix_file_load,
-               .blame = diagonalise_blame,
-               .band_energy = density_band_energy,
                .density_method = streq(c->solver, "warm") ? &scf_warm_method : nullptr};
     for (size_t i = 0; i < sizeof methods / sizeof(const LinearMethod *); i++)
         if (streq(methods[i]->name, c->solver))

@@ -256,7 +256,7 @@ static double buffer_length(const Case *c, bool each, double size) {
                                          : 1);
 }
 
-int collective_run(Job *job) {
+static int collective_run(Job *job) {
     const Case *c = job->c;
     const Grid *grid = &job->layout.grid;
     Collective k = {.pattern = pattern_of(c), .comm = MPI_COMM_WORLD};

@@ -2,6 +2,7 @@
 #include "app/workloads/workload.h"
 #include "diag/probe/phase.h"
 #include "kernels/checks/rounding.h"
+#include "kernels/density.h"
 #include "kernels/failure.h"
 #include "kernels/input/matrix_file.h"
 #include "kernels/random.h"
@@ -24,8 +25,8 @@ static int eigen_input(const Job *job, Eigen *e) {
     const bool generalized = streq(c->problem, "generalized");
     phase_begin(c->matrix[0] ? "load" : "generate");
     if (c->matrix[0]) {
-        TRY(job->load(c->matrix, &e->home, (int)c->n, &e->h));
-        TRY(generalized && job->load(c->overlap, &e->home, (int)c->n, &e->s));
+        TRY(matrix_file_load(c->matrix, &e->home, (int)c->n, &e->h));
+        TRY(generalized && matrix_file_load(c->overlap, &e->home, (int)c->n, &e->s));
     } else {
         e->spectrum = (Spectrum){c->spectrum, (int)c->n, generalized ? c->condition : 0, c->seed, nullptr};
         spectrum_prepare(&e->spectrum, &e->home.grid);
@@ -70,7 +71,7 @@ static void eigen_conclude(Job *job, Eigen *e) {
     const int length = snprintf(job->summary, sizeof job->summary, "%d eigenvalues from %.10g to %.10g",
                                 e->pairs.count, w[0], w[e->pairs.count - 1]);
     if (job->c->electrons) {
-        const double energy = job->band_energy(w, e->pairs.count, (int)job->c->electrons);
+        const double energy = density_band_energy(w, e->pairs.count, (int)job->c->electrons);
         job_result(job, (Result){"band_energy", RESULT_REAL, energy});
         snprintf(job->summary + length, sizeof job->summary - (size_t)length, ", band energy %.10f", energy);
     }
@@ -81,7 +82,7 @@ static void eigen_conclude(Job *job, Eigen *e) {
     e->pairs.values = nullptr;
 }
 
-int eigen_run(Job *job) {
+static int eigen_run(Job *job) {
     Eigen e = {.pairs.values = own_array(job->c->n, sizeof(double))};
     e.diagonaliser = job_diagonaliser(job, &e.home);
     job->steps_repeat = true;
@@ -94,7 +95,7 @@ int eigen_run(Job *job) {
     if (!status)
         eigen_conclude(job, &e);
     else if (loaded && job->c->overlap[0])
-        job->blame(&e.diagonaliser, &e.s, job->c->overlap);
+        diagonalise_blame(&e.diagonaliser, &e.s, job->c->overlap);
     own_free(e.pairs.values);
     own_free(e.spectrum.sums);
     matrix_free(&e.pairs.vectors);

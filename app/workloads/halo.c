@@ -42,7 +42,7 @@ static int halo_step(const Job *job, Weather *w, WeatherError *error) {
     return failure_agree();
 }
 
-int halo_run(Job *job) {
+static int halo_run(Job *job) {
     phase_begin("generate");
     Weather w = weather_create(&job->layout.grid, job->c->n, job->c->levels, job->c->fields);
     phase_end();

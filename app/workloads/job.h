@@ -28,11 +28,6 @@ typedef struct {
     const Solver *solver;
     const struct DensityMethod *density_method; /* NULL to diagonalise in every step */
     const LinearMethod *method;
-    /* For the user's own matrices and electrons. A reproducer that has none leaves them, and their code, out.
-     */
-    int (*load)(const char *path, const Layout *layout, int n, Matrix *a);
-    int (*blame)(const Diagonaliser *diagonaliser, const Matrix *s, const char *source);
-    double (*band_energy)(const double *values, int count, int electrons);
 
     Geometry geometry;                  /* the user's, on rank 0; else empty */
     int (*wish_to_stop)(void);          /* optional: non-zero if this rank wants the run to end */

@@ -52,7 +52,7 @@ static int linear_step(Job *job, Linear *l) {
     return 0;
 }
 
-int linear_run(Job *job) {
+static int linear_run(Job *job) {
     const int n = (int)job->c->n;
     Linear l = {.a = matrix_new(&job->layout, n, n), .b = matrix_new(&job->layout, n, 1)};
     job->share = l.a.rows * l.a.cols;

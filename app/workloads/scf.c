@@ -159,7 +159,7 @@ static int scf_conclude(Job *job, const Scf *scf) {
     return failure_agree();
 }
 
-int scf_run(Job *job) {
+static int scf_run(Job *job) {
     const Case *c = job->c;
     Scf scf = {.energy = 0};
     int status;

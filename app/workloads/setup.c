@@ -133,7 +133,7 @@ static int setup_loop(Job *job, Setup *s, const struct Operation *operation) {
     return 0;
 }
 
-int setup_run(Job *job) {
+static int setup_run(Job *job) {
     const Case *c = job->c;
     const struct Operation *operation = operations;
     while (!streq(operation->name, c->operation))

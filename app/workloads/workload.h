@@ -9,7 +9,7 @@ typedef struct {
     /* Sets the defaults that depend on other keys or on input files, refuses the combinations that make no
      * sense, and adds the case in words to `title`. It may read a geometry. */
     int (*complete)(Deck *deck, Geometry *geometry, Text *title);
-    /* Collective. Starts after job_start, and returns an agreed failure. A reproducer calls it as NAME_run. */
+    /* Collective. Starts after job_start, and returns an agreed failure. */
     int (*run)(Job *job);
     /* Needs no MPI. */
     Estimate (*estimate)(const Job *job);

@@ -53,6 +53,10 @@ uint32_t index_add(Index *index, const void *key, size_t length) {
     return *slot - 1;
 }
 
+int64_t index_find(const Index *index, const void *key, size_t length) {
+    return index->count ? (int64_t)*slot_of(index, key, length) - 1 : -1;
+}
+
 void index_free(Index *index) {
     free(index->bytes);
     free(index->keys);

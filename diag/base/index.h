@@ -16,6 +16,9 @@ typedef struct {
 
 uint32_t index_add(Index *index, const void *key, size_t length);
 
+/* The key's number, or -1. */
+int64_t index_find(const Index *index, const void *key, size_t length);
+
 /* Valid until the next index_add. */
 static inline const void *index_key(const Index *index, uint32_t number) {
     return index->bytes + index->keys[number].start;

@@ -30,6 +30,22 @@ const char *pairs_get(const Pairs *pairs, const char *name) {
     return pair ? pair->value : nullptr;
 }
 
+void pairs_remove(Pairs *pairs, const char *name) {
+    Pair *pair = find_pair(pairs, name);
+    if (!pair)
+        return;
+    free(pair->name);
+    free(pair->value);
+    memmove(pair, pair + 1, (size_t)(pairs->items + --pairs->count - pair) * sizeof *pair);
+}
+
+Pairs pairs_copy(const Pairs *pairs) {
+    Pairs copy = {};
+    PAIRS_EACH (pairs, pair)
+        pairs_set(&copy, "", pair->name, "%s", pair->value);
+    return copy;
+}
+
 void pairs_free(Pairs *pairs) {
     for (size_t i = 0; i < pairs->count; i++) {
         free(pairs->items[i].name);

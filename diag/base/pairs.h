@@ -20,6 +20,8 @@ void pairs_set(Pairs *pairs, const char *prefix, const char *name, const char *f
 /* NULL if there is none. */
 const char *pairs_get(const Pairs *pairs, const char *name);
 
+void pairs_remove(Pairs *pairs, const char *name);
+Pairs pairs_copy(const Pairs *pairs);
 void pairs_free(Pairs *pairs);
 
 /* Sets the pairs of their stored form, in which each name and each value ends in a zero. */

@@ -56,6 +56,15 @@ void text_free(Text *text) {
     *text = (Text){};
 }
 
+Phrase phrase_of(const char *format, ...) {
+    Phrase phrase;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase.s, sizeof phrase.s, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
 Phrase text_phrase(Text *text) {
     Phrase phrase;
     snprintf(phrase.s, sizeof phrase.s, "%s", text->data ? text->data : "");

@@ -36,6 +36,8 @@ typedef struct {
     char s[120];
 } Phrase;
 
+Phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* The start of a text, which is freed. */
 Phrase text_phrase(Text *text);
 

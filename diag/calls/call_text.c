@@ -86,7 +86,8 @@ static void add_matrix(const char *name, const int64_t *matrix, const int64_t **
         text_add(text, " ");
         add_block(matrix, text);
     }
-    text_add(text, " %s=%lldx%lld", name, (long long)matrix[MATRIX_M], (long long)matrix[MATRIX_N]);
+    if (matrix[MATRIX_M] >= 0) /* else it is left to the other arguments */
+        text_add(text, " %s=%lldx%lld", name, (long long)matrix[MATRIX_M], (long long)matrix[MATRIX_N]);
     if (matrix[MATRIX_GRID] != (*first)[MATRIX_GRID]) {
         text_add(text, " %s.context=", name);
         add_handle(HANDLE_GRID, matrix[MATRIX_GRID], text);

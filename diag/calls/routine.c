@@ -75,3 +75,23 @@ int signature_find_kind(const Signature *signature, ArgumentKind kind) {
             return i;
     return -1;
 }
+
+/* 602 is the second entry of the sixth argument, a descriptor. */
+int signature_numbered(const Signature *signature, int64_t number) {
+    const int64_t word = (number > 100 ? number / 100 : number) - 1;
+    for (int i = 0; i < signature->count; i++)
+        if (word >= signature->words[i] &&
+            word < signature->words[i] + (signature->arguments[i].kind == ARG_MATRIX ? 4 : 1))
+            return i;
+    return -1;
+}
+
+const char *routine_current_name(const char *name) {
+    static const char *const renamed[][2] = {{"MPI_Type_hvector", "MPI_Type_create_hvector"},
+                                             {"MPI_Type_hindexed", "MPI_Type_create_hindexed"},
+                                             {"MPI_Type_struct", "MPI_Type_create_struct"}};
+    for (size_t i = 0; i < sizeof renamed / sizeof *renamed; i++)
+        if (streq(name, renamed[i][0]))
+            return renamed[i][1];
+    return name;
+}

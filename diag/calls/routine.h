@@ -148,6 +148,12 @@ bool routine_is_replayed(const char *name);
 int signature_find(const Signature *signature, const char *name);
 int signature_find_kind(const Signature *signature, ArgumentKind kind);
 
+/* The place of the argument that ScaLAPACK's error number names, or -1. A matrix counts as four. */
+int signature_numbered(const Signature *signature, int64_t number);
+
+/* MPI 3 has dropped three of the names under which older programs make datatypes. This gives today's. */
+const char *routine_current_name(const char *name);
+
 static inline bool argument_is_array(const Argument *argument) {
     const int kind = argument->kind;
     return (kind >= ARG_INTEGERS && kind <= ARG_DATATYPES) || kind == ARG_REQUESTS ||

@@ -4,12 +4,6 @@
 
 #include <assert.h>
 
-static Phrase phrase_of(const char *text) {
-    Phrase phrase;
-    snprintf(phrase.s, sizeof phrase.s, "%s", text ? text : "");
-    return phrase;
-}
-
 Finding *finding_add(Findings *findings, const char *id, Numbers ranks) {
     RESERVE(findings->items, findings->room, findings->count + 1);
     findings->items[findings->count] = (Finding){id, ranks};
@@ -17,8 +11,8 @@ Finding *finding_add(Findings *findings, const char *id, Numbers ranks) {
 }
 
 void finding_locate(Finding *finding, const char *phase, const char *call) {
-    finding->phase = phrase_of(phase);
-    finding->call = phrase_of(call);
+    finding->phase = phrase_of("%s", phase ? phase : "");
+    finding->call = phrase_of("%s", call ? call : "");
 }
 
 static void add_figure(Finding *finding, Figure figure) {
@@ -39,7 +33,7 @@ void finding_flag(Finding *finding, const char *name, bool value) {
 }
 
 void finding_text(Finding *finding, const char *name, const char *text) {
-    add_figure(finding, (Figure){name, FIGURE_TEXT, .text = phrase_of(text)});
+    add_figure(finding, (Figure){name, FIGURE_TEXT, .text = phrase_of("%s", text ? text : "")});
 }
 
 void finding_counts(Finding *finding, const char *name, Numbers counts) {

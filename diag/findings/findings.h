@@ -7,10 +7,14 @@
 /* The ids that are warnings, and so the choices of the key fail_on. */
 extern const char finding_warnings[];
 
+/* How a program of plain calls tells that a fault is there. */
+typedef enum { SIGN_NONE, SIGN_ANSWER, SIGN_DEATH, SIGN_ERROR, SIGN_GROWTH, SIGN_TIME } Sign;
+
 typedef struct {
     const char *id;
-    Rule *rule;           /* NULL where another's rule, or a study's, finds it */
-    bool dies;            /* a reproducer shows it by not coming to its end */
+    Rule *rule; /* NULL where another's rule, or a study's, finds it */
+    Sign sign;
+    const char *symptom;  /* what a call does, for someone who does not know the id */
     const char *expected; /* what a ticket asks of the library; NULL for a clean run and no more */
 } FindingKind;
 

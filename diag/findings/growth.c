@@ -207,6 +207,8 @@ static void add_figures(const Summary *summary, const Cause *cause, Finding *fin
         finding_text(finding, "library", library_of(rise));
     if (rise->owner && rise->owner->function[0])
         finding_text(finding, "function", rise->owner->function);
+    if (rise->owner && rise->owner->routine != LOG_NONE)
+        finding_text(finding, "routine", rise->rank->routines[rise->owner->routine].name);
     if (rise->owner && rise->owner->block_bytes > 0)
         finding_count(finding, "block_bytes", rise->owner->block_bytes);
 }

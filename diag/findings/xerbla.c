@@ -12,10 +12,12 @@ void rule_xerbla(const Summary *summary, Findings *findings) {
             head = record->ranks[i].head;
     if (!head || (findings->count == 0 && !summary->run.watched))
         return;
+    Phrase routine = {""};
+    for (size_t i = 0; i < strlen(head->xerbla.routine); i++)
+        routine.s[i] = (char)tolower((unsigned char)head->xerbla.routine[i]);
     if (findings->count == 0) {
         Finding *finding = finding_add(findings, "library-error", numbers_of(head->rank));
-        for (size_t i = 0; i < strlen(head->xerbla.routine); i++)
-            finding->call.s[i] = (char)tolower((unsigned char)head->xerbla.routine[i]);
+        finding->call = routine;
         finding->next =
             "If the program does not call that routine itself, a driver may have gone on without its "
             "work. Watch again with --verify.";
@@ -24,4 +26,12 @@ void rule_xerbla(const Summary *summary, Findings *findings) {
     text_add(message, "%sScaLAPACK's %s complained on rank %lld that its argument %lld had an illegal value.",
              message->length ? " " : "", head->xerbla.routine, (long long)head->rank,
              (long long)head->xerbla.argument);
+    Signature signature;
+    signature_of(routine.s, &signature);
+    const int refused = signature_numbered(&signature, head->xerbla.argument);
+    if (refused >= 0)
+        text_add(message,
+                 signature.arguments[refused].kind == ARG_MATRIX ? " That argument describes the matrix %s."
+                                                                 : " That argument is %s.",
+                 signature.arguments[refused].name);
 }

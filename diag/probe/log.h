@@ -165,6 +165,7 @@ typedef struct {
     int64_t unreadable_calls; /* by a convention whose arguments the probe cannot read */
     int64_t compacted;        /* the node's file of packed logs holds this one */
     int64_t run_id, rank, ranks;
+    int64_t node_ranks;                /* by the launcher's count; 0 if it does not say */
     int64_t pid, pid_start, kernel_id; /* enough to tell whether the process still lives */
     double heartbeat, last_progress;   /* seconds since 1970 */
     int64_t step;                      /* completed */

@@ -47,6 +47,9 @@ bool record_save(const Record *record, Text *error);
 /* Writes the logs that were read, and the manifest, into a folder that exists. */
 bool record_copy(const Record *record, const char *folder, Text *error);
 
+/* Copies a file to folder/name. */
+bool record_copy_file(const char *from, const char *folder, const char *name, Text *error);
+
 /* Removes a scratch folder with all that is in it. */
 void record_remove_tree(const char *folder);
 

@@ -171,6 +171,24 @@ bool record_copy(const Record *record, const char *folder, Text *error) {
     return written;
 }
 
+bool record_copy_file(const char *from, const char *folder, const char *name, Text *error) {
+    char *to = text_format("%s/%s", folder, name), block[1 << 16];
+    FILE *in = fopen(from, "r"), *out = in ? fopen(to, "w") : nullptr;
+    bool copied = out != nullptr;
+    while (copied && !feof(in)) {
+        const size_t length = fread(block, 1, sizeof block, in);
+        copied = !ferror(in) && fwrite(block, 1, length, out) == length;
+    }
+    if ((out && fclose(out) != 0) || !copied) {
+        text_add(error, "cannot copy %s to %s: %s", from, to, strerror(errno));
+        copied = false;
+    }
+    if (in)
+        fclose(in);
+    free(to);
+    return copied;
+}
+
 static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }

@@ -99,6 +99,10 @@ static int64_t launcher_number(const char *const *names, int64_t otherwise) {
     return value ? strtoll(value, nullptr, 10) : otherwise;
 }
 
+int64_t stack_ranks_on_this_node(void) {
+    return launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", nullptr}, 0);
+}
+
 int64_t stack_ranks_on_node(void) {
     /* Slurm's list starts with the first node, which holds rank 0. */
     return launcher_number((const char *const[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",

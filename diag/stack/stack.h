@@ -58,6 +58,7 @@ void stack_default_to_one_thread(void);
 
 /* What the launcher's variables say, before MPI_Init too; without them, this is the only rank. */
 int64_t stack_ranks_on_node(void);
+int64_t stack_ranks_on_this_node(void); /* 0 where they give only the first node's */
 int64_t stack_rank_on_node(void);
 int64_t stack_rank(void);
 int64_t stack_ranks(void);

@@ -169,21 +169,33 @@ const ListLine *list_next(const List *list, Cursor *cursor) {
     return nullptr;
 }
 
-size_t list_main_loop(const List *list) {
-    double times[LIST_DEPTH + 1] = {1}, all = 0, before = 0, most = 0;
-    size_t best = list->count;
+double *list_frequencies(const List *list) {
+    double *frequencies = text_calloc(list->count + 1, sizeof *frequencies), times[LIST_DEPTH + 1] = {1};
     int depth = 0;
-    for (const ListLine *line = list->lines; line < list->lines + list->count; line++) {
-        if (line->kind == LINE_CALL) {
-            all += times[depth];
-        } else if (line->kind == LINE_REPEAT) {
-            before = depth == 0 ? all : before;
-            times[depth + 1] = times[depth] * (double)line->repeats;
-            depth++;
-        } else if (--depth == 0 && all - before > most) {
-            most = all - before;
-            best = line->partner;
+    for (size_t i = 0; i < list->count; i++) {
+        depth -= list->lines[i].kind == LINE_END;
+        frequencies[i] = times[depth];
+        if (list->lines[i].kind == LINE_REPEAT)
+            times[++depth] = frequencies[i] * (double)list->lines[i].repeats;
+    }
+    return frequencies;
+}
+
+size_t list_main_loop(const List *list) {
+    double *frequencies = list_frequencies(list), all = 0, most = 0;
+    size_t best = list->count;
+    for (size_t start = 0, end; start < list->count; start = end + 1) {
+        const bool is_loop = list->lines[start].kind == LINE_REPEAT;
+        double calls = 0;
+        end = is_loop ? list->lines[start].partner : start;
+        for (size_t i = start; i <= end; i++)
+            calls += list->lines[i].kind == LINE_CALL ? frequencies[i] : 0;
+        all += calls;
+        if (is_loop && calls > most) {
+            most = calls;
+            best = start;
         }
     }
+    free(frequencies);
     return 2 * most >= all ? best : list->count;
 }

@@ -79,6 +79,9 @@ static inline Value call_requests(const Call *call, int *at) {
 /* The next call, or the next `end` of an outermost loop; NULL after the last line. */
 const ListLine *list_next(const List *list, Cursor *cursor);
 
+/* How often each line is passed. The caller frees it. */
+double *list_frequencies(const List *list);
+
 /* The place of the outermost loop that makes at least half of all calls, or the list's length. */
 size_t list_main_loop(const List *list);
 

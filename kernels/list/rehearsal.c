@@ -30,6 +30,8 @@ static int arrive(Stage *stage, Actor *actor) {
     const Call *call = list_call(stage->list, line);
     bool absent = !stage->list->calls[line->call]->replayed;
     TRY(!absent && names_check(stage, actor, &absent));
+    if (!absent && stage->ties)
+        tie_call(stage, actor, traffic_scope(actor, call));
     if (!absent && call->signature->role == ROLE_START)
         return start_requests(stage, actor, call_requests(call, &(int){0}));
     TRY(!absent && !call->signature->persistent && traffic_offer(stage, actor, line, actor->awaits));
@@ -135,14 +137,15 @@ static int act(Stage *stage, size_t main_loop, bool recorded) {
     return 0;
 }
 
-int list_rehearse(const List *list, size_t main_loop, bool recorded) {
-    Stage stage = {list, text_calloc((size_t)list->ranks, sizeof(Actor))};
+static int rehearse(const List *list, size_t main_loop, bool recorded, Ties *ties) {
+    Stage stage = {list, text_calloc((size_t)list->ranks, sizeof(Actor)), ties};
     for (int64_t rank = 0; rank < list->ranks; rank++) {
         stage.actors[rank].rank = rank;
         find_next_line(&stage, &stage.actors[rank], main_loop);
     }
     names_start(&stage);
     const int status = act(&stage, main_loop, recorded);
+    tie_leftovers(&stage);
     for (int64_t rank = 0; rank < list->ranks; rank++)
         for (int kind = 0; kind < HANDLE_KINDS; kind++)
             free(stage.actors[rank].names[kind]);
@@ -159,4 +162,13 @@ int list_rehearse(const List *list, size_t main_loop, bool recorded) {
     index_free(&stage.groups);
     index_free(&stage.channel_names);
     return status;
+}
+
+int list_rehearse(const List *list, size_t main_loop, bool recorded) {
+    return rehearse(list, main_loop, recorded, nullptr);
+}
+
+int list_find_ties(const List *list, Ties *ties) {
+    *ties = ties_create(list);
+    return rehearse(list, list->count, true, ties);
 }

@@ -3,14 +3,16 @@
 #ifndef MINISCF_REHEARSAL_H
 #define MINISCF_REHEARSAL_H
 
-#include "diag/base/numbers.h"
-#include "kernels/list/list.h"
+#include "kernels/list/ties.h"
 
 /* The ranks meet at the end of each turn of the loop at `main_loop`, as they will in the replay. A recorded
  * list may leave messages unreceived. The list must hold every rank's lines. */
 int list_rehearse(const List *list, size_t main_loop, bool recorded);
 
-/* What rehearsal.c, rehearsal_handles.c and rehearsal_traffic.c share. */
+/* A rehearsal of a recorded list that finds its ties. Free them whatever the outcome. */
+int list_find_ties(const List *list, Ties *ties);
+
+/* What the rehearsal's files share. */
 
 /* Groups are lists of world ranks, and are numbered. That of a communicator is not known if it depends on the
  * machine, or on calls that are not followed here; then only each rank's own calls are checked. */
@@ -31,7 +33,7 @@ typedef struct {
     int64_t rank, collectives; /* this rank's place in it, and the collectives that it has entered */
     int64_t size, element;     /* of a datatype */
     bool committed;
-    const ListLine *maker; /* of a request */
+    const ListLine *maker;
     Await await;
 } Name;
 
@@ -40,6 +42,7 @@ typedef struct {
     Cursor cursor;
     const ListLine *line; /* NULL when it is through */
     bool arrived;
+    const ListLine *probe, *attach; /* whose message it has yet to receive; of its buffer for sends */
     Await awaits[2];
     Name steps; /* the ends of steps are collectives on this */
     Name *names[HANDLE_KINDS];
@@ -72,6 +75,7 @@ typedef struct {
 typedef struct {
     const List *list;
     Actor *actors;
+    Ties *ties; /* or NULL */
     Index groups, channel_names;
     Channel *channels;
     Context *contexts;
@@ -99,7 +103,16 @@ int names_settle(Stage *stage, Actor *actor, bool absent); /* what the actor's c
 int names_make_communicators(Stage *stage, uint32_t context,
                              const Entry *entries); /* once all members are in a collective */
 
+/* rehearsal_ties.c */
+void tie_lines(const Stage *stage, const ListLine *line, const ListLine *other);
+void tie_message(const Stage *stage, const Offer *sent, const Offer *taken);
+void tie_handle(const Stage *stage, const Actor *actor, const Argument *argument, HandleKind kind,
+                int64_t number);
+void tie_call(const Stage *stage, Actor *actor, const Name *scope);
+void tie_leftovers(const Stage *stage);
+
 /* rehearsal_traffic.c */
+Name *traffic_scope(const Actor *actor, const Call *call); /* NULL if it has none, or its group is not known */
 int traffic_offer(Stage *stage, Actor *actor, const ListLine *line, Await awaits[2]);
 int traffic_meet(Stage *stage, Name *scope, Entry entry, Await *await);
 bool traffic_is_over(const Stage *stage, const Await *await, bool buffered);

@@ -63,6 +63,7 @@ static int check_name(const Stage *stage, const Actor *actor, const Argument *ar
     if (name->state == NAME_ABSENT ||
         (number == LOGGED_NULL && kind == HANDLE_TYPE && call_integer(call, "op", 0) == -OP_MPI_NO_OP))
         return 0;
+    tie_handle(stage, actor, argument, kind, number);
     /* A request that is complete is a null one, which may be waited for again. */
     if (name->state == NAME_UNMADE && !(name->maker && call->signature->role == ROLE_COMPLETE))
         return STAGE_FAIL(stage, actor->line,
@@ -181,10 +182,9 @@ int names_settle(Stage *stage, Actor *actor, bool absent) {
             continue;
         TRY(!absent && argument->detail == HANDLE_TYPE && make_type(stage, actor, call, &made));
         TRY(!absent && argument->detail == HANDLE_GROUP && make_group(stage, actor, call, &made));
-        if (argument->detail == HANDLE_REQUEST && !absent) {
-            made.maker = actor->line;
+        made.maker = absent ? nullptr : actor->line;
+        if (argument->detail == HANDLE_REQUEST && !absent)
             made.await = actor->awaits[actor->awaits[0].kind == AWAITS_NOTHING];
-        }
         *name = made;
     }
     return 0;
@@ -221,12 +221,28 @@ static double ranks_needed(const Call *call, int64_t size) {
     return dims.items ? needed : (double)call_integer(call, "nnodes", size);
 }
 
+/* Those come together that share their place in the dimensions that are dropped. */
+static Wish wish_in_subgrid(const Stage *stage, const Actor *actor, const Call *call, int64_t member) {
+    const ListLine *maker = actor_name(actor, HANDLE_COMM, call_integer(call, "comm", 0))->maker;
+    const Value remain = call_value(call, "remain_dims"),
+                dims = maker ? call_value(list_call(stage->list, maker), "dims") : (Value){};
+    if (!dims.items || dims.count != remain.count)
+        return (Wish){NOT_FOLLOWED, 0, member};
+    int64_t colour = 0;
+    for (int64_t i = dims.count - 1, rest = member; i >= 0; rest /= dims.items[i--])
+        if (!remain.items[i])
+            colour = colour * dims.items[i] + rest % dims.items[i];
+    return (Wish){colour, 0, member};
+}
+
 static Wish wish_of(const Stage *stage, const Actor *actor, const Call *call, int64_t member, int64_t size) {
     const Value map = call_value(call, "usermap");
     if (streq(call->name, "MPI_Comm_split"))
         return (Wish){call_integer(call, "color", 0) == LOGGED_NO_COLOR ? LEFT_OUT
                                                                         : call_integer(call, "color", 0),
                       call_integer(call, "key", 0), member};
+    if (streq(call->name, "MPI_Cart_sub"))
+        return wish_in_subgrid(stage, actor, call, member);
     if (map.count)
         return place_in(map.items, map.count, member, map.items[0], member);
     const int64_t group = streq(call->name, "MPI_Comm_create")
@@ -236,7 +252,7 @@ static Wish wish_of(const Stage *stage, const Actor *actor, const Call *call, in
         const int64_t *members = group_members(stage, group, &size);
         return place_in(members, size, actor->rank, group, member);
     }
-    if (in_word_list("MPI_Comm_create MPI_Comm_split_type MPI_Cart_sub MPI_Intercomm_create", call->name))
+    if (in_word_list("MPI_Comm_create MPI_Comm_split_type MPI_Intercomm_create", call->name))
         return (Wish){NOT_FOLLOWED, 0, member};
     return (Wish){(double)member < ranks_needed(call, size) ? 0 : LEFT_OUT, 0, member};
 }
@@ -245,6 +261,7 @@ static Wish wish_of(const Stage *stage, const Actor *actor, const Call *call, in
 static void give_name(const Stage *stage, const Actor *actor, const ListLine *line, Name name) {
     const Call *call = list_call(stage->list, line);
     const int at = signature_find_kind(call->signature, ARG_NEW_HANDLE);
+    name.maker = line;
     if (call->values[at].items[0] > 0)
         *actor_name(actor, call->signature->arguments[at].detail, call->values[at].items[0]) = name;
 }

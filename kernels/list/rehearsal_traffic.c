@@ -10,7 +10,7 @@ enum { SENDS, RECEIVES };
 static const double MOST_BYTES = 0x1p42;
 
 /* The first communicator or window. A redistribution's own grid comes after its matrices'. */
-static Name *scope_of(const Actor *actor, const Call *call) {
+Name *traffic_scope(const Actor *actor, const Call *call) {
     Name *scope =
         call->signature->role == ROLE_GRID ? actor_name(actor, HANDLE_COMM, call_grid_parent(call)) : nullptr;
     for (int i = 0; i < call->signature->count; i++) {
@@ -75,6 +75,7 @@ static int offer_message(Stage *stage, const Name *scope, Offer offer, int64_t p
                 *taken = side == SENDS ? &other : &offer;
     if (channel->head == channel->count)
         channel->head = channel->count = 0;
+    tie_message(stage, sent, taken);
     if (sent->bytes > taken->bytes)
         return STAGE_FAIL(stage, taken->line,
                           "rank %lld has room for %lld bytes, and the send on line %lld brings %lld",
@@ -154,6 +155,7 @@ static int compare_entries(const Stage *stage, const Entry *entries, const int64
     const Call *first = list_call(stage->list, entries->line);
     for (int64_t i = 0; i < size; i++) {
         const Call *call = list_call(stage->list, entries[i].line);
+        tie_lines(stage, entries->line, entries[i].line);
         const char *argument =
             streq(call->name, first->name) && call != first ? differing_argument(first, call) : nullptr;
         if (!streq(call->name, first->name) || argument)
@@ -220,7 +222,7 @@ static int check_collective(const Stage *stage, const Actor *actor, const ListLi
 int traffic_offer(Stage *stage, Actor *actor, const ListLine *line, Await awaits[2]) {
     const Call *call = list_call(stage->list, line);
     const Role role = call->signature->role;
-    Name *scope = scope_of(actor, call);
+    Name *scope = traffic_scope(actor, call);
     int64_t size;
     awaits[0] = awaits[1] = (Await){AWAITS_NOTHING};
     TRY(role == ROLE_COLLECTIVE && check_collective(stage, actor, line, scope));

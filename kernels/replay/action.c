@@ -22,14 +22,11 @@ static int assertion_of(int64_t bits) {
     return assertion;
 }
 
-/* MPI 3 has dropped three of the names under which older programs make datatypes. */
 void *player_function(const Player *player, const Call *call) {
     void **function = &player->functions[call->id];
     if (*function)
         return *function;
-    const bool dropped = in_word_list("MPI_Type_hvector MPI_Type_hindexed MPI_Type_struct", call->name);
-    char *name = dropped ? text_format("MPI_Type_create_%s", call->name + strlen("MPI_Type_"))
-                         : text_format(call->signature->is_mpi ? "%s" : "%s_", call->name);
+    char *name = text_format(call->signature->is_mpi ? "%s" : "%s_", routine_current_name(call->name));
     *function = dlsym(RTLD_DEFAULT, name);
     if (!*function)
         phase_fatal(LIBRARY_ERROR, "no loaded library provides %s", name);

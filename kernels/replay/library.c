@@ -62,12 +62,14 @@ static void make_grid(Player *player, const Call *call) {
     int context = handle, *map = own_array(members.count ? stride * cols : 0, sizeof *map);
     for (int64_t i = 0; i < members.count; i++)
         map[i / rows * stride + i % rows] = (int)members.items[i];
+    phase_begin("grid");
     phase_list_calls(!call->signature->is_elpa);
     if (members.count)
         Cblacs_gridmap(&context, map, (int)stride, rows, cols);
     else
         Cblacs_gridinit(&context, (char[]){(char)call_integer(call, "order", 'R'), 0}, rows, cols);
     phase_list_calls(false);
+    phase_end();
     own_free(map);
     Cfree_blacs_system_handle(handle);
     void *object = call->signature->is_elpa ? elpa_play_setup(player, call, context) : nullptr;
@@ -291,10 +293,7 @@ static bool judge_info(const Invocation *v) {
     const Call *call = v->call;
     const Signature *signature = call->signature;
     const int at = signature_find(signature, "info"), info = at < 0 ? 0 : v->values[at].integer;
-    const int word = (-info > 100 ? -info / 100 : -info) - 1;
-    int refused = 0;
-    while (refused + 1 < signature->count && signature->words[refused + 1] <= word)
-        refused++;
+    const int refused = (int)larger(signature_numbered(signature, -info), 0);
     const char *path = basename(v->player->list->path), *name = signature->arguments[refused].name;
     if (info == 0 || (info == 2 && signature_find(signature, "orfac") >= 0))
         return true;

@@ -1,9 +1,14 @@
 #include "kernels/replay/operand.h"
 
 #include "diag/probe/phase.h"
-#include "kernels/random.h"
 
 #include <math.h>
+
+/* A reproducer gets the same matrices. */
+#include "kernels/entries/random.h"
+
+#include "kernels/entries/dominant.h"
+#include "kernels/entries/spectrum.h"
 
 enum { DESC_LLD = 8 };
 
@@ -102,44 +107,20 @@ double operand_reflector_square(const Operand *operand) {
     return 1 / (double)operand->need.rows;
 }
 
-static bool is_complex(const Operand *operand) {
-    return operand->precision == 'c' || operand->precision == 'z';
-}
-
-static double complex random_entry(const Operand *operand, uint64_t seed, int64_t i, int64_t j) {
-    const uint64_t bits = random_mix(seed + ((uint64_t)i << 32) + (uint64_t)j);
-    return complex_of((double)(int32_t)bits * 0x1p-31,
-                      is_complex(operand) ? (double)(int32_t)(bits >> 32) * 0x1p-31 : 0);
-}
-
-static double complex unit_entry(const Operand *operand, uint64_t seed, int64_t i, int64_t j) {
-    const double complex entry = random_entry(operand, seed, i, j);
-    return is_complex(operand) ? complex_of(copysign(0.6, creal(entry)), copysign(0.8, cimag(entry)))
-                               : copysign(1, creal(entry));
-}
-
-/* The spectrum is H D H, for the reflection H in a vector whose entries all have one size. */
-static double complex entry_of(const Operand *operand, uint64_t seed, int64_t i, int64_t j) {
+static double complex entry_of(const Operand *operand, int seed, int64_t i, int64_t j) {
     const int64_t n = operand->need.rows > operand->need.cols ? operand->need.rows : operand->need.cols;
-    switch (operand->need.content) {
-    case CONTENT_DOMINANT:
-        if (i == j)
-            return 2.5 + creal(random_entry(operand, seed, i, i)) / 2;
-        return (i > j ? random_entry(operand, seed, i, j) : conj(random_entry(operand, seed, j, i))) /
-               (2 * (double)n);
-    case CONTENT_SPECTRUM:
-        if (i == j)
-            return operand_eigenvalue(i, n) * (1 - 4 / (double)n);
-        return -2 * (operand_eigenvalue(i, n) + operand_eigenvalue(j, n)) / (double)n *
-               unit_entry(operand, seed, i, 0) * conj(unit_entry(operand, seed, j, 0));
-    case CONTENT_REFLECTORS:
-        return sqrt(operand_reflector_square(operand)) * unit_entry(operand, seed, i, j);
-    default:
-        return random_entry(operand, seed, i, j);
-    }
+    const bool is_complex = operand->precision == 'c' || operand->precision == 'z';
+    if (operand->need.content == CONTENT_DOMINANT)
+        return dominant_entry(seed, is_complex, n, i, j);
+    if (operand->need.content == CONTENT_SPECTRUM)
+        return spectrum_entry(seed, is_complex, n, i, j);
+    const double complex entry = random_entry(seed, is_complex, n, i, j);
+    return operand->need.content == CONTENT_REFLECTORS
+               ? sqrt(operand_reflector_square(operand)) / cabs(entry) * entry
+               : entry;
 }
 
-void operand_fill(const Operand *operand, uint64_t seed) {
+void operand_fill(const Operand *operand, int seed) {
     const Axis *rows = &operand->rows, *cols = &operand->cols;
     for (int64_t j = 0; j < cols->count && operand->desc[DESC_LLD] >= rows->stored; j++)
         for (int64_t i = 0; i < rows->count; i++)

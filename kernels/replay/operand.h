@@ -2,7 +2,6 @@
 #ifndef MINISCF_OPERAND_H
 #define MINISCF_OPERAND_H
 
-#include "kernels/random.h"
 #include "kernels/replay/recipes.h"
 
 #include <complex.h>
@@ -47,11 +46,11 @@ typedef struct {
 /* `matrix` is as a call holds it. A view has no data, and the other's are not filled. */
 Operand operand_view(const int64_t *matrix, GridPlace place, char precision, MatrixNeed need);
 Operand operand_create(const int64_t *matrix, GridPlace place, char precision, MatrixNeed need);
-void operand_fill(const Operand *operand, uint64_t seed);
+void operand_fill(const Operand *operand, int seed);
 
 /* That of the argument at this place. */
-static inline uint64_t operand_seed(int at) {
-    return random_mix((uint64_t)at + 1);
+static inline int operand_seed(int at) {
+    return at + 1;
 }
 
 void operand_free(Operand *operand);

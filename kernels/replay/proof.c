@@ -43,20 +43,36 @@ static double order_of(const Prover *prover) {
     return (double)order;
 }
 
-static Vector second_way(Prover *prover) {
+Vector proof_second_way(Prover *prover) {
     prover->after = true;
     return rules[recipe_proof(prover->call)](prover);
 }
 
+static double epsilon_of(const Prover *prover) {
+    return strchr("sc", prover->call->signature->precision) ? FLT_EPSILON : DBL_EPSILON;
+}
+
 static double scaled_error(const Prover *prover, Vector after, double size) {
-    const double epsilon = strchr("sc", prover->call->signature->precision) ? FLT_EPSILON : DBL_EPSILON;
-    return rounding_scale(vector_distance(after.at, prover->before.at, after.length), epsilon * size);
+    return rounding_scale(vector_distance(after.at, prover->before.at, after.length),
+                          epsilon_of(prover) * size);
+}
+
+/* A reproducer gives no factors tau, and its matrices hold no integers. */
+bool proof_can_be_written(const Call *call) {
+    const Proof proof = recipe_proof(call);
+    return proof != PROOF_NONE && proof != PROOF_SET && proof != PROOF_EIGENPAIRS &&
+           call->signature->precision != 'i' && !streq(recipe_stem(call), "swap") &&
+           recipe_need(call, "a").content != CONTENT_REFLECTORS;
+}
+
+double proof_tolerance(const Prover *prover) {
+    return CHECK_LIMIT * epsilon_of(prover) * prover->slack * sqrt(order_of(prover));
 }
 
 /* The matrices are generated, and well conditioned, so the size of what they gave before the call sets the
  * tolerance. */
 static double error_of_generated(Prover *prover) {
-    const Vector after = second_way(prover);
+    const Vector after = proof_second_way(prover);
     const double size = fmax(vector_distance(prover->before.at, nullptr, prover->before.length), 1);
     return scaled_error(prover, after, prover->slack * sqrt(order_of(prover)) * size);
 }
@@ -68,7 +84,7 @@ static double error_of_foreign(Prover *prover) {
     const Proof proof = recipe_proof(prover->call);
     const bool divides = proof == PROOF_TRIANGULAR_SOLVE || proof == PROOF_FACTORED_SOLVE ||
                          proof == PROOF_SOLVE || proof == PROOF_LU;
-    const Vector after = second_way(prover);
+    const Vector after = proof_second_way(prover);
     prover->unproved |= !isfinite(prover->before.size) || (divides && !isfinite(after.size));
     return prover->unproved
                ? 0

@@ -9,12 +9,24 @@
 typedef struct {
     double complex *at;
     int64_t length;
-    double size; /* of the terms that made it, had none cancelled */
+    double size;         /* of the terms that made it, had none cancelled */
+    const char *formula; /* in place of the entries, where the proof is being written down */
 } Vector;
 
 enum { MOST_VECTORS = 48 };
 
+typedef struct Prover Prover;
+
+/* The steps of a proof, for someone who writes it down as formulas and does not work it out. */
 typedef struct {
+    Vector (*random)(Prover *prover, int64_t length);
+    Vector (*sum)(Prover *prover, double complex a, Vector x, double complex b, Vector y);
+    Vector (*times)(Prover *prover, const char *matrix, Form form, Vector x);
+    Vector (*unpivoted)(Prover *prover, Vector y);
+    Vector (*by_singular_values)(Prover *prover, Vector x);
+} Notation;
+
+struct Prover {
     const Call *call;
     const Operand *operands; /* at the places of the call's arguments */
     void *const *words;      /* likewise, for the arguments that are no matrices */
@@ -28,12 +40,19 @@ typedef struct {
     Vector before;
     void *vectors[MOST_VECTORS];
     int vector_count;
-} Prover;
+    const Notation *notation; /* or NULL */
+};
 
 /* Collective on the grid. The second returns a scaled error (kernels/checks/rounding.h). Either sets `unproved`
  * where the matrices give nothing to go by. */
 void proof_before(Prover *prover);
 double proof_after(Prover *prover);
+
+/* For a notation: whether it has the steps of the call's proof; the vector that must equal `before`; and by how
+ * much the two may differ, as a share of the largest entry or of 1. */
+bool proof_can_be_written(const Call *call);
+Vector proof_second_way(Prover *prover);
+double proof_tolerance(const Prover *prover);
 
 void proof_free(Prover *prover);
 

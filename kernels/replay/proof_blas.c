@@ -15,10 +15,10 @@ static Vector probe_for(Prover *p, const char *matrix) {
     return vector_random(p, prover_operand(p, matrix)->need.cols);
 }
 
+/* Times one fixed number. */
 static Vector entries_of(Prover *p, const char *vector) {
-    Vector one = vector_zeros(p, 1);
-    one.at[0] = one.size = 1;
-    return vector_times(p, vector, (Form){.trans = prover_operand(p, vector)->need.cols == 1 ? 'N' : 'T'}, one);
+    return vector_times(p, vector, (Form){.trans = prover_operand(p, vector)->need.cols == 1 ? 'N' : 'T'},
+                        vector_random(p, 1));
 }
 
 Vector prove_vectors(Prover *p) {

@@ -40,6 +40,8 @@ static Vector lu_times(Prover *p, char trans, Vector x) {
 
 /* The rank that holds an entry of the diagonal has its pivot. It changes `y`. */
 static Vector pivoted(Prover *p, Vector y, bool undo) {
+    if (p->notation) /* the pivots that a routine is given there swap nothing */
+        return prover_is(p, "getrf") ? p->notation->unpivoted(p, y) : y;
     const Operand *a = prover_operand(p, "a");
     const Vector pivots = vector_zeros(p, a->need.rows < a->need.cols ? a->need.rows : a->need.cols);
     for (int64_t row = 0, col = 0; row < a->rows.count; row++) {
@@ -245,5 +247,7 @@ Vector prove_singular_values(Prover *p) {
     if (!p->after)
         return vector_times(p, "a", PLAIN, x);
     const Vector vx = vector_times(p, "vt", PLAIN, x);
-    return vector_times(p, "u", PLAIN, entrywise(p, real_results(p, "s", vx.length), vx));
+    return vector_times(p, "u", PLAIN,
+                        p->notation ? p->notation->by_singular_values(p, vx)
+                                    : entrywise(p, real_results(p, "s", vx.length), vx));
 }

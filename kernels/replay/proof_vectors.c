@@ -21,12 +21,16 @@ Vector vector_zeros(Prover *prover, int64_t length) {
 
 /* The same before the call and after it. */
 Vector vector_random(Prover *prover, int64_t length) {
+    if (prover->notation)
+        return prover->notation->random(prover, length);
     Vector x = keep(prover, vector_probe(length, length), length);
     x.size = 1;
     return x;
 }
 
 Vector vector_sum(Prover *prover, double complex a, Vector x, double complex b, Vector y) {
+    if (prover->notation)
+        return prover->notation->sum(prover, a, x, b, y);
     Vector sum = vector_zeros(prover, x.length);
     sum.size = cabs(a) * x.size + (b == 0 ? 0 : cabs(b) * y.size);
     for (int64_t i = 0; i < x.length; i++)
@@ -61,6 +65,8 @@ Vector vector_times(Prover *prover, const char *matrix, Form form, Vector x) {
     form.rows = form.rows ? form.rows : operand->need.rows;
     form.cols = form.cols ? form.cols : operand->need.cols;
     assert(x.length == (turned ? form.rows : form.cols));
+    if (prover->notation)
+        return prover->notation->times(prover, matrix, form, x);
     const int64_t length = turned ? form.cols : form.rows;
     const Vector y = vector_zeros(prover, length + 1); /* the last entry carries the sum of squares */
     y.at[length] = operand_multiply(operand, form, x.at, y.at);

@@ -1,201 +1,224 @@
-#include "app/bundle/repro/repro.h"
+/* The frame of a reproducer: its opening comment, its main, and how it ends. */
+#include "app/bundle/repro/printer.h"
+#include "diag/calls/call_text.h"
+#include "diag/calls/list_text.h"
 
-#include "app/bundle/repro/pieces.h"
-#include "app/deck/case_words.h"
-#include "app/deck/deck.h"
-#include "diag/findings/findings.h"
+#include <math.h>
 
-#include <ctype.h>
+enum { MOST_LINES = 4000, CALLS_NAMED = 4, LEAST_TURNS = 9 };
 
-/* Anything that could end the literal or start a trigraph is written in octal. */
-static void add_c_string(Text *text, const char *string) {
-    text_add(text, "\"");
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
-        text_add(text, *c < ' ' || *c > '~' || strchr("\"\\?", *c) ? "\\%03o" : "%c", *c);
-    text_add(text, "\"");
-}
-
-static void add_case(const json_t *deck, Text *text) {
-    text_add(text, "/* The case. To try another, edit it: .workspace = \"safe\", say. */\n#define CASE");
-    size_t line_start = text->length - strlen("#define CASE");
-    for (const Key *key = keys; key < keys + key_count; key++) {
-        const json_t *value = json_object_get(deck, key->name);
-        const char *word = json_text_at(deck, key->name);
-        if ((key->workloads && !in_word_list(key->workloads, json_text_at(deck, "workload"))) ||
-            in_word_list("force time_limit hang_timeout slow_threshold fail_on probe log_level solve",
-                         key->name) ||
-            (!word[0] && json_number_value(value) == 0))
-            continue;
-        if (text->length - line_start > 80) {
-            text_add(text, " \\\n   ");
-            line_start = text->length;
-        }
-        text_add(text, " .%s = ", key->name);
-        if (key->type == KEY_SWITCH)
-            text_add(text, "%d", streq(word, "on"));
-        else if (key->type == KEY_GRID)
-            text_add(text, "{%ld, %ld}", strtol(word, nullptr, 10),
-                     strtol(word + strcspn(word, "x") + (word[strcspn(word, "x")] != 0), nullptr, 10));
-        else if (json_is_string(value))
-            add_c_string(text, word);
-        else
-            text_add(text, "%.15g", json_number_value(value));
-        text_add(text, ",");
-    }
-    text_add(text, "\n");
-}
-
-typedef struct {
-    Text call;
-    bool measured, dies;
-} Verdict;
-
-static void choose_for_setting(const json_t *report, const json_t *finding, Text *call) {
-    const char *name = json_text_at(finding, "setting"),
-               *counts = json_text_at(json_array_get(json_object_get(report, "fingerprint"), 1), "counts");
-    if (streq(json_text_at(finding, "state"), "unknown") &&
-        (islower((unsigned char)name[0]) || starts_with(name, "MPIR_CVAR_"))) {
-        text_add(call, "verdict_on_variable(&job, ");
-        add_c_string(call, name);
-    } else if (strcasestr(name, "allreduce") && json_number_at(report, "ranks") >= 4 && counts[0]) {
-        text_add(call, "verdict_on_fingerprint(&job, ");
-        add_c_string(call, json_text_at(finding, "expected_shape"));
-        text_add(call, ", ");
-        add_c_string(call, counts);
-    }
-}
-
-/* The call, without its closing bracket; empty where there is none for the finding. */
-static Verdict choose_verdict(const json_t *report, const json_t *finding) {
-    const char *id = json_text_at(finding, "id");
-    Verdict verdict = {.dies = finding_kind(id).dies};
-    if (verdict.dies || in_word_list("wrong-result not-converged", id)) {
-        text_add(&verdict.call, "verdict_on_checks(&job, \"%s\"", id);
-    } else if (streq(id, "not-reproducible")) {
-        text_add(&verdict.call, "verdict_on_bits(&job");
-    } else if (streq(id, "setting-ignored")) {
-        choose_for_setting(report, finding, &verdict.call);
-    } else if (streq(id, "memory-growth") ||
-               (streq(id, "memory-limit") && json_object_get(finding, "peak_bytes"))) {
-        text_add(&verdict.call, "verdict_on_%s(&job", streq(id, "memory-growth") ? "growth" : "peak");
-        verdict.measured = true;
-    } else if (streq(id, "slow-setup") && !streq(json_text_at(finding, "phase"), "handshake") &&
-               !starts_with(json_text_at(finding, "phase"), "survey") && !json_object_get(report, "watch")) {
-        text_add(&verdict.call, "verdict_on_setup(&job, ");
-        add_c_string(&verdict.call, json_text_at(finding, "phase"));
-        verdict.measured = true;
-    }
-    return verdict;
-}
-
-bool repro_can_judge(const json_t *report, const json_t *finding) {
-    Verdict verdict = choose_verdict(report, finding);
-    const bool can = verdict.call.length > 0;
-    text_free(&verdict.call);
-    return can;
-}
-
-/* A word of the deck that goes into a name in the source. */
-static const char *choice(const json_t *deck, const char *key) {
-    return in_word_list(key_find(key)->choices, json_text_at(deck, key)) ? json_text_at(deck, key)
-                                                                         : key_find(key)->fallback;
-}
-
-static void add_glue(const json_t *report, const Verdict *verdict, Text *glue) {
-    const json_t *deck = json_object_get(report, "deck");
-    const char *workload = choice(deck, "workload"), *solver = choice(deck, "solver");
-    text_add(glue, "static const Case the_case = {CASE};\nstatic Job job = {.c = &the_case");
-    if (streq(solver, "warm"))
-        text_add(glue, ", .solver = &solver_evd, .density_method = &scf_warm_method");
-    else if (in_word_list("scf eigen linear", workload))
-        text_add(glue, streq(workload, "linear") ? ", .method = &linear_%s" : ", .solver = &solver_%s", solver);
-    text_add(glue, "%s%s};\n\nstatic void run_case(void) {\n",
-             json_text_at(deck, "matrix")[0] ? ", .load = matrix_file_load, .blame = diagonalise_blame" : "",
-             json_number_at(deck, "electrons") > 0 ? ", .band_energy = density_band_energy" : "");
-    if (json_text_at(deck, "geometry")[0])
-        text_add(glue, "    xyz_read(the_case.geometry, &job.geometry);\n");
-    if (verdict->measured)
-        text_add(glue, "    repro_measure();\n");
-    if (verdict->dies) /* ten times the steps so far, or the run's own patience */
-        text_add(glue, "    repro_expect_death(&job, %.0f); /* seconds for a step */\n",
-                 2 + json_number_at(deck, "hang_timeout") +
-                     10 * json_number_at(report, "seconds") /
-                         (1 + json_number_at(json_object_get(report, "result"), "steps")));
-    text_add(glue,
-             "    repro_run(&job, %s_run, &scalar_%s);\n}\n\nstatic int verdict(void) {\n    return %s);\n}\n",
-             workload, choice(deck, "scalar"),
-             verdict->call.length ? verdict->call.data : "verdict_on_checks(&job, \"failed check\"");
-}
-
-char *repro_source(const json_t *report, const json_t *finding) {
-    Verdict verdict = choose_verdict(report, finding);
-    Text text = {}, includes = {}, body = {}, glue = {};
-    add_glue(report, &verdict, &glue);
-    pieces_gather(glue.data, verdict.measured, &includes, &body);
-    text_add(&text,
-             "/* A reproducer made by miniscf from its own source; report.md tells what was seen.\n *\n"
-             " * `sh run.sh` builds it against MPI and ScaLAPACK, and runs it on %.0f rank(s).\n *\n"
-             " * It prints a measurement and a verdict line, and exits 1 if %s and 0 if not. run.sh adds the\n"
-             " * recorded settings. The library calls are in the section app/workloads/%s.c and the kernels "
-             "that it calls. */\n"
-             "#define _GNU_SOURCE\n#include <mpi.h>\n\n",
-             (double)case_ranks(report), verdict.call.length ? "the finding shows" : "a check fails",
-             choice(json_object_get(report, "deck"), "workload"));
-    Deck defaults;
-    deck_init(&defaults);
-    json_t *deck = deck_json(&defaults); /* for the keys that a record of an earlier release lacks */
-    json_object_update(deck, json_object_get(report, "deck"));
-    add_case(deck, &text);
-    json_decref(deck);
-    text_add(
-        &text,
-        "\nstatic void run_case(void);\nstatic int verdict(void);\n\n"
-        "int main(int argc, char **argv) {\n    if (MPI_Init(&argc, &argv) != MPI_SUCCESS)\n        return "
-        "2;\n    run_case();\n"
-        "    const int shows = verdict();\n    return MPI_Finalize() == MPI_SUCCESS ? shows : 2;\n}\n\n"
-        "#pragma GCC diagnostic ignored \"-Wmissing-field-initializers\"\n%s%s\n/* ---- this case ---- */\n%s",
-        includes.data, body.data, glue.data);
-    Text *const spent[] = {&verdict.call, &includes, &body, &glue};
-    for (size_t i = 0; i < sizeof spent / sizeof(Text *); i++)
-        text_free(spent[i]);
-    return text.data;
-}
-
-char *repro_script(const json_t *report) {
+char *repro_calls_at_fault(const TiedList *tied, const Symptom *symptom) {
+    const List *list = &tied->list;
+    Index seen = {};
     Text text = {};
-    text_add(&text,
-             "#!/bin/sh\n# Builds repro.c and runs it with the recorded settings. MPICC, LIBS and LAUNCHER "
-             "override the guesses.\n"
-             "cd \"$(dirname \"$0\")\" || exit 2\n\nexport OMP_NUM_THREADS=%.0f\n",
-             json_number_at(json_array_get(json_object_get(report, "nodes"), 0), "blas_threads") +
-                 !json_array_size(json_object_get(report, "nodes")));
-    json_t *settings = case_settings(report), *value;
-    const char *name;
-    json_object_foreach (settings, name, value) {
-        if (streq(name, "LD_PRELOAD"))
+    for (const ListLine *line = list->lines; line < list->lines + list->count && seen.count < CALLS_NAMED;
+         line++) {
+        const size_t known = seen.count;
+        if (line->kind != LINE_CALL || !symptom_is_in(symptom, list_call(list, line)->name) ||
+            index_add(&seen, &line->call, sizeof line->call) < known)
             continue;
-        text_add(&text, "export %s=", name);
-        case_add_quoted(&text, json_string_value(value));
-        text_add(&text, "\n");
+        char *ranks = ranks_prefix(index_key(&list->rank_sets, line->ranks),
+                                   list->rank_sets.keys[line->ranks].length / sizeof(int64_t), list->ranks);
+        text_add(&text, "%s%s%s", known ? "\n" : "",
+                 !ranks[0]              ? ""
+                 : strpbrk(ranks, "-,") ? "ranks "
+                                        : "rank ",
+                 ranks);
+        call_text(list_call(list, line), (Match){}, &text);
+        free(ranks);
     }
-    json_decref(settings);
-    const char *file = json_text_at(json_object_get(json_object_get(report, "stack"), "scalapack"), "file");
-    text_add(&text,
-             "\nMPICC=${MPICC:-mpicc}\nif [ -z \"$LIBS\" ]; then\n"
-             "    case $($MPICC -show) in *mpich*) family=mpich ;; *) family=openmpi ;; esac\n"
-             "    case $($MPICC -print-file-name=libscalapack-$family.so) in\n"
-             "    /*) LIBS=\"-lscalapack-$family -lopenblas\" ;;\n    *) LIBS=\"%s\" ;;\n    esac\n%sfi\n"
-             "$MPICC -O2 $CFLAGS repro.c -o repro $LIBS -ldl -lm || exit 2\n"
-             "{ ${LAUNCHER:-mpirun -np %.0f} ./repro; echo $? >repro.status; } | tee repro.out\n"
-             "# A launcher that fails by itself exits 1 too.\n"
-             "grep -q 'the case starts' repro.out || { echo 'run.sh: the case did not start' >&2; exit 2; }\n"
-             "exit \"$(cat repro.status)\"\n",
-             strstr(file, "mkl")
-                 ? "-lmkl_scalapack_lp64 -lmkl_intel_lp64 -lmkl_sequential -lmkl_core -lmkl_blacs_intelmpi_lp64"
-                 : "-lscalapack -lopenblas",
-             starts_with(json_text_at(json_object_get(report, "deck"), "solver"), "elpa")
-                 ? "    LIBS=\"$(pkg-config --cflags --libs elpa) $LIBS\"\n"
-                 : "",
-             (double)case_ranks(report));
+    index_free(&seen);
     return text.data;
+}
+
+static void print_call_line(Printer *printer, const ListLine *line, int depth, Text *body) {
+    printer->line = line;
+    printer->call = list_call(printer->list, line);
+    printer->at_fault = symptom_is_in(&printer->job->symptom, printer->call->name);
+    printer->declares = false;
+    if (printer->call->signature->is_mpi)
+        print_mpi_call(printer);
+    else
+        print_library_call(printer);
+    printer->declaring += printer->declares * (depth > 1 ? 2 : 1);
+    char *condition = rank_condition(printer->list, line);
+    const bool several = strchr(printer->code.data, '\n')[1],
+               braced = (condition && several) || (printer->declares && !printer->one_scope);
+    if (condition)
+        text_add(body, "%*sif (%s)%s\n", 4 * depth, "", condition, braced ? " {" : "");
+    else if (braced)
+        add_wrapped(body, depth, "{");
+    add_wrapped(body, depth + (condition || braced), printer->code.data);
+    if (braced)
+        add_wrapped(body, depth, "}");
+    text_free(&printer->code);
+    free(condition);
+}
+
+/* A quarter of what the run lost over a third of its steps is a leak. */
+static void print_memory_reading(Printer *printer, const ListLine *loop, Text *body) {
+    const ReproCase *job = printer->job;
+    const double limit = fmax(job->symptom.bytes_per_step * job->steps / 12, 4096);
+    printer->helpers[HELP_MEMORY] = true;
+    text_add(body, "        follow_memory(turn, %lld, %d, %.0f);\n", (long long)loop->repeats, job->resident,
+             limit);
+}
+
+static void print_lines(Printer *printer, Text *body) {
+    const List *list = printer->list;
+    const size_t main_loop = list_main_loop(list);
+    int depth = 1;
+    for (const ListLine *line = list->lines; line < list->lines + list->count; line++) {
+        if (line->kind == LINE_CALL) {
+            print_call_line(printer, line, depth, body);
+        } else if (line->kind == LINE_REPEAT) {
+            const Phrase counter = depth == 1 ? phrase_of("turn") : phrase_of("turn%d", depth);
+            text_add(body, "%*sfor (long %s = 0; %s < %lld; %s++) {\n", 4 * depth, "", counter.s, counter.s,
+                     (long long)line->repeats, counter.s);
+            depth++;
+        } else {
+            if (printer->sign == SIGN_GROWTH && line->partner == main_loop &&
+                list->lines[main_loop].repeats >= LEAST_TURNS)
+                print_memory_reading(printer, &list->lines[main_loop], body);
+            add_wrapped(body, --depth, "}");
+        }
+    }
+}
+
+static Phrase passed_words(const Printer *printer) {
+    const char *call = symptom_outermost(&printer->job->symptom);
+    switch (printer->sign) {
+    case SIGN_ANSWER:
+        return phrase_of("the answer of %s is right", call);
+    case SIGN_DEATH:
+        return phrase_of("%s returned", call);
+    case SIGN_ERROR:
+        return phrase_of("%s reported no error", call);
+    case SIGN_GROWTH:
+        return phrase_of("memory did not keep growing");
+    case SIGN_TIME:
+        return phrase_of("%s took less than %g s", call, printer->job->slow_seconds);
+    default:
+        return phrase_of("the calls returned; their answers were not checked");
+    }
+}
+
+static bool takes_extra(const Printer *printer) {
+    for (uint32_t i = 0; i < printer->variables.count; i++)
+        if (strstr(index_key(&printer->variables, i), "argv"))
+            return true;
+    return false;
+}
+
+static void add_opening(const Printer *printer, Text *source) {
+    const ReproCase *job = printer->job;
+    const char *call = symptom_outermost(&job->symptom);
+    if (printer->sign == SIGN_NONE)
+        text_add(source, "/* A run's calls to %s, on generated data. It prints each rank's peak memory.\n",
+                 printer->helpers[HELP_BLACS] ? "MPI and ScaLAPACK" : "MPI");
+    else
+        text_add(source, "/* %s %s.\n", call[0] ? call : "A loop of calls",
+                 finding_kind(job->symptom.id.s).symptom);
+    text_add(source, " *     mpicc repro.c %s%s-lm && mpirun -np %lld ./a.out%s\n",
+             printer->helpers[HELP_ELPA] ? "$(pkg-config --cflags --libs elpa) " : "",
+             printer->helpers[HELP_BLACS] ? "-lscalapack " : "", (long long)printer->list->ranks,
+             takes_extra(printer) ? " [ENTRIES TO ADD TO EACH WORKSPACE]" : "");
+    if (job->has_settings)
+        text_add(source, " * run.sh does that with the settings and the placement under which it was seen.\n");
+    text_add(source, " * A right run prints \"PASSED: %s\".%s%s */\n#define _GNU_SOURCE\n",
+             passed_words(printer).s,
+             printer->sign == SIGN_NONE ? "" : " This fault prints FAULT, and exits 1.",
+             job->more_workspace_passes && takes_extra(printer)
+                 ? "\n * It passes with more workspace than the query asks for."
+                 : "");
+}
+
+static void add_declarations(const Index *declarations, int depth, Text *source) {
+    for (uint32_t i = 0; i < declarations->count; i++)
+        add_wrapped(source, depth, index_key(declarations, i));
+}
+
+static void add_main(const Printer *printer, const char *body, Text *source) {
+    const ReproCase *job = printer->job;
+    text_add(source, "\nint main(%s) {\n", takes_extra(printer) ? "int argc, char **argv" : "void");
+    add_declarations(&printer->variables, 1, source);
+    buffers_declare(printer, source);
+    text_add(source, "    start(%lld);\n%s", (long long)printer->list->ranks,
+             printer->helpers[HELP_ERROR] ? "    catch_errors();\n" : "");
+    char *calls = repro_calls_at_fault(job->tied, &job->symptom);
+    for (char *rest = calls; rest;)
+        text_add(source, "    if (rank == 0) puts(\"%s\");\n", strsep(&rest, "\n"));
+    free(calls);
+    text_add(source, "\n%s\n", body);
+    if (printer->sign == SIGN_TIME)
+        text_add(source, "    judge_time(\"%s\", %g);\n", symptom_outermost(&job->symptom), job->slow_seconds);
+    text_add(source,
+             "%s    MPI_Barrier(MPI_COMM_WORLD);\n    if (rank == 0) puts(\"PASSED: %s\");\n    return "
+             "MPI_Finalize() == MPI_SUCCESS ? 0 : 2;\n}\n",
+             printer->helpers[HELP_PEAK] ? "    print_peak();\n" : "", passed_words(printer).s);
+}
+
+static Printer printer_create(const ReproCase *job, bool one_scope) {
+    const List *list = &job->tied->list;
+    return (Printer){job,
+                     list,
+                     job->symptom.sign,
+                     .helpers = {[HELP_START] = true, [HELP_PEAK] = !job->symptom.id.s[0]},
+                     .types = text_calloc(list->handles[HANDLE_TYPE].count + 1, sizeof(TypeBounds)),
+                     .commutes = text_calloc(list->handles[HANDLE_OP].count + 1, sizeof(bool)),
+                     .one_scope = one_scope};
+}
+
+static void printer_free(Printer *printer) {
+    for (size_t i = 0; i < printer->late_count; i++)
+        free(printer->late[i].code);
+    free(printer->late);
+    free(printer->types);
+    free(printer->commutes);
+    free(printer->buffer_bytes);
+    index_free(&printer->prototypes);
+    index_free(&printer->variables);
+    index_free(&printer->buffers);
+}
+
+static void find_obstacle(Printer *printer) {
+    if (printer->sign == SIGN_GROWTH && !printer->helpers[HELP_MEMORY])
+        give_up(printer, "the run's calls form no loop in which memory could be followed; shrink makes one");
+    if (printer->sign != SIGN_GROWTH && printer->sign != SIGN_NONE && printer->judged == 0)
+        give_up(printer, "the finding is not in one of the run's listed calls");
+}
+
+/* A first printing tells whether one scope will do. */
+Repro repro_write(const ReproCase *job) {
+    if (job->symptom.id.s[0] && job->symptom.sign == SIGN_NONE)
+        return (Repro){.reason = phrase_of("no list of calls can show this finding")};
+    if (job->tied->list.count > MOST_LINES)
+        return (Repro){
+            .reason =
+                phrase_of("the run made too many distinct calls for a program to read; shrink makes them few")};
+    Text body = {}, source = {};
+    Printer printer = printer_create(job, false);
+    print_lines(&printer, &body);
+    const bool one_scope = printer.declaring <= 1;
+    printer_free(&printer);
+    text_free(&body);
+    printer = printer_create(job, one_scope);
+    print_lines(&printer, &body);
+    find_obstacle(&printer);
+    if (!printer.obstacle.s[0]) {
+        add_opening(&printer, &source);
+        paste_helpers(printer.helpers, &source);
+        text_add(&source, "%s", printer.prototypes.count ? "\n" : "");
+        add_declarations(&printer.prototypes, 0, &source);
+        add_main(&printer, body.length ? body.data : "", &source);
+    }
+    const Repro repro = {source.data,
+                         printer.obstacle,
+                         passed_words(&printer),
+                         printer.helpers[HELP_BLACS],
+                         printer.helpers[HELP_ELPA],
+                         takes_extra(&printer)};
+    printer_free(&printer);
+    text_free(&body);
+    return repro;
 }

@@ -1,17 +1,31 @@
-/* The stand-alone reproducer of a run's finding. `finding` may be NULL. The caller frees the results. */
+/* repro.c: a list of calls as a C program that needs nothing of miniscf. */
 #ifndef MINISCF_REPRO_H
 #define MINISCF_REPRO_H
 
-#include "diag/base/json.h"
+#include "app/deck/symptom.h"
+#include "app/deck/tied_list.h"
 
-/* repro.c. Input files that are not in the bundle must be empty in the report's deck; a generated case of the
- * same size then takes their place. */
-char *repro_source(const json_t *report, const json_t *finding);
+typedef struct {
+    const TiedList *tied;
+    Symptom symptom;     /* with no id where the run had no finding */
+    bool resident;       /* the memory that grows is resident pages, and not allocations */
+    double steps;        /* of the run */
+    double seconds;      /* likewise */
+    double slow_seconds; /* from which a call is slow */
+    bool more_workspace_passes, has_settings;
+} ReproCase;
 
-/* The script that builds and runs it with the recorded settings. */
-char *repro_script(const json_t *report);
+typedef struct {
+    char *source;  /* or NULL; the caller frees it */
+    Phrase reason; /* why there is none */
+    Phrase passed; /* what a right run says that it has seen */
+    bool needs_scalapack, needs_elpa;
+    bool queries; /* a call at fault takes its workspace from a query */
+} Repro;
 
-/* Whether the reproducer can judge this finding by itself. If not, it runs the case and its checks. */
-bool repro_can_judge(const json_t *report, const json_t *finding);
+Repro repro_write(const ReproCase *job);
+
+/* The distinct calls at fault, as a list has them, one a line; or NULL. The caller frees it. */
+char *repro_calls_at_fault(const TiedList *tied, const Symptom *symptom);
 
 #endif
