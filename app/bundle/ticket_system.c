@@ -3,6 +3,8 @@
 #include "app/deck/case_words.h"
 #include "diag/report/report.h"
 
+enum { NODES_LISTED = 8 };
+
 void ticket_add_block(Text *text, const char *lines) {
     text_add(text, "\n");
     while (*lines) {
@@ -48,6 +50,18 @@ static void add_command(const json_t *report, Text *text) {
     }
 }
 
+/* A run that died has not looked at its node's layout. */
+static void add_node(const json_t *node, Text *block) {
+    text_add(block, "%s, %s: %s, %s\n  %s: %.0f CPUs", json_text_at(node, "host"),
+             text_ranks(json_object_get(node, "ranks")).s, json_text_at(node, "os"),
+             json_text_at(node, "kernel"), json_text_at(node, "cpu"), json_number_at(node, "cpus"));
+    if (json_number_at(node, "cores") > 0)
+        text_add(block, " on %.0f cores in %.0f packages, %.0f NUMA nodes, %s", json_number_at(node, "cores"),
+                 json_number_at(node, "packages"), json_number_at(node, "numa_nodes"),
+                 text_bytes(json_number_at(node, "memory_bytes")).s);
+    text_add(block, "; BLAS kernel %s\n", json_text_at(node, "blas_kernel"));
+}
+
 static void add_system(const json_t *report, Text *text) {
     static const char *const libraries[] = {"mpi", "scalapack", "blas"};
     const json_t *stack = json_object_get(report, "stack"), *build = json_object_get(report, "build"), *item;
@@ -64,15 +78,8 @@ static void add_system(const json_t *report, Text *text) {
     text_add(text, "\n## Versions\n");
     ticket_add_built(text, &block);
     JSON_EACH (json_object_get(report, "nodes"), item) {
-        if (item_index < 8)
-            text_add(&block,
-                     "%s, %s: %s, %s\n  %s: %.0f packages, %.0f cores, %.0f CPUs, %.0f NUMA nodes, %s; BLAS "
-                     "kernel %s\n",
-                     json_text_at(item, "host"), text_ranks(json_object_get(item, "ranks")).s,
-                     json_text_at(item, "os"), json_text_at(item, "kernel"), json_text_at(item, "cpu"),
-                     json_number_at(item, "packages"), json_number_at(item, "cores"),
-                     json_number_at(item, "cpus"), json_number_at(item, "numa_nodes"),
-                     text_bytes(json_number_at(item, "memory_bytes")).s, json_text_at(item, "blas_kernel"));
+        if (item_index < NODES_LISTED)
+            add_node(item, &block);
     }
     text_add(&block, "%s; transport seen on rank 0: %s\n",
              text_count((double)json_array_size(json_object_get(report, "nodes")), "node").s,

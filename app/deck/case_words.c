@@ -1,6 +1,7 @@
 #include "app/deck/case_words.h"
 
 #include "diag/base/index.h"
+#include "diag/findings/findings.h"
 #include "diag/stack/stack.h"
 
 Pairs case_keys(const json_t *report) {
@@ -98,7 +99,9 @@ const json_t *case_finding(const json_t *report, const char *id) {
     if (!id)
         id = json_string_value(json_object_get(json_object_get(report, "shrink"), "finding"));
     JSON_EACH (json_object_get(report, "findings"), finding) {
-        if (!id || streq(json_text_at(finding, "id"), id))
+        const bool incidental = finding_kind(json_text_at(finding, "id")).incidental &&
+                                streq(json_text_at(finding, "severity"), "warning");
+        if (id ? streq(json_text_at(finding, "id"), id) : !incidental)
             break;
     }
     return finding;

@@ -26,8 +26,8 @@ Pairs case_replay_keys(const Pairs *given, const char *file);
 /* A deck file with these keys; the caller frees it. */
 char *case_deck(const Pairs *given);
 
-/* The finding with this id, or NULL. Without an id, it is the one that the case was shrunk for, or the first.
- * Borrowed. */
+/* The finding with this id, or NULL. Without an id, it is the one that the case was shrunk for, or the first
+ * that is not incidental. Borrowed. */
 const json_t *case_finding(const json_t *report, const char *id);
 
 /* A remark in brackets that names the findings but `chosen`, or nothing. */

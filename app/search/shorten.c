@@ -121,6 +121,11 @@ static bool *needed_by(const TiedList *tied, int64_t seed, int64_t user, unsigne
     return kept;
 }
 
+static bool is_of_persistent_request(const TiedList *tied, size_t line) {
+    const Call *call = list_call(&tied->list, &tied->list.lines[line]);
+    return call->signature->persistent || streq(call->name, "MPI_Request_free");
+}
+
 /* A leak's loop takes in more and more of the makers, as the leak may lie in making and freeing. */
 static bool try_alone(Search *search, const TiedList *tied, int64_t seed, int64_t user, bool on_world,
                       double calls) {
@@ -133,6 +138,8 @@ static bool try_alone(Search *search, const TiedList *tied, int64_t seed, int64_
     for (size_t i = 0; search->wanted.sign == SIGN_GROWTH && i < sizeof hoisted / sizeof *hoisted && !shows;
          i++) {
         bool *looped = needed_by(tied, seed, user, hoisted[i]);
+        for (size_t k = 0; hoisted[i] == EVERY_HANDLE && k < tied->list.count; k++)
+            looped[k] = looped[k] && !is_of_persistent_request(tied, k);
         rewrite.looped = looped;
         rewrite.turns =
             (int64_t)fmin(fmax(calls / calls_at_fault(search, tied, looped, nullptr), LEAST_TURNS), MOST_TURNS);

@@ -70,7 +70,8 @@ static bool descend_to_mpi(Search *search, const TiedList *) {
     search->wanted.routine = (Phrase){};
     search->wanted.call = in_mpi ? search->showing.symptom.call : (Phrase){};
     const bool shows =
-        inner && (shorten_to_call(search, inner) || shorten_try(search, inner, &(Rewrite){}, nullptr));
+        inner && (shorten_to_call(search, inner) ||
+                  shorten_try(search, inner, &(Rewrite){}, "the MPI calls inside the routine alone"));
     search->wanted = shows ? search->showing.symptom : outer;
     tied_list_free(inner);
     free(folder);

@@ -26,8 +26,9 @@ const char *finding_advice(const Summary *summary, const char *id) {
     if (summary->run.watched)
         return summary->run.has_replay ? RUN_THE_REPLAY : VARY_THE_STACK;
     if (summary->run.is_replay)
-        return "Replay the same list with another MPI, ScaLAPACK or BLAS library, to see which of them the "
-               "fault follows. If the call takes workspace, try workspace=safe.";
+        return "Replay the same list on another stack, to see which library the fault follows. shrink and "
+               "bundle make "
+               "a short C program of it.";
     if (summary->run.workspace_given)
         return "Run again with workspace=safe lwork=0 lrwork=0 liwork=0. If that passes, the solver was given "
                "too little workspace.";

@@ -25,9 +25,9 @@ static const FindingKind kinds[] = {
     {"setting-ignored", rule_settings,
      .expected = "A setting takes effect, or the library says why it does not."},
     {"not-reproducible", rule_reproducible, .expected = "The same calls on the same data give the same bits."},
-    {"mixed-nodes", rule_mixed_nodes},
-    {"oversubscribed", rule_oversubscribed},
-    {"blas-kernel", rule_blas_kernel},
+    {"mixed-nodes", rule_mixed_nodes, .incidental = true},
+    {"oversubscribed", rule_oversubscribed, .incidental = true},
+    {"blas-kernel", rule_blas_kernel, .incidental = true},
 };
 
 FindingKind finding_kind(const char *id) {

@@ -16,6 +16,7 @@ typedef struct {
     Sign sign;
     const char *symptom;  /* what a call does, for someone who does not know the id */
     const char *expected; /* what a ticket asks of the library; NULL for a clean run and no more */
+    bool incidental; /* it tells of the run's surroundings, and is no case for shrink or bundle by default */
 } FindingKind;
 
 /* An id that is not listed has no rule of its own, and nothing to tell a ticket. */

@@ -25,7 +25,8 @@ static Phrase open_routine(const Summary *summary, const Rank *rank) {
         snprintf(routine.s, sizeof routine.s, "%s", rank->routines[rank->head->routine].name);
     else if (phase_is_routine(phase))
         snprintf(routine.s, sizeof routine.s, "%s", basename(phase));
-    else if (!summary->run.watched)
+    else if (!summary->run.watched &&
+             (summary->run.format == 1 || (rank->head->exit.state != RANK_FATAL && !in_mpi(rank))))
         return routine_in_backtrace(rank->head->exit.backtrace);
     return routine;
 }
@@ -79,6 +80,8 @@ void death_locate(const Summary *summary, Finding *finding, const Rank *rank) {
     const char *innermost = in_mpi(rank) ? rank_call_name(rank) : routine.s;
     finding_locate(finding, rank_phase_name(rank, rank->head->phase), named.s[0] ? named.s : innermost);
     finding->at = death_position(rank);
+    if (streq(finding->id, "wrong-result") && summary->run.format > 1) /* the call had returned */
+        finding->at.backtrace = "";
     finding_count(finding, "step", rank->head->step + 1);
     if (routine.s[0] && !strstr(routine.s, "MPI_")) {
         text_add(&finding->message, " Rank %lld was inside %s.", (long long)rank->head->rank, routine.s);

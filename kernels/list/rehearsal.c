@@ -168,7 +168,22 @@ int list_rehearse(const List *list, size_t main_loop, bool recorded) {
     return rehearse(list, main_loop, recorded, nullptr);
 }
 
+/* A few turns of a loop show its ties, unless its count must match another loop's. */
 int list_find_ties(const List *list, Ties *ties) {
+    enum { ENOUGH_TURNS = 16 };
+    List brief = *list;
+    brief.lines = text_calloc(list->count, sizeof *brief.lines);
+    for (size_t i = 0; i < list->count; i++) {
+        brief.lines[i] = list->lines[i];
+        brief.lines[i].repeats = list->lines[i].repeats < ENOUGH_TURNS ? list->lines[i].repeats : ENOUGH_TURNS;
+    }
+    *ties = ties_create(list);
+    const int status = rehearse(&brief, list->count, false, ties);
+    free(brief.lines);
+    if (status == 0)
+        return 0;
+    failure_clear();
+    ties_free(ties);
     *ties = ties_create(list);
     return rehearse(list, list->count, true, ties);
 }

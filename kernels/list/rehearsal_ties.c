@@ -82,7 +82,7 @@ void tie_leftovers(const Stage *stage) {
         for (int kind = 0; kind < HANDLE_KINDS; kind++)
             for (size_t number = 1; number <= stage->list->handles[kind].count; number++) {
                 const Name *name = actor_name(actor, kind, (int64_t)number);
-                if (name->state == NAME_LIVE && name->maker)
+                if (name->state == NAME_LIVE && name->maker && !actor->line)
                     stage->ties->lines[place_of(stage, name->maker)].unfreed = true;
             }
 }

@@ -1,5 +1,6 @@
 /* A call of BLACS, PBLAS, ScaLAPACK or ELPA as C, from its row of the table. */
 #include "app/bundle/repro/printer.h"
+#include "diag/base/pairs.h"
 #include "kernels/replay/saved.h"
 
 #include <math.h>
@@ -7,20 +8,12 @@
 /* Some routines write more than the first entry during a query. */
 enum { QUERY_ENTRIES = 64 };
 
-static const char *number_type(char precision, bool real) {
-    if (precision == 'i')
-        return "int";
-    if (real || precision == 's' || precision == 'd')
-        return precision == 's' || precision == 'c' ? "float" : "double";
-    return precision == 'c' ? "float complex" : "double complex";
-}
-
 static const char *array_type(const Call *call, const char *name) {
     if (name[0] == 'i')
         return "int";
     if (streq(name, "equed"))
         return "char";
-    return number_type(call->signature->precision, !in_word_list("work tau a dot", name));
+    return paste_number_type(call->signature->precision, !in_word_list("work tau a dot", name));
 }
 
 static void print_grid(Printer *printer) {
@@ -121,8 +114,12 @@ static void say_matrix(Printer *printer, const Call *call, int at) {
                   {"rows", need.rows == matrix[MATRIX_M] ? 0 : need.rows},
                   {"cols", need.cols == matrix[MATRIX_N] ? 0 : need.cols}};
     Text text = {};
-    text_add(&text, "Matrix %s = create((Matrix){.precision = '%c', .context = %s", name,
-             call->signature->precision, handle_word(printer, HANDLE_GRID, matrix[MATRIX_GRID]).s);
+    const char precision = call->signature->precision;
+    if (!strchr(printer->precisions, precision))
+        printer->precisions[strlen(printer->precisions)] = precision;
+    const Phrase suffix = precision == printer->precisions[0] ? (Phrase){} : phrase_of("_%c", precision);
+    text_add(&text, "Matrix%s %s = create%s((Matrix%s){.context = %s", suffix.s, name, suffix.s, suffix.s,
+             handle_word(printer, HANDLE_GRID, matrix[MATRIX_GRID]).s);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         if (fields[i].value < 0)
             give_up(printer, "repro.c cannot make a matrix that is replicated, or has a negative padding");
@@ -143,7 +140,7 @@ static long long array_entries(const Printer *printer, const Call *call) {
         for (int k = MATRIX_M;
              call->signature->arguments[i].kind == ARG_MATRIX && call->values[i].items && k <= MATRIX_NB; k++)
             most = fmax(most, 8 * (double)call->values[i].items[k]);
-    return (long long)most + 2 * printer->list->ranks + QUERY_ENTRIES;
+    return 100 * (long long)ceil((most + 2 * (double)printer->list->ranks + QUERY_ENTRIES) / 100);
 }
 
 static bool is_queried(const Call *call, int at) {
@@ -162,7 +159,8 @@ static bool has_variable(const Printer *printer, const Call *call, int at) {
 }
 
 static void say_variables(Printer *printer, const Call *call, bool queries, Text *freeing) {
-    Text integers = {}, arrays = {};
+    Text integers = {};
+    Pairs arrays = {}; /* by type */
     for (int i = 0; i < call->signature->count; i++) {
         const Argument *argument = &call->signature->arguments[i];
         const char *name = argument->name;
@@ -185,9 +183,13 @@ static void say_variables(Printer *printer, const Call *call, bool queries, Text
                                   : queries || call->values[i + 1].items[0] < QUERY_ENTRIES
                                       ? QUERY_ENTRIES
                                       : call->values[i + 1].items[0];
-        text_add(&arrays, "%s *%s = calloc(%lld, sizeof *%s);\n", array_type(call, name), name, entries, name);
+        const char *type = array_type(call, name);
+        pairs_set(&arrays, "", type, "%s%s*%s = calloc(%lld, sizeof *%s)",
+                  pairs_get(&arrays, type) ? pairs_get(&arrays, type) : "",
+                  pairs_get(&arrays, type) ? ", " : "", name, entries, name);
     }
-    text_add(&printer->code, "%s", arrays.length ? arrays.data : "");
+    PAIRS_EACH (&arrays, of_type)
+        say(printer, "%s %s;", of_type->name, of_type->value);
     if (integers.length)
         say(printer, "%s;", integers.data);
     if (call == printer->call && signature_find(call->signature, "equed") >= 0)
@@ -196,7 +198,7 @@ static void say_variables(Printer *printer, const Call *call, bool queries, Text
         say(printer, "for (int i = 0; i < a.desc[8]; i++) /* no row is exchanged */\n    ipiv[i] = (i / a.mb * "
                      "a.nprow + (a.myrow + a.nprow - a.rsrc) %% a.nprow) * a.mb + i %% a.mb + 1;");
     text_free(&integers);
-    text_free(&arrays);
+    pairs_free(&arrays);
 }
 
 /* Adds the argument's parameter to the prototype, and its value to the call. The first matrix stands in for one
@@ -218,7 +220,7 @@ static void add_argument(Printer *printer, int at, Text *prototype, Text *text) 
         text_add(text, "\"%c\"", strchr("\"\\", (int)items[0]) ? ' ' : (char)items[0]);
     } else if (argument->kind == ARG_REAL || argument->kind == ARG_SCALAR) {
         const bool is_complex = argument->kind == ARG_SCALAR && strchr("cz", call->signature->precision);
-        const char *type = number_type(call->signature->precision, !is_complex);
+        const char *type = paste_number_type(call->signature->precision, !is_complex);
         text_add(prototype, "%s *%s", type, name);
         text_add(text, "&(%s){%s}", type,
                  number_word(complex_of(logged_real(items[0]), is_complex ? logged_real(items[1]) : 0)).s);
@@ -258,7 +260,7 @@ static char *fortran_call(Printer *printer) {
 static char *elpa_call(Printer *printer, const Call *twin) {
     const Call *call = printer->call;
     const long long object = call_integer(call, "handle", 0);
-    const char *type = number_type(twin->signature->precision, false);
+    const char *type = paste_number_type(twin->signature->precision, false);
     const bool generalized = streq(call->name, "elpa_generalized");
     Text text = {};
     say(printer, "elpa_set_integer(object%lld, \"solver\", %lld, &info);", object,

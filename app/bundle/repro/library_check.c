@@ -52,7 +52,7 @@ static Vector write_unpivoted(Prover *prover, Vector y) {
 
 static Vector write_scaled(Prover *prover, Vector x) {
     ((Writing *)prover)->printer->helpers[HELP_SINGULAR] = true;
-    return written(prover, x.length, text_format("scaled(&a, s, %s)", x.formula));
+    return written(prover, x.length, text_format("scaled(s, %s)", x.formula));
 }
 
 static const Notation NOTATION = {write_random, write_sum, write_times, write_unpivoted, write_scaled};
@@ -122,6 +122,7 @@ char *library_check(Printer *printer, const Call *call, const char *count) {
                is_eigen = recipe_proof(call) == PROOF_EIGENPAIRS;
     char *check = nullptr;
     printer->helpers[HELP_ENTRY] = true;
+    printer->checked_precision = call->signature->precision;
     if (!call->files && is_eigen && signature_find(call->signature, "b") < 0)
         check = check_by_residual(printer, call, count);
     else if (!call->files && proof_can_be_written(call))

@@ -76,7 +76,32 @@ static const struct {
 };
 // clang-format on
 
-void paste_helpers(const bool wanted[HELPERS], Text *source) {
+const char *paste_number_type(char precision, bool real) {
+    if (precision == 'i')
+        return "int";
+    if (real || precision == 's' || precision == 'd')
+        return precision == 's' || precision == 'c' ? "float" : "double";
+    return precision == 'c' ? "float complex" : "double complex";
+}
+
+static void paste_matrices(const char *precisions, Text *source) {
+    for (const char *other = precisions + 1; *other; other++)
+        text_add(source,
+                 "\n#define Number %s\n#define IS_COMPLEX %d\n#define Matrix Matrix_%c\n#define place "
+                 "place_%c\n#define create create_%c\n"
+                 "%s#undef Number\n#undef IS_COMPLEX\n#undef Matrix\n#undef place\n#undef create\n",
+                 paste_number_type(*other, false), strchr("cz", *other) != nullptr, *other, *other, *other,
+                 helpers[HELP_MATRIX].text);
+    if (strchr("cz", *precisions))
+        text_add(source, "\ntypedef %s Real;\ntypedef %s Number;\n", paste_number_type(*precisions, true),
+                 paste_number_type(*precisions, false));
+    else
+        text_add(source, "\ntypedef %s Number, Real;\n", paste_number_type(*precisions, false));
+    text_add(source, "#define IS_COMPLEX %d\n%s", strchr("cz", *precisions) != nullptr,
+             helpers[HELP_MATRIX].text);
+}
+
+void paste_helpers(const bool wanted[HELPERS], const char *precisions, Text *source) {
     static const char *const headers[] = {"complex", "malloc", "math",   "mpi",          "signal", "stdint",
                                           "stdio",   "stdlib", "string", "sys/resource", "unistd", "elpa/elpa"};
     for (size_t k = 0; k < sizeof headers / sizeof *headers; k++) {
@@ -87,6 +112,8 @@ void paste_helpers(const bool wanted[HELPERS], Text *source) {
             text_add(source, "#include <%s.h>\n", headers[k]);
     }
     for (int i = 0; i < HELPERS; i++)
-        if (wanted[i])
+        if (wanted[i] && i == HELP_MATRIX)
+            paste_matrices(precisions, source);
+        else if (wanted[i])
             text_add(source, "\n%s", helpers[i].text);
 }

@@ -32,7 +32,11 @@ typedef enum {
     HELPERS
 } Helper;
 
-/* Adds the wanted helpers, after the headers that they need. */
-void paste_helpers(const bool wanted[HELPERS], Text *source);
+/* Adds the wanted helpers, after the headers that they need. `precisions` are the letters of the matrices'. For
+ * all but the first, Matrix and create get the letter after their names, and can not be checked. */
+void paste_helpers(const bool wanted[HELPERS], const char *precisions, Text *source);
+
+/* C's type for a precision's numbers, or for their real parts. */
+const char *paste_number_type(char precision, bool real);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 116 };
+enum { WIDTH = 120 };
 
 void say(Printer *printer, const char *format, ...) {
     va_list arguments;
@@ -68,7 +68,7 @@ static size_t fitting_part(const char *line, size_t length, size_t room) {
     bool quoted = false;
     for (size_t i = 0; length > room && i < length && (i < room || end == 0); i++) {
         quoted ^= line[i] == '"';
-        if (line[i] == ',' && line[i + 1] == ' ' && !quoted)
+        if (line[i] == ',' && line[i + 1] == ' ' && !quoted && !starts_with(line + i, ", sizeof"))
             end = i + 1;
     }
     return end ? end : length;

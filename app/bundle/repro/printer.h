@@ -26,6 +26,8 @@ typedef struct {
     Sign sign;
     Phrase obstacle; /* why the fault cannot be shown, or "" */
     bool helpers[HELPERS];
+    char precisions[8]; /* of its matrices; the first is that of the call at fault */
+    char checked_precision;
     Index prototypes, variables; /* declarations, before main and at its start */
     Index buffers;               /* names */
     double *buffer_bytes;

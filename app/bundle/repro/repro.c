@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_LINES = 4000, CALLS_NAMED = 4, LEAST_TURNS = 9 };
+enum { MOST_LINES = 4000, CALLS_NAMED = 4, LEAST_TURNS = 9, SHORT_LINE = 112 };
 
 char *repro_calls_at_fault(const TiedList *tied, const Symptom *symptom) {
     const List *list = &tied->list;
@@ -44,7 +44,10 @@ static void print_call_line(Printer *printer, const ListLine *line, int depth, T
     char *condition = rank_condition(printer->list, line);
     const bool several = strchr(printer->code.data, '\n')[1],
                braced = (condition && several) || (printer->declares && !printer->one_scope);
-    if (condition)
+    if (condition && !braced && strlen(condition) + printer->code.length + 4 * (size_t)depth < SHORT_LINE) {
+        text_add(body, "%*sif (%s) %s", 4 * depth, "", condition, printer->code.data);
+        printer->code.data[0] = '\0';
+    } else if (condition)
         text_add(body, "%*sif (%s)%s\n", 4 * depth, "", condition, braced ? " {" : "");
     else if (braced)
         add_wrapped(body, depth, "{");
@@ -188,7 +191,7 @@ static void find_obstacle(Printer *printer) {
         give_up(printer, "the finding is not in one of the run's listed calls");
 }
 
-/* A first printing tells whether one scope will do. */
+/* A first printing tells whether one scope will do, and which precision is checked. */
 Repro repro_write(const ReproCase *job) {
     if (job->symptom.id.s[0] && job->symptom.sign == SIGN_NONE)
         return (Repro){.reason = phrase_of("no list of calls can show this finding")};
@@ -200,14 +203,16 @@ Repro repro_write(const ReproCase *job) {
     Printer printer = printer_create(job, false);
     print_lines(&printer, &body);
     const bool one_scope = printer.declaring <= 1;
+    const char precision = printer.checked_precision;
     printer_free(&printer);
     text_free(&body);
     printer = printer_create(job, one_scope);
+    printer.precisions[0] = precision;
     print_lines(&printer, &body);
     find_obstacle(&printer);
     if (!printer.obstacle.s[0]) {
         add_opening(&printer, &source);
-        paste_helpers(printer.helpers, &source);
+        paste_helpers(printer.helpers, printer.precisions, &source);
         text_add(&source, "%s", printer.prototypes.count ? "\n" : "");
         add_declarations(&printer.prototypes, 0, &source);
         add_main(&printer, body.length ? body.data : "", &source);

@@ -25,6 +25,8 @@
 #include "idle_operator.h"
 #include "attach.h"
 #include "blacs.h"
+typedef double Number, Real;
+#define IS_COMPLEX 0
 #include "matrix.h"
 #include "saved.h"
 #include "entry.h"

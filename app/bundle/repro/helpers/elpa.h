@@ -15,7 +15,6 @@ elpa_t elpa_object(int context, MPI_Comm comm, int na, int nev, int nblk) {
                           col,
                           context};
     for (int i = 0; i < 9 && error == ELPA_OK; i++) elpa_set_integer(object, names[i], values[i], &error);
-    if (error != ELPA_OK || elpa_setup(object) != ELPA_OK)
-        puts("ELPA could not be set up."), MPI_Abort(comm, 2);
+    if (error != ELPA_OK || elpa_setup(object) != ELPA_OK) puts("ELPA could not be set up."), MPI_Abort(comm, 2);
     return object;
 }

@@ -21,6 +21,5 @@ void fill(char *buffer, int count, MPI_Datatype type, int from, int to) {
 void compare(const char *call, const char *received, const char *expected, long bytes) {
     for (long i = 0; i < bytes; i++)
         if (received[i] != expected[i])
-            FAULT("%s: at byte %ld, expected 0x%02x, observed 0x%02x", call, i, expected[i] & 255,
-                  received[i] & 255);
+            FAULT("%s: at byte %ld, expected 0x%02x, observed 0x%02x", call, i, expected[i] & 255, received[i] & 255);
 }

@@ -1,19 +1,16 @@
-/* The entries of the Matrix Market file with the seed's number, which has `rows` on its second line. */
+/* The entries of the file with the seed's number: two lines of heading, and then the matrix by columns. */
 double complex saved_entry(int seed, int is_complex, int64_t n, int64_t i, int64_t j) {
-    static double *numbers[32];
+    static double complex *entries[32];
     static long rows[32];
-    if (!numbers[seed]) {
-        char line[256];
-        snprintf(line, sizeof line, "matrix%d.mtx", seed);
-        FILE *file = fopen(line, "r");
-        if (!file) perror(line), exit(2);
-        double *next = numbers[seed] = calloc((size_t)(2 * n * n), sizeof(double));
-        for (int number = 0; fgets(line, sizeof line, file); number++) {
-            char *rest = line;
-            if (number == 1) rows[seed] = strtol(line, NULL, 10);
-            if (number > 1) *next++ = strtod(rest, &rest), *next++ = is_complex ? strtod(rest, NULL) : 0;
-        }
-        fclose(file);
+    char line[256], *rest;
+    snprintf(line, sizeof line, "matrix%d.mtx", seed);
+    FILE *file = entries[seed] ? NULL : fopen(line, "r");
+    if (!entries[seed] && !(file && (entries[seed] = calloc((size_t)(n * n), 16)))) perror(line), exit(2);
+    for (long k = -2; file && fgets(line, sizeof line, file); k++) {
+        const double first = strtod(line, &rest);
+        if (k == -1) rows[seed] = (long)first;
+        if (k >= 0) entries[seed][k] = first + (is_complex ? strtod(rest, NULL) : 0) * I;
     }
-    return numbers[seed][2 * (i + j * rows[seed])] + numbers[seed][2 * (i + j * rows[seed]) + 1] * I;
+    if (file) fclose(file);
+    return entries[seed][i + j * rows[seed]];
 }

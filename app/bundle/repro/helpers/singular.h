@@ -1,5 +1,4 @@
-Vector scaled(const Matrix *a, const void *s, Vector x) {
-    for (int i = 0; i < x.length; i++)
-        x.at[i] *= strchr("sc", a->precision) ? ((const float *)s)[i] : ((const double *)s)[i];
+Vector scaled(const Real *s, Vector x) {
+    for (int i = 0; i < x.length; i++) x.at[i] *= s[i];
     return x;
 }

@@ -1,6 +1,5 @@
 static int rank;
-#define FAULT(...)                                                                                             \
-    (printf("FAULT on rank %d: ", rank), printf(__VA_ARGS__), puts(""), MPI_Abort(MPI_COMM_WORLD, 1))
+#define FAULT(...) (printf("FAULT on rank %d: ", rank), printf(__VA_ARGS__), puts(""), MPI_Abort(MPI_COMM_WORLD, 1))
 
 /* Starts MPI, and prints the libraries that were loaded. */
 void start(int ranks_needed) {
@@ -11,8 +10,7 @@ void start(int ranks_needed) {
     if (ranks != ranks_needed) printf("This needs %d ranks.\n", ranks_needed), MPI_Abort(MPI_COMM_WORLD, 2);
     FILE *maps = rank == 0 ? fopen("/proc/self/maps", "r") : NULL;
     while (maps && fgets(line, sizeof line, maps))
-        if (strstr(line, "r-xp") && (strstr(line, "/libmpi") || strstr(line, "lapack") ||
-                                     strstr(line, "blas") || strstr(line, "/libmkl")))
+        if (strstr(line, "r-xp") && (strstr(line, "/libmpi") || strstr(line, "lapack") || strstr(line, "blas")))
             printf("loaded %s", strchr(line, '/'));
     if (maps) fclose(maps);
 }

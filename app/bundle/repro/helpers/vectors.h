@@ -23,8 +23,7 @@ Vector times(const Matrix *a, int rows, int cols, const char *how, Vector x) {
     const Vector y = {HAS('T') ? cols : rows, calloc((size_t)rows + (size_t)cols + 1, sizeof *y.at)};
     for (int j = 0; j < cols; j++)
         for (int i = HAS('L') ? j : 0; i < rows && (i <= j || !HAS('U')); i++) {
-            double complex entry =
-                i == j && (HAS('0') || HAS('1')) ? HAS('1') && place(a, i, j) >= 0 : at(a, i, j);
+            double complex entry = i == j && (HAS('0') || HAS('1')) ? HAS('1') && place(a, i, j) >= 0 : at(a, i, j);
             entry = i == j && HAS('H') ? creal(entry) : HAS('*') ? conj(entry) : entry;
             y.at[HAS('T') ? j : i] += entry * x.at[HAS('T') ? i : j];
             if (i != j && (HAS('S') || HAS('H'))) y.at[j] += (HAS('H') ? conj(entry) : entry) * x.at[i];
