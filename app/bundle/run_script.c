@@ -76,7 +76,7 @@ char *reproducer_script(const Reproducer *reproducer) {
              "and 2 if it cannot tell.\n"
              "# These variables override its guesses: %s, MPIRUN, HOSTS and LAUNCHER.\n"
              "cd \"$(dirname \"$0\")\" || exit 2\nstop() {\n    echo \"run.sh: $1\" >&2\n    exit 2\n}\n\n",
-             reproducer->repro.source ? "MPICC, CFLAGS, LIBS, LAUNCHES" : "MINISCF");
+             reproducer->repro.source ? "MPICC, CFLAGS, LIBS, LAUNCHES, EXTRA_WORK" : "MINISCF");
     add_settings(reproducer, &text, &passed);
     add_launcher(reproducer, &text);
     if (reproducer->repro.source)

@@ -177,6 +177,21 @@ static bool smaller_sizes(Search *search, const TiedList *tied) {
     return true;
 }
 
+static bool smaller_blocks(Search *search, const TiedList *tied) {
+    int64_t largest = 0;
+    for (size_t k = 0; k < tied->list.call_texts.count; k++) {
+        const Call *call = &tied->list.calls[k]->call;
+        const int at = signature_find_kind(call->signature, ARG_MATRIX);
+        if (at >= 0 && call->values[at].count && call->values[at].items[MATRIX_MB] > largest)
+            largest = call->values[at].items[MATRIX_MB];
+    }
+    for (int64_t block = 1; block < largest; block *= 4)
+        if (shorten_try(search, tied, &(Rewrite){.block_factor = (double)block / (double)largest},
+                        phrase_of("with blocks of %lld", (long long)block).s))
+            return true;
+    return false;
+}
+
 /* The least count that shows the fault may be near the edge, so the search goes in wide steps. */
 static bool fewer_repeats(Search *search, const TiedList *tied) {
     int64_t longest = 0;
@@ -236,6 +251,7 @@ void shrink_list(Search *search) {
     take_step(search, query_workspaces);
     if (take_step(search, smaller_sizes) && leaks)
         take_step(search, fit_leak_loop);
+    take_step(search, smaller_blocks);
     search_fewer_settings(search);
     take_step(search, try_more_workspace);
 }

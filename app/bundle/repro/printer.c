@@ -35,7 +35,7 @@ static double patience(const Printer *printer) {
     const double order = (double)call_integer(call, "n", call_integer(call, "na", 0));
     if (!call->signature->is_mpi && !streq(printer->job->symptom.id.s, "hang"))
         return 0;
-    return ceil(fmin(3 + 2 * printer->job->seconds + order * order * order / 2e8, 1e6));
+    return ceil(fmin(5 + 2 * printer->job->seconds + order * order * order / 2e8, 1e6));
 }
 
 void say_call(Printer *printer, const char *statement) {
