@@ -39,6 +39,7 @@ char *ompi_info_text(Censor *censor, const char *mpi) {
         "ompi:version:full:", "config:cli:", "compiler:c:version:", "compiler:c:familyname:", "option:threads:",
         "option:debug:",      nullptr};
     FILE *info =
+        // NOLINTNEXTLINE(bugprone-command-processor): the command is fixed
         starts_with(mpi, "Open MPI ") ? popen("ompi_info --all --parsable 2>/dev/null", "re") : nullptr;
     if (!info)
         return nullptr;

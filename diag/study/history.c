@@ -74,9 +74,10 @@ static void date_finding(const History *history, const json_t *summaries, json_t
     size_t first = json_array_size(summaries) - 1;
     const double good = value_at(summaries, history->baseline, label, key),
                  bad = value_at(summaries, first, label, key);
-    size_t before = first;
-    while (--before > history->baseline && !(fabs(value_at(summaries, before, label, key) - good) <=
-                                             fabs(value_at(summaries, before, label, key) - bad)))
+    size_t before = first - 1;
+    for (; before > history->baseline && !(fabs(value_at(summaries, before, label, key) - good) <=
+                                           fabs(value_at(summaries, before, label, key) - bad));
+         before--)
         first = isnan(value_at(summaries, before, label, key)) ? first : before;
     json_t *changes = compare_members(json_object_get(json_array_get(summaries, before), "software"),
                                       json_object_get(json_array_get(summaries, first), "software"));

@@ -69,7 +69,9 @@ int elsi_open(MatrixFile *file) {
     /* With eight-byte integers, this is the upper half of the magic number. */
     file->elsi.width =
         next_integer(file->elsi.starts, sizeof(int32_t)) == 0 ? sizeof(int64_t) : sizeof(int32_t);
-    rewind(file->elsi.starts);
+    if (fseeko(file->elsi.starts, 0, SEEK_SET) != 0)
+        return failure_set(BAD_INPUT, nullptr, "%s must be a file that can be read twice, and no pipe",
+                           file->path);
     int64_t header[ELSI_HEADER];
     for (int i = 0; i < ELSI_HEADER; i++)
         header[i] = next_integer(file->elsi.starts, file->elsi.width);

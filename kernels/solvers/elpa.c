@@ -24,7 +24,7 @@ static int elpa_describe(elpa_t handle, const Eigenproblem *p, int stages) {
                     {"local_nrows", (int)p->a->rows},
                     {"local_ncols", (int)p->a->cols},
                     {"nblk", layout->block},
-                    {"mpi_comm_parent", (int)MPI_Comm_c2f(MPI_COMM_WORLD)},
+                    {"mpi_comm_parent", MPI_Comm_c2f(MPI_COMM_WORLD)},
                     {"process_row", layout->grid.row},
                     {"process_col", layout->grid.col}};
     int error = ELPA_OK;

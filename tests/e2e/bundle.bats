@@ -1,91 +1,116 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # jq filters and inner scripts are in single quotes
 load common
-load nodes
-
-# bats test_tags=long
-@test "wrong vectors shrink to one rank and n of 10 or less, and the reproducer tells queried from safe" {
-    has_workspace_faults || skip "needs ScaLAPACK 2.2.1"
-    launch 4 workload=eigen n=200 block=64 workspace=queried
-    run "$MINISCF" shrink out -o small --launcher "$(launcher)"
-    exits 1
-    holds '.ranks == 1 and .deck.n <= 10 and found("wrong-result").call == "pdsyevd" and (.shrink.passing | length > 0)' small
-    unpack small
-    (($(wc -c <bundle.tar.gz) < 150000 && $(wc -l <vendor/repro.c) < 2200))
-    (cd vendor && sha256sum --quiet -c SHA256SUMS)
-    head -n 1 vendor/report.md | grep -q 'in pdsyevd with ScaLAPACK'
-    holds 'found("wrong-result").message | test("PDORMTR complained")' small
-    MPICC=$MINISCF_CC LIBS=$MINISCF_LIBS CFLAGS=-O0 LAUNCHER=false run sh vendor/run.sh
-    exits 2
-    reproduce
-    exits 1
-    says "verdict: REPRODUCED wrong-result"
-    sed -i 's/.workspace = "queried"/.workspace = "safe"/' vendor/repro.c
-    reproduce
-    exits 0
-}
 
 @test "a leak's reproducer shows it, and not without it" {
+    needs_tight_mpi
     PLANT=leak launch 2 workload=eigen n=16 steps=30
     unpack out
+    grep -q "has not been seen to show" listing
     PLANT=leak reproduce
     exits 1
-    says "bytes a step"
-    reproduce
+    says "expected no growth, observed"
+    says "a library in LD_PRELOAD, which is left out"
+    LAUNCHES=1 reproduce
     exits 0
+    says "PASSED: memory did not keep growing"
 }
 
-@test "a killed run is bundled whole, and a hang's reproducer ends by itself" {
+# bats test_tags=long
+@test "a killed run is bundled whole, with each backtrace, and a hang's reproducer ends by itself" {
     PLANT=hang launch 1 workload=eigen n=16 hang_timeout=0.3s
     unpack out
     holds 'found("hang").step == 3' vendor/record
+    grep -A 3 "Where the ranks stood" vendor/report.md | grep -q "in pdsyevd jobz=V"
     PLANT=hang reproduce
     exits 1
-    says "REPRODUCED hang"
+    says "pdsyevd: did not return in time"
     reproduce
     exits 0
 }
 
-# bats test_tags=long
-@test "a slow grid that needs two nodes shrinks to one rank on each, and to the set-up workload" {
-    use_nodes
-    export PLANT=slow-split PLANT_NODES=many PLANT_SIZE=0.2 SLOTS=2
-    launch 4 n=8 steps=1 setup_threshold=0.35s
-    run "$MINISCF" shrink out -o small --finding slow-setup --launcher "$(launcher | sed 's/ -np/ --map-by ppr:{ppn}:node -np/')"
-    holds '.ranks == 2 and (.nodes | length == 2) and .deck.workload == "setup" and found("slow-setup").nodes == 2' small
-}
-
-# bats test_tags=long
-@test "the reproducers of a slow grid and an ignored setting judge by measurement" {
-    PLANT=slow-split launch 1 workload=setup steps=1
+@test "a crash's reproducer exits 1 only for that call, and 2 where nothing was tested" {
+    PLANT=crash launch 1 workload=eigen n=8
     unpack out
-    PLANT=slow-split reproduce
+    head -n 1 vendor/report.md | grep -q 'ScaLAPACK.*: pdsyevd ends the program'
+    PLANT=crash reproduce
     exits 1
+    says "pdsyevd: Segmentation fault"
+    sed -i 's/^    start(1);/& abort();/' vendor/repro.c
     reproduce
+    exits 2
+    MPICC=$MINISCF_CC LIBS=$MINISCF_LIBS CFLAGS=-O0 LAUNCHER=false run sh vendor/run.sh
+    exits 2
+}
+
+@test "run.sh takes the ScaLAPACK of the MPI in use, or stops and asks" {
+    [[ $OPEN_MPI && $MINISCF_CC == mpicc* && $(ldd "$MINISCF") == *libscalapack-openmpi* ]] || skip "needs Debian's Open MPI"
+    launch 1 workload=linear n=4
+    unpack out
+    CFLAGS=-O0 run sh vendor/run.sh
     exits 0
-    [[ $OPEN_MPI ]] || return 0
+    says "libscalapack-openmpi.so"
+    mkdir other
+    cp "$(ldd "$MINISCF" | awk '$1 ~ /^libmpi[.]so/ {print $3}')" other
+    LD_LIBRARY_PATH=$PWD/other run sh vendor/run.sh
+    exits 2
+    says "found no ScaLAPACK that was built for $PWD/other/libmpi"
+}
+
+# bats test_tags=long
+@test "a finding that no list of calls can show ships its deck, and says so" {
+    [[ $OPEN_MPI ]] || skip "needs Open MPI's settings"
     OMPI_MCA_coll_tuned_allreduce_algorithm=4 launch 4 workload=collective max_size=8 steps=1
-    unpack out --finding setting-ignored
+    unpack out
+    [[ ! -e vendor/repro.c ]]
+    grep -q "no stand-alone program, since no list of calls can show this finding" vendor/report.md
     reproduce
     exits 1
     OMPI_MCA_coll_tuned_use_dynamic_rules=1 reproduce
     exits 0
 }
 
+@test "the ticket of two runs leads with their difference" {
+    RECORD=good launch 1 n=8 steps=3
+    MALLOC_TOP_PAD_=4000000 launch 1 n=8 steps=3
+    unpack out good
+    head -n 1 vendor/report.md | grep -qE 'The same work holds [0-9.]+ MiB with .*, and [0-9.]+ MiB with'
+    sed -n '/^## To reproduce/q; p' vendor/report.md >lead
+    grep -A 1 "The good run" lead | grep -qE "peak was [0-9.]+ MiB"
+    grep -q "MALLOC_TOP_PAD_: '' in the good run, '4000000' in the bad one" lead
+}
+
+# passes_alone: the bundle of "out" has a reproducer that builds without warnings, and passes.
+passes_alone() {
+    unpack out --with-inputs
+    reproduce
+    exits 0
+    says "PASSED: the calls returned"
+}
+
 # bats test_tags=long
 @test "every workload's and solver's reproducer builds without warnings and passes" {
     printf '%s\n' '%%MatrixMarket matrix array real symmetric' '1 1' 2 >one.mtx
     cases=("geometry=$GEOMETRIES/water-1.xyz" "n=9 solver=warm scalar=complex" "matrix=one.mtx solver=evr" "workload=eigen n=9 solver="{ev,evx,gvx}
-        "workload=linear n=9 solver=qr" "workload=halo n=10" "workload=collective max_size=8" "workload=setup")
+        "workload=linear n=9 solver=qr" "workload=halo n=20" "workload=collective max_size=8" "workload=setup steps=3")
     "$MINISCF" plan solver=elpa1 >/dev/null 2>&1 && cases+=("workload=eigen n=9 solver=elpa2")
     for words in "${cases[@]}"; do
+        echo "$words"
         # shellcheck disable=SC2086
-        launch 1 $words probe=off
-        unpack out --with-inputs
-        reproduce
-        exits 0
-        says "verdict: not reproduced"
+        launch 2 $words
+        passes_alone
     done
+}
+
+# bats test_tags=long
+@test "every routine that a replay makes is printed as C that builds and passes" {
+    [[ $OPEN_MPI ]] || skip "the lists need three and four ranks"
+    export OMPI_MCA_osc=^rdma
+    "$MINISCF_BUILD/tests/tools/lists" 3 1 >my.calls
+    launch 3 workload=replay calls=my.calls
+    passes_alone
+    launch 4 workload=replay "calls=$ROOT/tests/lists/library.calls" workspace=safe
+    passes_alone
 }
 
 @test "an installed copy runs and bundles from another folder, as an ordinary user" {

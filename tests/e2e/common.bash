@@ -152,8 +152,9 @@ unpack() {
 
 # Builds and runs the reproducer with the stack under test, and with warnings as errors.
 reproduce() {
-    local ranks
+    local ranks preload
     ranks=$(jq .ranks vendor/record/run.json)
-    MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-O0 -Wall -Wextra -Werror" \
-        LAUNCHER="$(launcher | sed "s/{ranks}/$ranks/")" run timeout 100 sh vendor/run.sh </dev/null
+    preload=$(preloads)
+    MPICC=${MINISCF_CC:-mpicc} LIBS=${MINISCF_LIBS:-} CFLAGS="-std=c11 -O${OPTIMISE:-0} -Wall -Wextra -Werror" \
+        LAUNCHER="$MPIRUN -np $ranks ${preload:+env LD_PRELOAD=$preload}" run timeout 100 sh vendor/run.sh </dev/null
 }

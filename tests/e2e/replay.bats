@@ -221,7 +221,7 @@ END
     unpack out
     run grep -rla secret vendor
     exits 1
-    grep -q "miniscf run case.deck" vendor/report.md
+    grep -q "Allreduce count=4 datatype=MPI_DOUBLE op=MPI_SUM comm=comm1" vendor/report.md
     PRELOAD=$MINISCF_BUILD/tests/corrupt/byte.so launch 2 vendor/case.deck
     holds 'found("wrong-result").call == "MPI_Allreduce"'
     launch 2 vendor/case.deck

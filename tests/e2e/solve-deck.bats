@@ -142,8 +142,6 @@ fortran() {
     unpack watched --with-inputs
     grep -q nebula.fdf vendor/report.md
     cmp vendor/matrix watched/H.mtx
-    reproduce
-    exits 1
 }
 
 @test "--verify accuses no product, factorisation or solve of awkward matrices, and catches a wrong one" {

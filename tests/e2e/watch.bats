@@ -33,11 +33,11 @@ load nodes
     refuses "hold no eigensolve or factorisation" calls=out
     unpack out
     [[ ! -e vendor/repro.c ]]
-    grep -q 'miniscf run workload=replay calls=record' vendor/report.md
-    "$MINISCF" plan workload=replay calls=vendor/record ranks=2
+    grep -q "the growth is the program's own" vendor/report.md
+    "$MINISCF" plan workload=replay calls=vendor/case.calls ranks=2
     run "$MINISCF" shrink out -o small
     exits 2
-    says "no solve to shrink"
+    says "is the program's own"
     watch 2 -- "$HOSTS/plain" fill
     holds '.status == "ok" and (.memory_trend.steps | length) >= 10'
 }

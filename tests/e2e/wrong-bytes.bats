@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A replay catches one wrong byte from each routine that it checks. The healthy twins are in replay.bats.
+# So does the reproducer of each routine that matches REPRODUCED, which also passes without the wrong byte.
 # bats file_tags=long
 load common
 
@@ -11,6 +12,16 @@ catches() {
     cat list.calls
     WRONG_BYTE=$1 PRELOAD=$WRONG launch "$2" workload=replay calls=list.calls workspace=safe
     holds "found(\"wrong-result\").message | contains(\"$1 reported success on line\")"
+    [[ $1 =~ ${REPRODUCED:-Sendrecv$|Gatherv|Iscan|Ialltoallw|pdgemm|pdgetrf|pdposv$|pdsyevr} ]] || return 0
+    unpack out
+    if [[ $1 =~ eighbor|Mrecv|Imrecv|pd(swap|laset|sygvx|or[gm]..)$ ]]; then
+        grep -q "cannot check" listing
+        return
+    fi
+    WRONG_BYTE=$1 PRELOAD=$WRONG reproduce
+    exits 1
+    reproduce
+    exits 0
 }
 
 @test "a wrong byte is caught in every kind of receive" {

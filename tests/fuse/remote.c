@@ -26,7 +26,7 @@ static int list(const char *path, void *buffer, fuse_fill_dir_t fill, off_t, str
     if (!folder)
         return -errno;
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-        fill(buffer, entry->d_name, nullptr, 0, 0);
+        fill(buffer, entry->d_name, nullptr, 0, 0); // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
     return outcome(closedir(folder));
 }
 

@@ -71,8 +71,11 @@ static void leak_in(const char *routine) {
         started = plant_clock();
     if (!wanted)
         wanted = setting("PLANT_CALL", "");
-    if (strcmp(routine, wanted) != 0 || ++calls < strtod(setting("PLANT_FROM", "1"), nullptr) ||
-        (long)calls % strtol(setting("PLANT_EVERY", "1"), nullptr, 10) != 0)
+    if (strcmp(routine, wanted) != 0)
+        return;
+    const long every = strtol(setting("PLANT_EVERY", "1"), nullptr, 10);
+    calls++;
+    if (calls < strtod(setting("PLANT_FROM", "1"), nullptr) || (every > 1 && (long)calls % every != 0))
         return;
     state = state * 1103515245 + 12345;
     const size_t bytes = (size_t)(plant_size(16384) * (getenv("PLANT_RANDOM") ? (state >> 16) / 32768.0 : 1));

@@ -27,7 +27,7 @@ TEST(a_damaged_log_is_reported_on_or_passed_over) {
     for (int step = 1; step <= 12; step++) {
         phase_begin("outer");
         phase_begin("grid");
-        lost = realloc(lost, (size_t)step << 16);
+        lost = text_realloc(lost, (size_t)step << 16);
         phase_unwind(0);
         phase_step(step);
     }
@@ -73,9 +73,7 @@ TEST(a_node_is_read_under_a_replaceable_root) {
     put(root, "sys/fs/cgroup/job", "memory.stat", "anon 1000000\nfile 3000000\n");
     NodeInfo node = {.cpus = 0};
     stack_locate(root, &node);
-    char *command = text_format("rm -r %s", root);
-    assert_int_equal(system(command), 0);
-    free(command);
+    record_remove_tree(root);
     assert_string_equal(node.os, "Rocky Linux 9");
     assert_string_equal(node.cpu, "Xeon Gold 6148");
     assert_string_equal(node.vector_unit, "avx512");

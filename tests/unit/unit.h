@@ -25,7 +25,8 @@ static inline const char *file_with_bytes(const void *bytes, size_t length) {
     if (file)
         fclose(file);
     file = tmpfile();
-    assert_non_null(file);
+    if (!file)
+        abort();
     assert_int_equal(fwrite(bytes, 1, length, file), length);
     fflush(file);
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
