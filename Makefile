@@ -133,7 +133,7 @@ $(BUILD)/build_info.h: FORCE
 	@$(call update,$(call define_as,BUILD_VERSION,$(VERSION)) \
 	    $(call define_as,BUILD_COMMIT,$(shell test -e .git && git describe --always --dirty 2>/dev/null)) \
 	    $(call define_as,BUILD_CC,$(CC)) $(call define_as,BUILD_CFLAGS,$(CFLAGS)) \
-	    $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
+	    $(call define_as,BUILD_INPUTS,$(abspath inputs)) $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
 # The words that a bundle takes for public: a list, and those of the program's own messages.
 $(BUILD)/technical_words.txt: app/bundle/public_words.txt
@@ -220,7 +220,7 @@ install: all
 	install -D -m 644 scripts/completion.bash "$(SHARE)/bash-completion/completions/miniscf"
 	install -D -m 755 -t "$(SHARE)/miniscf/scripts" scripts/nightly scripts/slurm.sbatch scripts/pbs.qsub
 	install -D -m 644 -t "$(SHARE)/miniscf/inputs" inputs/*.*
-	install -D -m 644 -t "$(SHARE)/miniscf/inputs/geometries" inputs/geometries/*
+	for folder in geometries faults settings; do install -D -m 644 -t "$(SHARE)/miniscf/inputs/$$folder" inputs/$$folder/*; done
 	install -D -m 644 -t "$(SHARE)/miniscf/docs" docs/*.md
 	install -D -m 644 -t "$(SHARE)/miniscf" README.md
 

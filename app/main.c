@@ -7,9 +7,9 @@
 #include <locale.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&command_run,    &command_plan,    &command_report,
-                                          &command_sweep,  &command_compare, &command_shrink,
-                                          &command_bundle, &command_watch,   nullptr};
+static const Command *const commands[] = {&command_run,     &command_plan,   &command_report, &command_sweep,
+                                          &command_compare, &command_shrink, &command_bundle, &command_watch,
+                                          &command_check,   nullptr};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;

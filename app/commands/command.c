@@ -82,6 +82,14 @@ int command_count(const char *name, const char *text, int64_t most, int64_t *val
     return 0;
 }
 
+int command_seconds(const char *name, const char *text, double *seconds) {
+    Case limits;
+    TRY(key_parse(&(Key){name, offsetof(Case, time_limit), KEY_TIME, .least = 1, .most = 1e7}, text, &limits,
+                  "command line"));
+    *seconds = limits.time_limit;
+    return 0;
+}
+
 int command_format(const char **format, const char *formats) {
     static const char *const spellings[] = {"text", "json", "csv", "html", "jsonl", "junit", "calls", "deck"};
     for (size_t i = 0; i < sizeof spellings / sizeof spellings[0]; i++)

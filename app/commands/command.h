@@ -14,7 +14,7 @@ typedef struct {
 } Command;
 
 extern const Command command_run, command_plan, command_report, command_sweep, command_compare, command_shrink,
-    command_bundle, command_watch;
+    command_bundle, command_watch, command_check;
 
 enum { EXIT_BAD_INPUT = 2 };
 
@@ -42,6 +42,9 @@ int command_deck(int count, char **words, Deck *deck);
 /* Parses the value of an option or word as a whole number from 1 to `most`. Leaves *value alone if `text` is
  * NULL. */
 int command_count(const char *name, const char *text, int64_t most, int64_t *value);
+
+/* Parses a time such as 3m, of at least a second. */
+int command_seconds(const char *name, const char *text, double *seconds);
 
 /* Bad input unless `format` is one of the space-separated `formats`. */
 int command_format(const char **format, const char *formats);

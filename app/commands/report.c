@@ -1,6 +1,7 @@
 #include "diag/report/report.h"
 #include "app/commands/command.h"
 #include "app/deck/from_calls.h"
+#include "diag/study/checks.h"
 #include "diag/study/studies.h"
 #include "kernels/failure.h"
 
@@ -42,6 +43,13 @@ static int report_on_history(const char *folder, const char *format) {
     return report ? command_print(report, nullptr, format, false) : command_refuse();
 }
 
+static int report_on_check(const char *folder, const char *format) {
+    Text error = {};
+    json_t *report = command_format(&format, "text json html junit") ? nullptr : check_read(folder, &error);
+    command_fail_with(&error);
+    return report ? command_print(report, nullptr, format, false) : command_refuse();
+}
+
 static int report_main(int count, char **words) {
     const char *format = "text";
     bool full = false;
@@ -51,6 +59,8 @@ static int report_main(int count, char **words) {
         return command_refuse();
     if (folder_has(words[0], HISTORY_NIGHTS))
         return report_on_history(words[0], format);
+    if (folder_has(words[0], CHECK_MANIFEST))
+        return report_on_check(words[0], format);
     if (folder_has(words[0], SWEEP_MANIFEST) || in_word_list("jsonl", format))
         return report_on_study(words[0], format);
     return report_on_run(words[0], format, full);
@@ -60,7 +70,7 @@ const Command command_report = {
     .name = "report",
     .run = report_main,
     .usage = "miniscf report DIR [--format text|json|csv|html|jsonl|junit|calls|deck] [--full]",
-    .summary = "report on a run, finished or not, on a sweep or on a nightly history",
+    .summary = "report on a run, finished or not, on a sweep, a check or a nightly history",
     .help = "Prints the report of the record in DIR, and exits as its run did. Needs no MPI launcher.\n\n"
             "  --format F   text (the default), json, csv, html, jsonl for Extra-P, or junit for a sweep or\n"
             "               history; for a run, calls is the list of its calls, and deck that of its dominant "

@@ -20,7 +20,7 @@ static const char *usual_launcher(const Record *record, const json_t *report) {
 
 static void print_not_started(const char *trials) {
     char *first = text_format("%s/1", trials);
-    json_t *output = launch_output(first);
+    json_t *output = launch_output(first, nullptr);
     printf("INCONCLUSIVE: the case did not start, or could not write its record; check --launcher. %s.log "
            "begins: %s\n",
            first, json_string_value(output));
@@ -97,9 +97,8 @@ static int shrink_main(int count, char **words) {
                               {"--launcher", &search.launcher, nullptr},
                               {"--budget", &budget, nullptr},
                               {0}};
-    const Key budget_key = {"--budget", offsetof(Case, time_limit), KEY_TIME, .least = 1, .most = 1e7};
-    Case limits;
-    if (command_options(&count, words, options) || key_parse(&budget_key, budget, &limits, "command line"))
+    double seconds;
+    if (command_options(&count, words, options) || command_seconds("--budget", budget, &seconds))
         return command_refuse();
     Record record;
     Text error = {};
@@ -109,7 +108,7 @@ static int shrink_main(int count, char **words) {
         command_fail_with(&error);
         return command_refuse();
     }
-    search.deadline = phase_clock() + limits.time_limit;
+    search.deadline = phase_clock() + seconds;
     const int status = shrink_folder(&record, &search, id, folder);
     record_free(&record);
     return status;

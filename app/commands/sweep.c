@@ -43,8 +43,9 @@ static json_t *launch_point(const char *folder, const json_t *point, size_t inde
     char *path = text_format("%s/%s", folder, name);
     const Launch launch = points_launch(point);
     json_t *report = launch_run(&launch, path);
-    json_t *outcome = report ? study_launch(report)
-                             : json_pack("{s:s, s:o}", "status", "lost", "output", launch_output(path));
+    json_t *outcome = report
+                          ? study_launch(report)
+                          : json_pack("{s:s, s:o}", "status", "lost", "output", launch_output(path, nullptr));
     if (report && json_number_at(report, "ranks") != json_number_at(point, "ranks")) {
         json_object_set_new(outcome, "completed", json_false());
         study_finding_add(

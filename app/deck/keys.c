@@ -33,6 +33,8 @@ const Key keys[] = {
     {FIELD(solve), KEY_CHOICE, "dominant",
      "which solve of those calls: the kind that took the most time, or the one that watch --save kept",
      .choices = "dominant saved"},
+    {FIELD(step), KEY_CHOICE, "main", "what a step is: a turn of the main loop, or of every outermost loop",
+     .choices = "main every", .workloads = "replay"},
     {FIELD(scalar), KEY_CHOICE, "real", "number type", .choices = "real complex",
      .workloads = "scf eigen linear setup"},
 

@@ -21,6 +21,8 @@ Symptom symptom_of(const json_t *finding) {
         symptom.routine = phrase_of("%s", basename(phase));
     if (symptom.sign == SIGN_TIME && streq(basename(phase), "grid"))
         symptom.routine = phrase_of("blacs_gridinit");
+    if (symptom.sign == SIGN_TIME && starts_with(phase, "survey")) /* that grid is made after any list */
+        symptom.routine = symptom.call = phrase_of("the survey's grid");
     if (symptom.sign == SIGN_GROWTH && in_word_list("descriptors threads", json_text_at(finding, "resource")))
         symptom.sign = SIGN_NONE;
     return symptom;

@@ -145,6 +145,8 @@ static json_t *command_of(const Launch *launch, const char *folder) {
     if (log < 0 || nothing < 0 || dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
         dup2(nothing, STDIN_FILENO) < 0)
         _exit(127);
+    if (launch->hurries)
+        setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", false);
     const json_t *command = command_of(launch, folder), *word;
     char **words = text_calloc(json_array_size(command) + 1, sizeof *words);
     JSON_EACH (command, word) {
@@ -205,11 +207,13 @@ json_t *launch_run(const Launch *launch, const char *folder) {
 }
 
 /* The launcher's rules of dashes are left out. */
-json_t *launch_output(const char *folder) {
-    char log[1024];
+json_t *launch_output(const char *folder, const char *mark) {
+    static char log[1 << 18];
     Text words = {};
-    for (char *rest = stack_read_file(folder, ".log", log, sizeof log), *word;
-         words.length < 240 && (word = strsep(&rest, " \t\r\n"));)
+    char *rest = stack_read_file(folder, ".log", log, sizeof log);
+    if (mark && strstr(rest, mark))
+        rest = strstr(rest, mark);
+    for (char *word; words.length < 240 && (word = strsep(&rest, " \t\r\n"));)
         if (word[strspn(word, "-=")])
             text_add(&words, "%s%.240s", words.length ? " " : "", word);
     json_t *output = text_json(words.length ? words.data : "(nothing)");

@@ -14,6 +14,7 @@ typedef struct {
     json_t *words;        /* the deck and keys */
     double patience;      /* seconds that the launcher may go on with no live run under it; 0 for ever */
     double deadline;      /* on phase_clock, at which the launch is ended; 0 for none */
+    bool hurries;         /* after a fault, Open MPI need not wait for the other ranks to note how they ended */
 } Launch;
 
 /* Bad input if the template cannot be filled in, or its program does not exist. */
@@ -24,8 +25,9 @@ int launch_check(const Launch *launch);
  * is not looked at. */
 json_t *launch_run(const Launch *launch, const char *folder);
 
-/* A new reference: the start of that launch's output, on one line. */
-json_t *launch_output(const char *folder);
+/* A new reference: the start of that launch's output, on one line; or of its first line with `mark`, unless
+ * that is NULL. */
+json_t *launch_output(const char *folder, const char *mark);
 
 /* From now on SIGINT, SIGTERM and SIGUSR1 end the current launch and make launch_interrupted true. */
 void launch_catch_interrupts(void);

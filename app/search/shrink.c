@@ -149,10 +149,6 @@ bool shrink_record(Search *search, const Record *record, const json_t *report, c
     search->settings = case_settings(report);
     search->best = original_case(search, record, report);
     search->tries = 1;
-    /* After any status but 0, Open MPI waits for ranks that have long gone. Only a death's backtraces need
-     * that. */
-    if (search->wanted.sign != SIGN_DEATH)
-        setenv("OMPI_MCA_odls_base_sigkill_timeout", "0", false);
     if (!((record_watch(record) || !has_deck) && enter_list(search, record, error))) {
         if (!has_deck || !enter_deck(search))
             return false;

@@ -79,7 +79,7 @@ static bool fewer_keys(Search *search) {
     Pairs given = pairs_copy(&search->best.keys);
     bool changed = false;
     PAIRS_EACH (&given, key) {
-        if (in_word_list("workload n steps hang_timeout operation", key->name) ||
+        if (in_word_list("workload n steps hang_timeout fail_on operation", key->name) ||
             strstr(key->name, "_threshold"))
             continue;
         Candidate candidate = in_word_list("geometry matrix", key->name)

@@ -56,10 +56,15 @@ static bool is_new(Search *search, const Candidate *candidate) {
 
 /* A candidate is smaller than the best, so one that takes much longer is given up. */
 static Launch launch_of(const Search *search, const Candidate *candidate) {
-    Launch launch = {search->launcher, nullptr,
-                     candidate->ranks, (candidate->ranks + candidate->nodes - 1) / candidate->nodes,
-                     json_object(),    json_array(),
-                     .patience = 120,  .deadline = search->deadline};
+    Launch launch = {search->launcher,
+                     nullptr,
+                     candidate->ranks,
+                     (candidate->ranks + candidate->nodes - 1) / candidate->nodes,
+                     json_object(),
+                     json_array(),
+                     .patience = 120,
+                     .deadline = search->deadline,
+                     .hurries = search->wanted.sign != SIGN_DEATH};
     PAIRS_EACH (&search->settings, setting)
         json_object_set_new(launch.environment, setting->name,
                             pairs_get(&candidate->settings, setting->name) ? json_string(setting->value)
@@ -67,7 +72,7 @@ static Launch launch_of(const Search *search, const Candidate *candidate) {
     PAIRS_EACH (&candidate->keys, key)
         json_array_append_new(launch.words, json_sprintf("%s=%s", key->name, key->value));
     if (search->showing.folder)
-        launch.deadline = fmin(launch.deadline, phase_clock() + 30 + 10 * search->showing.seconds);
+        launch.deadline = fmin(launch.deadline, phase_clock() + 10 + 5 * search->showing.seconds);
     return launch;
 }
 
@@ -170,6 +175,8 @@ bool search_repeat(Search *search) {
 }
 
 void search_fewer_settings(Search *search) {
+    if (search->keeps_settings)
+        return;
     PAIRS_EACH (&search->settings, setting) {
         Candidate candidate = candidate_copy(&search->best);
         pairs_remove(&candidate.settings, setting->name);

@@ -31,6 +31,7 @@ typedef struct {
     const char *launcher, *folder; /* the latter for the trials' records */
     double deadline;               /* on phase_clock */
     FILE *progress;                /* gets a line for each trial, unless it is NULL */
+    bool keeps_settings;           /* they are known to be needed */
     Symptom wanted;
     Pairs settings; /* the original's: those that a candidate lacks are taken out of its environment */
     Candidate best;

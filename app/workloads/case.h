@@ -19,7 +19,7 @@ typedef struct {
     GridShape grid;
     char scalar[CASE_WORD];
 
-    char calls[CASE_PATH], solve[CASE_WORD];
+    char calls[CASE_PATH], solve[CASE_WORD], step[CASE_WORD];
 
     char geometry[CASE_PATH];
     double temperature, tolerance;

@@ -14,12 +14,27 @@ enum { LEAST_STEPS_FOR_MEMORY = 10 };
 /* What rank 0 has read and rehearsed, until the others have it. */
 static struct {
     ListSource source;
-    int64_t main_loop_line; /* 0 if the whole list is a step */
+    int64_t main_loop_line; /* 0 if the whole list is a step, and negative if every loop's turn is one */
 } shared;
+
+static int step_in_every_loop(Case *c, const List *list, bool recorded) {
+    shared.main_loop_line = -1;
+    c->steps = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->lines[i].kind == LINE_REPEAT) {
+            c->steps += list->lines[i].repeats;
+            i = list->lines[i].partner;
+        }
+    if (c->steps == 0)
+        return lines_fail(&(Lines){.path = list->path, .number = 1}, "step=every needs a loop in the list");
+    return list_rehearse(list, EVERY_LOOP, recorded);
+}
 
 /* The ranks meet after each step. Where a loop's end cuts through a message, or its count cannot change alone,
  * the whole list is the step. */
 static int choose_steps(Case *c, List *list, bool recorded) {
+    if (streq(c->step, "every"))
+        return step_in_every_loop(c, list, recorded);
     const size_t loop = list_main_loop(list);
     shared.main_loop_line = 0;
     if (loop < list->count) {
@@ -41,6 +56,8 @@ static int replay_complete(Deck *deck, Geometry *, Text *title) {
     if (!c->calls[0])
         return deck_fail(deck, "workload",
                          "workload=replay needs calls: a record's folder, or a file with a list of calls");
+    if (streq(c->step, "every") && deck_has(deck, "steps"))
+        return deck_fail(deck, "steps", "with step=every the list's loops give the steps");
     if (!deck_has(deck, "workspace"))
         complete_word(c->workspace, "queried");
     text_free(&shared.source.text);
@@ -92,7 +109,7 @@ static int play_once(Job *job, Player *player, Tally *tally) {
                 tally->worst[line->call] = CALL_CHECKED - outcome;
             if (!probe.at_step)
                 timeline_tick();
-        } else if (list->lines[line->partner].number == shared.main_loop_line &&
+        } else if ((shared.main_loop_line < 0 || list->lines[line->partner].number == shared.main_loop_line) &&
                    !job_step(job, false, "%.0f calls on rank 0",
                              tally->calls[CALL_CHECKED] + tally->calls[CALL_MADE]) &&
                    job->stopped) {

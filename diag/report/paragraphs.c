@@ -9,6 +9,19 @@ void report_print_line(FILE *out, const char *label, Text *text) {
     text_free(text);
 }
 
+void report_print_stack_changes(const json_t *changes, FILE *out) {
+    const json_t *change;
+    if (json_array_size(changes) == 0)
+        text_print_wrapped(out, "stack", MARGIN, "no difference");
+    JSON_EACH (changes, change) {
+        Text text = {};
+        text_add(&text, "%s: %s -> %s", json_text_at(change, "name"),
+                 json_is_null(json_object_get(change, "base")) ? "(unset)" : json_text_at(change, "base"),
+                 json_is_null(json_object_get(change, "new")) ? "(unset)" : json_text_at(change, "new"));
+        report_print_line(out, change_index ? "" : "stack", &text);
+    }
+}
+
 static void print_position(const json_t *position, size_t most_frames, FILE *out) {
     const json_t *frame;
     if (json_text_at(position, "open_call")[0]) {

@@ -33,6 +33,7 @@ char *report_text(const json_t *report, bool full);
 /* Parts of the text report, whose labels stand in the margin. */
 enum { MARGIN = 9 };
 void report_print_findings(const json_t *findings, FILE *out);
+void report_print_stack_changes(const json_t *changes, FILE *out);
 void report_print_notes(const json_t *report, FILE *out);
 void report_print_memory(const json_t *report, FILE *out);
 void report_print_watch(const json_t *report, FILE *out);
@@ -48,6 +49,8 @@ void report_print_line(FILE *out, const char *label, Text *text);
 
 /* Other kinds of report, and other formats. `record` is NULL unless the report is of a run. */
 void report_print_study(const json_t *report, FILE *out);
+void report_print_check(const json_t *report, FILE *out);
+void report_print_check_comparison(const json_t *report, FILE *out);
 void report_print_html(const json_t *report, const Record *record, FILE *out);
 void report_print_run_charts(const Record *record, FILE *out);
 void report_print_csv(const json_t *report, FILE *out);

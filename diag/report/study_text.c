@@ -184,14 +184,7 @@ static void print_compared_point(const json_t *point, FILE *out) {
 static void print_comparison(const json_t *report, FILE *out) {
     const json_t *item;
     Text text = {};
-    if (json_array_size(json_object_get(report, "stack_changes")) == 0)
-        text_print_wrapped(out, "stack", 9, "no difference");
-    JSON_EACH (json_object_get(report, "stack_changes"), item) {
-        text_add(&text, "%s: %s -> %s", json_text_at(item, "name"),
-                 json_is_null(json_object_get(item, "base")) ? "(unset)" : json_text_at(item, "base"),
-                 json_is_null(json_object_get(item, "new")) ? "(unset)" : json_text_at(item, "new"));
-        report_print_line(out, item_index ? "" : "stack", &text);
-    }
+    report_print_stack_changes(json_object_get(report, "stack_changes"), out);
     if (json_array_size(json_object_get(report, "unmatched")))
         text_add(&text, "the base lacks %s", text_names(json_object_get(report, "unmatched")).s);
     report_print_line(out, "left out", &text);

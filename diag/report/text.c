@@ -134,10 +134,13 @@ static void print_timings(const json_t *table, FILE *out) {
 }
 
 void report_print_text(const json_t *report, bool full, FILE *out) {
-    if (json_object_get(report, "kind")) {
-        report_print_study(report, out);
-        return;
-    }
+    const char *kind = json_text_at(report, "kind");
+    if (streq(kind, "check"))
+        return report_print_check(report, out);
+    if (streq(kind, "check comparison"))
+        return report_print_check_comparison(report, out);
+    if (kind[0])
+        return report_print_study(report, out);
     print_verdict(report, out);
     report_print_findings(json_object_get(report, "findings"), out);
     if (json_object_get(report, "cut_off"))

@@ -71,7 +71,7 @@ static void find_next_line(const Stage *stage, Actor *actor, size_t main_loop) {
     do
         actor->line = list_next(stage->list, &actor->cursor);
     while (actor->line &&
-           (actor->line->kind == LINE_END ? actor->line->partner != main_loop
+           (actor->line->kind == LINE_END ? actor->line->partner != main_loop && main_loop != EVERY_LOOP
                                           : !list_names_rank(stage->list, actor->line, actor->rank)));
     actor->arrived = false;
 }

@@ -5,8 +5,11 @@
 
 #include "kernels/list/ties.h"
 
-/* The ranks meet at the end of each turn of the loop at `main_loop`, as they will in the replay. A recorded
- * list may leave messages unreceived. The list must hold every rank's lines. */
+#define EVERY_LOOP SIZE_MAX
+
+/* The ranks meet at the end of each turn of the loop at `main_loop`, or of EVERY_LOOP that is outermost, as
+ * they will in the replay. A recorded list may leave messages unreceived. The list must hold every rank's
+ * lines. */
 int list_rehearse(const List *list, size_t main_loop, bool recorded);
 
 /* A rehearsal of a recorded list that finds its ties. Free them whatever the outcome. */

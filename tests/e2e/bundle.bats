@@ -93,7 +93,7 @@ passes_alone() {
     printf '%s\n' '%%MatrixMarket matrix array real symmetric' '1 1' 2 >one.mtx
     cases=("geometry=$GEOMETRIES/water-1.xyz" "n=9 solver=warm scalar=complex" "matrix=one.mtx solver=evr" "workload=eigen n=9 solver="{ev,evx,gvx}
         "workload=linear n=9 solver=qr" "workload=halo n=20" "workload=collective max_size=8" "workload=setup steps=3")
-    "$MINISCF" plan solver=elpa1 >/dev/null 2>&1 && cases+=("workload=eigen n=9 solver=elpa2")
+    "$MINISCF" plan solver=elpa1 >/dev/null 2>&1 && cases+=("workload=eigen n=9 block=2 solver=elpa2")
     for words in "${cases[@]}"; do
         echo "$words"
         # shellcheck disable=SC2086

@@ -102,7 +102,7 @@ on_both_nodes() {
     launch 4 n=8 steps=1 setup_threshold=0.35s fail_on=slow-setup
     shrinks --launcher "$(launcher | sed 's/ -np/ --map-by ppr:{ppn}:node -np/')"
     holds '.ranks == 2 and (.nodes | length == 2) and found("slow-setup").nodes == 2' small
-    calls_left 1
+    calls_left 2
     on_both_nodes "$(preloads)"
     exits 1
     says "blacs_gridinit: expected less than 0.35 s"
