@@ -82,7 +82,7 @@ TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_HOSTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/hosts/*.c))
 FAULTS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/faults/*.c tests/corrupt/*.c tests/leak/*.c tests/trace/*.c))
 
-.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-leaks check-cases check-upgrade soak bench lint format install dist info clean FORCE
+.PHONY: all demo test test-long test-programs check-data check-siesta check-programs check-leaks check-cases check-planted check-upgrade soak bench lint format install dist info clean FORCE
 all: $(BUILD)/miniscf $(WATCH_LIBRARY)
 
 # -rdynamic gives backtraces their names.
@@ -189,6 +189,9 @@ check-leaks: test-programs
 
 check-cases: test-programs
 	@tests/check-cases $(call shell_word,$(DATA)) $(call shell_word,$(ONLY))
+
+check-planted: test-programs
+	@tests/check-planted
 
 check-upgrade: test-programs
 	@tests/check-upgrade

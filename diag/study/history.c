@@ -2,6 +2,7 @@
  * newest night and the baseline are read whole; the others give their summaries. */
 #include "diag/base/statistics.h"
 #include "diag/stack/stack.h"
+#include "diag/study/checks.h"
 #include "diag/study/studies.h"
 #include "diag/study/study_rules.h"
 
@@ -194,6 +195,43 @@ static bool judge_case(const History *history, const char *name) {
     return conclusive;
 }
 
+static json_t *read_check(const History *history, size_t night, const char *name) {
+    char *path = text_format("%s/%s/%s/%s", history->folder, HISTORY_NIGHTS, night_name(history, night), name);
+    Text ignored = {};
+    json_t *check = check_read(path, &ignored);
+    text_free(&ignored);
+    free(path);
+    return check;
+}
+
+/* The faults that the baseline has too were accepted with it. */
+static bool judge_check(const History *history, const char *name, json_t *new) {
+    const size_t last = json_array_size(history->nights) - 1;
+    json_t *base = history->accepted ? read_check(history, history->baseline, name) : nullptr;
+    json_t *outcome = base ? check_compare(base, new) : nullptr, *finding;
+    JSON_EACH (json_object_get(outcome, "findings"), finding) {
+        json_array_append(json_object_get(history->report, "findings"), finding);
+        json_object_update_new(
+            finding,
+            json_pack("{s:s, s:o}", "case", name, "message",
+                      json_sprintf("%s: %s The baseline lacks this fault, and its record is " HISTORY_NIGHTS
+                                   "/%s/%s/%s.",
+                                   name, json_text_at(finding, "message"), night_name(history, last), name,
+                                   json_text_at(finding, "record"))));
+    }
+    const char *status = outcome ? json_text_at(outcome, "status") : "inconclusive";
+    const bool conclusive = !streq(status, "inconclusive");
+    json_array_append_new(json_object_get(history->report, "points"),
+                          json_pack("{s:s, s:s, s:s}", "label", name, "status", status, "verdict",
+                                    outcome             ? json_text_at(outcome, "verdict")
+                                    : history->accepted ? "the baseline lacks this case"
+                                                        : json_text_at(new, "verdict")));
+    json_decref(outcome);
+    json_decref(base);
+    json_decref(new);
+    return conclusive;
+}
+
 /* Returns whether the newest night ran every case of the baseline. */
 static bool note_dropped_cases(const History *history, const char *nights, const char *newest) {
     char *path = text_format("%s/%s", nights, night_name(history, history->baseline));
@@ -238,7 +276,9 @@ json_t *history_report(const char *folder, Text *error) {
     json_t *cases = folders_in(newest), *name;
     bool conclusive = has_baseline;
     JSON_EACH (cases, name) {
-        conclusive &= judge_case(&history, json_string_value(name));
+        json_t *check = read_check(&history, nights - 1, json_string_value(name));
+        conclusive &= check ? judge_check(&history, json_string_value(name), check)
+                            : judge_case(&history, json_string_value(name));
     }
     conclusive &= note_dropped_cases(&history, path, newest);
     study_conclude(history.report, nullptr, conclusive ? "ok" : "inconclusive",

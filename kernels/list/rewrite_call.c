@@ -113,6 +113,8 @@ void rewrite_call(const Rewrite *rewrite, int64_t old_ranks, Call *call) {
             change_matrix(rewrite, call, items);
         if (argument->kind == ARG_WORKSPACE_SIZE && (items[0] == SIZE_QUERIED || rewrite->queried))
             items[0] = SIZE_UNSTATED;
+        if (argument->kind == ARG_RESULT && items[0] > 0)
+            items[0] = 0;
         if (argument->kind == ARG_HANDLE && argument->detail == HANDLE_COMM && rewrite->on_world)
             items[0] = LOGGED_WORLD;
         if (streq(argument->name, "nblk") && rewrite->block_factor > 0)

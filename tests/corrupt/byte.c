@@ -1,5 +1,7 @@
 /* Preloaded, this changes one byte of the first double that the routine named in WRONG_BYTE delivers. A
- * collective is spared until MPI_Graph_create has been called, so that miniscf's own get through. */
+ * collective is spared until MPI_Graph_create has been called, so that miniscf's own get through.
+ *
+ * WRONG_IF has words ROUTINE:PLACE:TEST:NUMBER, for routines that go wrong only with some kind of argument. */
 #include "tests/faults/plant.h"
 
 #include <stdint.h>
@@ -21,6 +23,38 @@ static unsigned char *pending;
  * a window is changed on its way: the routine gets a copy of four doubles. */
 typedef enum { AT_ONCE, LATER, ON_ITS_WAY } Moment;
 
+/* The tests in capitals are of Fortran's arguments, which come by address. */
+static bool passes(void *argument, char test, long number) {
+    switch (test) {
+    case '>':
+        return (int)(intptr_t)argument > number;
+    case '%':
+        return (int)(intptr_t)argument % 7 == number;
+    case 'i':
+        return argument == MPI_IN_PLACE;
+    case 'c':
+        return (MPI_Comm)(intptr_t)argument != MPI_COMM_WORLD; // NOLINT(performance-no-int-to-ptr)
+    case 'f':
+        return (MPI_Datatype)(intptr_t)argument == MPI_FLOAT; // NOLINT(performance-no-int-to-ptr)
+    case 'G':
+        return *(const int *)argument > number;
+    case 'M':
+        return *(const int *)argument % 7 == number;
+    default:
+        return *(const char *)argument == number;
+    }
+}
+
+static bool is_picked(const char *name, void **w) {
+    const char *word = getenv("WRONG_IF");
+    const size_t length = strlen(name);
+    while (word && (word = strstr(word, name)) && word[length] != ':')
+        word++;
+    char *rest = nullptr;
+    const long place = word ? strtol(word + length + 1, &rest, 10) : 0;
+    return word && passes(w[place], rest[1], strtol(rest + 3, nullptr, 10));
+}
+
 static int call_and_change(const char *name, Routine *real, void **w, int output, Moment moment,
                            bool is_collective) {
     const char *wanted = getenv("WRONG_BYTE");
@@ -36,7 +70,8 @@ static int call_and_change(const char *name, Routine *real, void **w, int output
                           w[25], w[26], w[27], w[28], w[29], w[30], w[31], w[32], w[33], w[34], w[35], w[36],
                           w[37], w[38], w[39], w[40], w[41], w[42], w[43], w[44], w[45], w[46], w[47]);
     has_graph |= strcmp(name, "MPI_Graph_create") == 0;
-    if (--depth == 0 && (has_graph || !is_collective) && wanted && strcmp(wanted, name) == 0)
+    if (--depth == 0 && (((has_graph || !is_collective) && wanted && strcmp(wanted, name) == 0) ||
+                         (is_picked(name, w) && w[output] != MPI_IN_PLACE)))
         pending = w[output];
     if (depth == 0 && pending && moment == AT_ONCE) {
         pending[HIGH_IN_THE_FRACTION] ^= 4;

@@ -86,7 +86,18 @@ static void draw_cases(Batch *batch) {
     }
 }
 
-/* Cases `first` to `end` - 1. */
+/* A routine that has a fault may spoil a later call, though its own answer is right. */
+static bool is_suspect(const Batch *batch, size_t place) {
+    const Check *check = batch->check;
+    const char *routine = batch->cases[place].made.routine.s;
+    for (const Fault *fault = check->faults; fault < check->faults + check->fault_count; fault++)
+        if (index_find(&fault->also, routine, strlen(routine)) >= 0)
+            return true;
+    return false;
+}
+
+/* Cases `first` to `end` - 1. To confirm a fault, only one routine's algorithm is forced, and the suspects
+ * before the last case are left out. */
 static Candidate candidate_of(Batch *batch, size_t first, size_t end, const char *forced_routine) {
     const Lane *lane = batch->lane;
     Candidate candidate = {pairs_copy(&batch->cases[first].made.keys), forced_settings(batch, forced_routine),
@@ -97,7 +108,8 @@ static Candidate candidate_of(Batch *batch, size_t first, size_t end, const char
     Text text = {};
     text_add(&text, "ranks %lld\n", (long long)lane->ranks);
     for (size_t i = first; i < end; i++)
-        text_add(&text, in_steps ? "repeat 1\n%send\n" : "%s", batch->cases[i].made.calls.data);
+        if (!forced_routine || i + 1 == end || !is_suspect(batch, i))
+            text_add(&text, in_steps ? "repeat 1\n%send\n" : "%s", batch->cases[i].made.calls.data);
     candidate.calls = text.data;
     if (in_steps)
         pairs_set(&candidate.keys, "", "step", "every");
@@ -135,7 +147,10 @@ static void follow_up(Batch *batch, size_t failed, const json_t *finding) {
         (settings.count > 0 &&
          confirm(batch, &symptom, candidate_of(batch, failed, failed + 1, made->routine.s), &origin)) ||
         (failed > 0 && confirm(batch, &symptom, candidate_of(batch, 0, failed + 1, made->routine.s), &origin));
-    if (!explained)
+    bool follows_suspect = false;
+    for (size_t i = 0; i < failed; i++)
+        follows_suspect |= is_suspect(batch, i);
+    if (!explained && !follows_suspect)
         index_add(&check->unconfirmed, made->routine.s, strlen(made->routine.s));
     pairs_free(&settings);
 }
