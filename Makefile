@@ -135,9 +135,9 @@ $(BUILD)/build_info.h: FORCE
 	    $(call define_as,BUILD_CC,$(CC)) $(call define_as,BUILD_CFLAGS,$(CFLAGS)) \
 	    $(call define_as,BUILD_INPUTS,$(abspath inputs)) $(call define_as,BUILD_LIBS,$(LDFLAGS) $(NUMERIC_LIBS)))
 
-# The words that a bundle takes for public: a list, and those of the program's own messages.
-$(BUILD)/technical_words.txt: app/bundle/public_words.txt
-	@mkdir -p $(@D) && grep -v '^$(HASH)' $< >$@
+# The words that a bundle takes for public: a list, the settings that it offers, and those of the program's own messages.
+$(BUILD)/technical_words.txt: app/bundle/public_words.txt $(wildcard inputs/settings/*)
+	@mkdir -p $(@D) && grep -hv '^$(HASH)' $^ >$@
 $(BUILD)/own_words.txt: $(shell find app kernels diag -name '*.[ch]')
 	@mkdir -p $(@D) && grep -ohE '"([^"\]|\\.)*"|FIELD\([a-z_]*' $^ | sed 's/\\./ /g' | tr -cs A-Za-z0-9 '\n' | sort -u >$@
 $(BUILD)/app/bundle/vocabulary.o: $(BUILD)/technical_words.txt $(BUILD)/own_words.txt

@@ -1,4 +1,5 @@
 #include "app/commands/command.h"
+#include "app/deck/shipped.h"
 #include "diag/base/json.h"
 #include "diag/stack/build.h"
 #include "kernels/failure.h"
@@ -9,7 +10,7 @@
 
 static const Command *const commands[] = {&command_run,     &command_plan,   &command_report, &command_sweep,
                                           &command_compare, &command_shrink, &command_bundle, &command_watch,
-                                          &command_check,   nullptr};
+                                          &command_check,   &command_tune,   nullptr};
 
 static const Command *find_command(const char *name) {
     const Command *const *command = commands;
@@ -24,6 +25,11 @@ static void print_overview(FILE *out) {
           out);
     for (const Command *const *command = commands; *command; command++)
         fprintf(out, "  %s\n      %s\n", (*command)->usage, (*command)->summary);
+    char *scripts = shipped_path("../scripts"), *folder = realpath(scripts, nullptr);
+    fprintf(out, "  %s/nightly HISTORY [SUITE]\n      run a suite, and judge it against the accepted night\n",
+            folder ? folder : scripts);
+    free(folder);
+    free(scripts);
     fputs("\nMore: miniscf COMMAND --help, miniscf help keys, miniscf help KEY, miniscf --version\n"
           "Exit status: 2 bad input; 1 a fault; 3 stopped early, still running or inconclusive; else 0\n",
           out);

@@ -199,6 +199,21 @@ static void add_passing(const json_t *report, Text *text) {
     ticket_add_built(text, &block);
 }
 
+/* The settings are from miniscf's own files, and tell nothing of the site. */
+static void add_workarounds(const json_t *tuning, Text *text) {
+    const json_t *cure;
+    Text block = {};
+    JSON_EACH (json_object_get(tuning, "cures"), cure) {
+        text_add(&block, "%s\n", json_text_at(cure, "label"));
+    }
+    text_add(text, "\n## Workarounds\n\n%s\n",
+             block.length ? "The fault goes with any one of these lines of settings:"
+                          : "None is known. A search among the library's settings ended with:");
+    if (!block.length)
+        text_add(&block, "%s", json_text_at(tuning, "verdict"));
+    ticket_add_built(text, &block);
+}
+
 char *ticket_text(const Ticket *ticket) {
     const Symptom symptom = symptom_of(ticket->finding);
     Text text = {};
@@ -209,6 +224,8 @@ char *ticket_text(const Ticket *ticket) {
         add_observed(ticket, &symptom, &text);
     add_reproduction(ticket, &text);
     add_passing(ticket->report, &text);
+    if (ticket->tuning)
+        add_workarounds(ticket->tuning, &text);
     ticket_add_system(ticket, &text);
     return text.data;
 }

@@ -12,7 +12,8 @@ typedef struct {
     const json_t *good,
         *comparison; /* the report of a run without the fault; and of the two, if they are alike */
     const char *caveat, *ompi_info;
-    json_t *disclosed; /* see Censor */
+    json_t *disclosed;    /* see Censor */
+    const json_t *tuning; /* tune's record */
 } Ticket;
 
 /* The caller frees it. */

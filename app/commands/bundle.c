@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *archive, *finding, *keep;
+    const char *archive, *finding, *keep, *tuned;
+    json_t *cures; /* tune's record, or NULL */
     bool keep_hosts, with_inputs;
     char *stage, *folder; /* a private temporary folder, and the archive's top folder in it */
     Censor censor;
@@ -133,10 +134,17 @@ static void fill(Bundle *bundle, Record records[2], int count) {
             ? "The run's input files are not included: a generated case of the same size takes their place."
             : nullptr,
         ompi_info,
-        bundle->censor.disclosed};
+        bundle->censor.disclosed,
+        bundle->cures};
     if (bundle->finding && !ticket.finding && !bundle->error.length)
         text_add(&bundle->error, "%s has no finding '%s'%s", records[0].folder, bundle->finding,
                  case_other_findings(report, nullptr).s);
+    const Symptom symptom = symptom_of(ticket.finding);
+    if (bundle->cures && !bundle->error.length &&
+        !symptom_matches(&(Symptom){symptom.id, symptom.sign},
+                         &(Symptom){phrase_of("%s", json_text_at(bundle->cures, "finding")),
+                                    finding_kind(json_text_at(bundle->cures, "finding")).sign}))
+        text_add(&bundle->error, "%s is not a search for a cure of this finding", bundle->tuned);
     put_files(bundle, &records[0], &ticket);
     put(bundle, "ompi_info.txt", ompi_info);
     if (!bundle->error.length)
@@ -172,6 +180,7 @@ static int bundle_main(int count, char **words) {
     const Option options[] = {{"-o", &bundle.archive, nullptr},
                               {"--finding", &bundle.finding, nullptr},
                               {"--keep", &bundle.keep, nullptr},
+                              {"--tune", &bundle.tuned, nullptr},
                               {"--keep-hosts", nullptr, &bundle.keep_hosts},
                               {"--with-inputs", nullptr, &bundle.with_inputs},
                               {0}};
@@ -184,6 +193,8 @@ static int bundle_main(int count, char **words) {
     Record records[2] = {{.folder = nullptr}, {.folder = nullptr}};
     for (int i = 0; i < count && !bundle.error.length; i++)
         record_read(words[i], &records[i], &bundle.error);
+    if (bundle.tuned && !bundle.error.length)
+        bundle.cures = record_read_json(bundle.tuned, TUNE_MANIFEST, &bundle.error);
     bundle.stage = text_format("%s/miniscf-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     if (!bundle.error.length && !mkdtemp(bundle.stage))
         text_add(&bundle.error, "cannot make a temporary folder: %s", strerror(errno));
@@ -200,6 +211,7 @@ static int bundle_main(int count, char **words) {
     }
     free(bundle.folder);
     free(bundle.stage);
+    json_decref(bundle.cures);
     record_free(&records[0]);
     record_free(&records[1]);
     return command_fail_with(&bundle.error) ? command_refuse() : 0;
@@ -208,12 +220,14 @@ static int bundle_main(int count, char **words) {
 const Command command_bundle = {
     .name = "bundle",
     .run = bundle_main,
-    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--keep WORDS] [--keep-hosts] [--with-inputs] -o "
+    .usage = "miniscf bundle DIR [GOOD_DIR] [--finding ID] [--tune DIR2] [--keep WORDS] [--keep-hosts] "
+             "[--with-inputs] -o "
              "FILE.tar.gz",
     .summary = "the vendor attachment: a ticket's text, the record and a one-file reproducer",
     .help = "Packs a finished or killed run, with names, paths, addresses and secrets replaced, and lists\n"
             "what went in.\n\n"
             "  --finding ID    the finding to reproduce; by default the first\n"
+            "  --tune DIR2     list the cures that tune found as workarounds\n"
             "  --keep WORDS    more words that may leave the site, such as a library's name, with commas\n"
             "  --keep-hosts    leave host names as they are\n"
             "  --with-inputs   include your geometry or matrices, unchanged; of a watched program, its\n"

@@ -14,7 +14,7 @@ typedef struct {
 } Command;
 
 extern const Command command_run, command_plan, command_report, command_sweep, command_compare, command_shrink,
-    command_bundle, command_watch, command_check;
+    command_bundle, command_watch, command_check, command_tune;
 
 enum { EXIT_BAD_INPUT = 2 };
 

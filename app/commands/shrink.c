@@ -6,18 +6,6 @@
 #include "diag/report/report.h"
 #include "kernels/failure.h"
 
-static const char *usual_launcher(const Record *record, const json_t *report) {
-    const char *own = json_text_at(json_object_get(record->manifest, "private"), "launcher");
-    if (own[0])
-        return own;
-    if (json_array_size(json_object_get(report, "nodes")) < 2)
-        return DEFAULT_LAUNCHER;
-    return starts_with(json_text_at(json_object_get(json_object_get(report, "stack"), "mpi"), "name"),
-                       "Open MPI")
-               ? DEFAULT_LAUNCHER " --map-by ppr:{ppn}:node"
-               : DEFAULT_LAUNCHER " -ppn {ppn}";
-}
-
 static void print_not_started(const char *trials) {
     char *first = text_format("%s/1", trials);
     json_t *output = launch_output(first, nullptr);
@@ -68,7 +56,7 @@ static int shrink_folder(const Record *record, Search *search, const char *id, c
     json_t *report = report_build(record);
     const json_t *finding = case_finding(report, id);
     char *trials = text_format("%s/trials", folder);
-    search->launcher = search->launcher ? search->launcher : usual_launcher(record, report);
+    search->launcher = search->launcher ? search->launcher : search_usual_launcher(record, report);
     search->folder = trials;
     Text error = {};
     if (!finding)

@@ -10,11 +10,15 @@
 #include <errno.h>
 #include <sys/file.h>
 
-/* A new folder gets the manifest. One that holds this very sweep is taken up where it stopped. */
+/* A new folder gets the manifest. One that holds this very sweep is taken up where it stopped, or gets
+ * more launches. */
 static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
     Text error = {};
     json_t *stored =
         folder_has(folder, SWEEP_MANIFEST) ? record_read_json(folder, SWEEP_MANIFEST, &error) : nullptr;
+    const bool adds_launches = stored && json_number_at(stored, "repeat") < json_number_at(manifest, "repeat");
+    if (adds_launches)
+        json_object_set(stored, "repeat", json_object_get(manifest, "repeat"));
     if (stored && !json_equal(stored, manifest))
         text_add(&error,
                  "%s holds another sweep, and a record is never overwritten: give -o a new folder, or repeat "
@@ -28,6 +32,8 @@ static int open_sweep(const char *folder, const json_t *manifest, FILE **log) {
         text_add(&error, "cannot write in %s: %s", folder, strerror(errno));
     if (!error.length && flock(fileno(*log), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         text_add(&error, "another miniscf is running the sweep in %s", folder);
+    if (adds_launches && !error.length)
+        record_write_json(folder, SWEEP_MANIFEST, manifest, &error);
     free(runs);
     free(path);
     return command_fail_with(&error);

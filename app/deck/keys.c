@@ -98,6 +98,7 @@ const Key keys[] = {
 
     {FIELD(levels), KEY_INTEGER, "8", "vertical levels", 1, 1000, .workloads = "halo"},
     {FIELD(fields), KEY_INTEGER, "2", "advected fields", 1, 1000, .workloads = "halo"},
+    {FIELD(balance), KEY_SWITCH, "off", "size each rank's patch by its measured speed", .workloads = "halo"},
     {FIELD(output_every), KEY_INTEGER, "10", "gather the fields on rank 0 after so many steps; 0 for never", 0,
      1e12, .workloads = "halo"},
 

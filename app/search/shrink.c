@@ -3,7 +3,6 @@
 #include "app/search/shrink.h"
 
 #include "app/deck/case_words.h"
-#include "app/deck/keys.h"
 #include "kernels/failure.h"
 
 enum { CONFIRMATIONS = 3, FLAKY_CONFIRMATIONS = 10, PASSING_KEPT = 8 };
@@ -12,36 +11,6 @@ typedef struct {
     int shown, launches;
     bool list_passes; /* the deck shows the fault, and the list of its calls does not */
 } Ending;
-
-/* Small cases need little patience, and some will hang. A slow call must still be able to end. */
-static void shorten_patience(const json_t *report, const Symptom *symptom, Pairs *given) {
-    const json_t *deck = json_object_get(report, "deck"), *phase;
-    double patience = 2 + 3 * symptom->seconds + json_number_at(deck, "n") / 500;
-    JSON_EACH (json_object_get(report, "phases"), phase) {
-        if (streq(json_text_at(phase, "name"), "mpi_init"))
-            patience += 3 * json_number_at(json_object_get(phase, "seconds"), "max");
-    }
-    if (json_number_at(deck, "hang_timeout") == 0 || patience < json_number_at(deck, "hang_timeout"))
-        pairs_set(given, "", "hang_timeout", "%.0f", patience);
-}
-
-static Candidate original_case(const Search *search, const Record *record, const json_t *report) {
-    Numbers placement = case_placement(record);
-    const bool places = strstr(search->launcher, "{ppn}") || strstr(search->launcher, "{nodes}");
-    Candidate original = {case_keys(report), pairs_copy(&search->settings), case_ranks(report),
-                          places && placement.count ? (int64_t)placement.count : 1};
-    numbers_free(&placement);
-    for (const Key *key = keys; key < keys + key_count; key++) {
-        const char *path = key->type == KEY_PATH ? pairs_get(&original.keys, key->name) : nullptr;
-        char *whole = path && path[0] ? case_input_path(record->manifest, path) : nullptr;
-        if (whole)
-            pairs_set(&original.keys, "", key->name, "%s", whole);
-        free(whole);
-    }
-    pairs_set(&original.keys, "", "workload", "%s", json_text_at(json_object_get(report, "deck"), "workload"));
-    shorten_patience(report, &search->wanted, &original.keys);
-    return original;
-}
 
 /* A fault that does not show twice running gets several tries at each case. */
 static bool enter_deck(Search *search) {
@@ -145,10 +114,7 @@ bool shrink_record(Search *search, const Record *record, const json_t *report, c
     const char *workload = json_text_at(json_object_get(report, "deck"), "workload");
     const bool has_deck = workload[0] && !streq(workload, "replay");
     Ending ending = {};
-    search->wanted = symptom_of(finding);
-    search->settings = case_settings(report);
-    search->best = original_case(search, record, report);
-    search->tries = 1;
+    search_start(search, record, report, finding);
     if (!((record_watch(record) || !has_deck) && enter_list(search, record, error))) {
         if (!has_deck || !enter_deck(search))
             return false;

@@ -1,5 +1,6 @@
 #include "app/search/trial.h"
 
+#include "app/deck/case_words.h"
 #include "app/deck/tied_list.h"
 #include "app/search/points.h"
 #include "diag/probe/phase.h"
@@ -36,6 +37,55 @@ char *candidate_text(const Candidate *candidate) {
     return text.data;
 }
 
+/* Small cases need little patience, and some will hang. A slow call must still be able to end. */
+static void shorten_patience(const json_t *report, const Symptom *symptom, Pairs *given) {
+    const json_t *deck = json_object_get(report, "deck"), *phase;
+    double patience = 2 + 3 * symptom->seconds + json_number_at(deck, "n") / 500;
+    JSON_EACH (json_object_get(report, "phases"), phase) {
+        if (streq(json_text_at(phase, "name"), "mpi_init"))
+            patience += 3 * json_number_at(json_object_get(phase, "seconds"), "max");
+    }
+    if (json_number_at(deck, "hang_timeout") == 0 || patience < json_number_at(deck, "hang_timeout"))
+        pairs_set(given, "", "hang_timeout", "%.0f", patience);
+}
+
+static Candidate original_case(const Search *search, const Record *record, const json_t *report) {
+    Numbers placement = case_placement(record);
+    const bool places = strstr(search->launcher, "{ppn}") || strstr(search->launcher, "{nodes}");
+    Candidate original = {case_keys(report), pairs_copy(&search->settings), case_ranks(report),
+                          places && placement.count ? (int64_t)placement.count : 1};
+    numbers_free(&placement);
+    for (const Key *key = keys; key < keys + key_count; key++) {
+        const char *path = key->type == KEY_PATH ? pairs_get(&original.keys, key->name) : nullptr;
+        char *whole = path && path[0] ? case_input_path(record->manifest, path) : nullptr;
+        if (whole)
+            pairs_set(&original.keys, "", key->name, "%s", whole);
+        free(whole);
+    }
+    pairs_set(&original.keys, "", "workload", "%s", json_text_at(json_object_get(report, "deck"), "workload"));
+    shorten_patience(report, &search->wanted, &original.keys);
+    return original;
+}
+
+void search_start(Search *search, const Record *record, const json_t *report, const json_t *finding) {
+    search->wanted = symptom_of(finding);
+    search->settings = case_settings(report);
+    search->best = original_case(search, record, report);
+    search->tries = 1;
+}
+
+const char *search_usual_launcher(const Record *record, const json_t *report) {
+    const char *own = json_text_at(json_object_get(record->manifest, "private"), "launcher");
+    if (own[0])
+        return own;
+    if (json_array_size(json_object_get(report, "nodes")) < 2)
+        return DEFAULT_LAUNCHER;
+    return starts_with(json_text_at(json_object_get(json_object_get(report, "stack"), "mpi"), "name"),
+                       "Open MPI")
+               ? DEFAULT_LAUNCHER " --map-by ppr:{ppn}:node"
+               : DEFAULT_LAUNCHER " -ppn {ppn}";
+}
+
 bool search_is_over(const Search *search) {
     return launch_interrupted() || phase_clock() > search->deadline;
 }
@@ -66,12 +116,12 @@ static Launch launch_of(const Search *search, const Candidate *candidate) {
                      .deadline = search->deadline,
                      .hurries = search->wanted.sign != SIGN_DEATH};
     PAIRS_EACH (&search->settings, setting)
-        json_object_set_new(launch.environment, setting->name,
-                            pairs_get(&candidate->settings, setting->name) ? json_string(setting->value)
-                                                                           : json_null());
+        json_object_set_new(launch.environment, setting->name, json_null());
+    PAIRS_EACH (&candidate->settings, setting)
+        json_object_set_new(launch.environment, setting->name, json_string(setting->value));
     PAIRS_EACH (&candidate->keys, key)
         json_array_append_new(launch.words, json_sprintf("%s=%s", key->name, key->value));
-    if (search->showing.folder)
+    if (search->showing.seconds > 0)
         launch.deadline = fmin(launch.deadline, phase_clock() + 10 + 5 * search->showing.seconds);
     return launch;
 }
@@ -143,6 +193,19 @@ static Showing attempt(Search *search, const Candidate *candidate, int64_t tries
     free(text);
     free(bare);
     return showing;
+}
+
+json_t *search_measure(Search *search, const Candidate *candidate, bool *shows) {
+    Launch launch = launch_of(search, candidate);
+    char *folder = text_format("%s/%lld", search->folder, (long long)++search->trials);
+    json_t *report = is_runnable(search, candidate, &launch) ? launch_run(&launch, folder) : nullptr;
+    *shows = search->wanted.id.s[0] && judge(search, report, &(Showing){}) == TRIAL_SHOWS;
+    search->recorded += report != nullptr;
+    record_remove_tree(folder);
+    free(folder);
+    json_decref(launch.environment);
+    json_decref(launch.words);
+    return report;
 }
 
 static bool adopt(Search *search, Showing showing) {

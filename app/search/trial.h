@@ -5,6 +5,7 @@
 #include "app/deck/symptom.h"
 #include "diag/base/index.h"
 #include "diag/base/pairs.h"
+#include "diag/record/record.h"
 
 typedef struct {
     Pairs keys, settings;
@@ -42,6 +43,12 @@ typedef struct {
     Index passing; /* the texts of the candidates that ended well */
 } Search;
 
+/* Makes the record's own case the best. `finding` is of its `report`, or NULL. */
+void search_start(Search *search, const Record *record, const json_t *report, const json_t *finding);
+
+/* That of the sweep or check which made the record, or one that keeps its ranks on a node. */
+const char *search_usual_launcher(const Record *record, const json_t *report);
+
 bool search_is_over(const Search *search);
 
 /* Takes the candidate over. One that has been tried before does not count. `change` says how it differs from
@@ -51,6 +58,9 @@ bool search_try(Search *search, Candidate candidate, const char *change);
 /* The same for a candidate that is only to be looked at: it does not become the best. Returns its record's
  * folder, which the caller frees, if it shows the fault. */
 char *search_look_at(Search *search, Candidate candidate, const char *change);
+
+/* One launch, of which nothing is kept. Returns a new reference to its report, or NULL. */
+json_t *search_measure(Search *search, const Candidate *candidate, bool *shows);
 
 /* Runs the best again, and returns whether it shows the fault. */
 bool search_repeat(Search *search);

@@ -36,6 +36,7 @@ typedef struct {
     double condition;
 
     int64_t levels, fields, output_every;
+    bool balance;
 
     char operation[CASE_WORD], layout[CASE_WORD], communicator[CASE_WORD], counts[CASE_WORD];
     int64_t min_size, max_size;

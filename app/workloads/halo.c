@@ -7,6 +7,7 @@
 #include "kernels/stencil/weather.h"
 
 #include <math.h>
+#include <mpi.h>
 #include <stdio.h>
 
 /* What arrives must cancel what was sent. */
@@ -42,9 +43,29 @@ static int halo_step(const Job *job, Weather *w, WeatherError *error) {
     return failure_agree();
 }
 
+/* All ranks measure at once, since those of a node share its memory's bandwidth. */
+static int64_t *balanced_cuts(const Job *job, int64_t *even) {
+    const Grid *grid = &job->layout.grid;
+    phase_begin("balance");
+    Weather trial = weather_create(grid, even, job->c->levels, job->c->fields);
+    double *speeds = own_array(grid->ranks, sizeof *speeds);
+    MUST(MPI_Barrier(MPI_COMM_WORLD));
+    speeds[grid->rank] = weather_speed(&trial);
+    share_sum(speeds, grid->ranks);
+    int64_t *cuts = patch_cuts(grid, job->c->n, speeds);
+    own_free(speeds);
+    weather_free(&trial);
+    own_free(even);
+    phase_end();
+    return cuts;
+}
+
 static int halo_run(Job *job) {
+    int64_t *cuts = patch_cuts(&job->layout.grid, job->c->n, nullptr);
+    if (job->c->balance)
+        cuts = balanced_cuts(job, cuts);
     phase_begin("generate");
-    Weather w = weather_create(&job->layout.grid, job->c->n, job->c->levels, job->c->fields);
+    Weather w = weather_create(&job->layout.grid, cuts, job->c->levels, job->c->fields);
     phase_end();
     job->share = w.patch.nx * w.patch.ny;
     WeatherError error;
@@ -63,6 +84,7 @@ static int halo_run(Job *job) {
                  error.mass, (unsigned long long)job->digest);
     }
     weather_free(&w);
+    own_free(cuts);
     return status;
 }
 
@@ -87,8 +109,8 @@ static int halo_complete(Deck *deck, Geometry *, Text *title) {
             deck, "n",
             "n = %lld gives patches under %d cells a side, which WRF refuses too: this grid needs n = %lld",
             (long long)c->n, PATCH_LEAST_SIDE, (long long)parts * PATCH_LEAST_SIDE);
-    text_add(title, " of %lld x %lld x %lld cells, %s", (long long)c->n, (long long)c->n, (long long)c->levels,
-             text_count((double)c->fields, "field").s);
+    text_add(title, " of %lld x %lld x %lld cells, %s%s", (long long)c->n, (long long)c->n,
+             (long long)c->levels, text_count((double)c->fields, "field").s, c->balance ? ", balanced" : "");
     return 0;
 }
 

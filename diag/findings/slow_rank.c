@@ -69,6 +69,42 @@ static void describe_cause(const Host *slow, const NodeInfo *here, const Host *f
                        "load or a different library file.");
 }
 
+/* The run is taken as the busiest rank's work, which follows its share and speed, and a rest that stays. */
+static void predict(const Summary *summary, const Numbers *slow_ranks, double (*speed)(const Rank *),
+                    Finding *finding) {
+    const Record *record = summary->record;
+    size_t slow_count;
+    const char **slow_hosts = summary_hosts(summary, slow_ranks, &slow_count);
+    double busiest = 0, whole = 0, work = 0, all_speeds = 0, others = 0, least_other = HUGE_VAL;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
+        const double busy = fmax(rank->head->work_seconds - rank_wait_seconds(rank), 0);
+        bool stays = true;
+        for (size_t i = 0; i < slow_count; i++)
+            stays &= !streq(slow_hosts[i], rank->head->node.host);
+        busiest = fmax(busiest, busy);
+        whole = fmax(whole, rank->head->work_seconds);
+        work += busy * speed(rank);
+        all_speeds += speed(rank);
+        others += stays;
+        least_other = stays ? fmin(least_other, speed(rank)) : least_other;
+    }
+    free(slow_hosts);
+    const double rest = whole - busiest, shared = rest + work / all_speeds,
+                 without = rest + work / (others * least_other);
+    text_add(&finding->message, " The run took %s. With the work shared by speed it would take about %s",
+             text_seconds(whole).s, text_seconds(shared).s);
+    if (others > 0 && least_other > 0)
+        text_add(&finding->message, ", and on the other hosts' %s alone about %s", text_count(others, "rank").s,
+                 text_seconds(without).s);
+    text_add(&finding->message, ".");
+    finding_real(finding, "balanced_seconds", shared);
+    finding_real(finding, "without_seconds", without);
+    finding->next =
+        !(without < 0.95 * whole)
+            ? "Keep these hosts, but give them less work; workload=halo does so with balance=on."
+            : "Run again without these hosts, or give them less work; workload=halo does so with balance=on.";
+}
+
 static bool report_slow(const Summary *summary, Findings *findings, double (*speed)(const Rank *),
                         double factor) {
     const Record *record = summary->record;
@@ -103,15 +139,56 @@ static bool report_slow(const Summary *summary, Findings *findings, double (*spe
     describe_cause(host_of(summary, slowest), &slowest->head->node, fast, text);
     text_add(text, " The other ranks spent %s longer in MPI, %.0f%% of the run.", text_seconds(wait).s,
              whole > 0 ? 100 * wait / whole : 0);
-    finding->next =
-        "Run again without these hosts or cores. Work is split evenly, so the slowest rank sets the pace.";
+    predict(summary, &ranks, compute_speed(slowest) > 0 ? compute_speed : speed, finding);
     finding_real(finding, "slowdown", reference / speed(slowest));
     finding_real(finding, "wait_seconds", wait);
     return true;
 }
 
+/* The median share of their time that a host's ranks spent in MPI. */
+static double waiting_share(const Host *host, double seconds) {
+    double *waits = text_calloc((size_t)host->rank_count, sizeof *waits);
+    for (int64_t i = 0; i < host->rank_count; i++)
+        waits[i] = rank_wait_seconds(host->ranks[i]);
+    statistics_sort(waits, (size_t)host->rank_count);
+    const double share = statistics_median(waits, (size_t)host->rank_count) / seconds;
+    free(waits);
+    return share;
+}
+
+/* Nothing measures a watched program's hosts, so their waits are all that is known. */
+static void report_awaited(const Summary *summary, Findings *findings) {
+    static const double LEAST_LOSS = 0.25, LEAST_SECONDS = 2;
+    double seconds = 0, most = 0, least = 1;
+    for (const Rank *rank = summary->record->ranks; rank < summary->record->ranks + summary->record->rank_count;
+         rank++)
+        seconds = fmax(seconds, rank->head->work_seconds);
+    for (const Host *host = summary->hosts;
+         seconds >= LEAST_SECONDS && host < summary->hosts + summary->host_count; host++)
+        most = fmax(most, waiting_share(host, seconds));
+    Numbers ranks = {};
+    for (const Host *host = summary->hosts; most > 0 && host < summary->hosts + summary->host_count; host++) {
+        const double share = waiting_share(host, seconds);
+        for (int64_t i = 0; share <= fmin(most / 2, most - LEAST_LOSS) && i < host->rank_count; i++)
+            numbers_add(&ranks, host->ranks[i]->head->rank);
+        least = fmin(least, share);
+    }
+    if (ranks.count == 0)
+        return;
+    numbers_sort(&ranks);
+    Finding *finding = finding_add(findings, "slow-rank", ranks);
+    text_add(&finding->message,
+             "The other hosts wait for %s (%s): their ranks spend up to %.0f%% of the run in MPI, against "
+             "%.0f%% there. It is slower, or has more of the work.",
+             summary_host_list(summary, &ranks).s, numbers_as_ranks(&ranks).s, 100 * most, 100 * least);
+    finding->next = "Run inputs/mixed-nodes.deck on the same hosts, which measures their speed on even shares.";
+    finding_real(finding, "wait_seconds", (most - least) * seconds);
+}
+
 void rule_slow_rank(const Summary *summary, Findings *findings) {
     const double factor = summary->run.limits.slow_threshold;
-    if (!report_slow(summary, findings, calibrated_speed, factor))
+    if (summary->run.watched)
+        report_awaited(summary, findings);
+    else if (!report_slow(summary, findings, calibrated_speed, factor))
         report_slow(summary, findings, compute_speed, factor);
 }

@@ -17,7 +17,7 @@ typedef enum { JOURNAL_AREAS, JOURNAL_PACKED, JOURNAL_SLOTS, JOURNAL_FILES } Jou
 static const char *const journal_endings[JOURNAL_FILES] = {".calls.bin", ".packed.bin", ".bin"};
 
 /* A multiple of every page size in use. The end of a slot, after the log, holds a note. */
-enum { JOURNAL_SLOT = 128 << 10, JOURNAL_NOTE = JOURNAL_SLOT - sizeof(RankLog) };
+enum { JOURNAL_SLOT = 192 << 10, JOURNAL_NOTE = JOURNAL_SLOT - sizeof(RankLog) };
 static_assert(JOURNAL_NOTE >= 4096, "a log must leave room in its slot");
 
 /* Seconds by which other nodes may see a journal late, on a network file system. */

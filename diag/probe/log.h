@@ -11,7 +11,7 @@
 enum { RECORD_FORMAT = 2, LOG_NONE = -1 };
 enum { LOG_PHASES = 128, LOG_CALLS = 512, LOG_ROUTINES = 320, LOG_SAMPLES = 128, LOG_OPEN_BYTES = 4096 };
 
-enum { LOG_OWNERS = 6, LOG_HOLDINGS = 40 };
+enum { LOG_OWNERS = 6, LOG_HOLDINGS = 40, LOG_TIMED_STEPS = 16 };
 
 typedef struct {
     char name[72]; /* the path */
@@ -19,6 +19,7 @@ typedef struct {
     int64_t calls;
     double seconds, first_seconds, longest_seconds;
     int64_t peak_bytes, first_peak_bytes, own_bytes;
+    float step_seconds[LOG_TIMED_STEPS]; /* in each of the first steps */
 } PhaseEntry;
 
 /* One MPI function in one phase. */
@@ -165,7 +166,8 @@ typedef struct {
     int64_t unreadable_calls; /* by a convention whose arguments the probe cannot read */
     int64_t compacted;        /* the node's file of packed logs holds this one */
     int64_t run_id, rank, ranks;
-    int64_t node_ranks;                /* by the launcher's count; 0 if it does not say */
+    int64_t elpa_is_generic; /* its two-stage solver has used the kernel without vector instructions */
+    int64_t node_ranks;      /* by the launcher's count; 0 if it does not say */
     int64_t pid, pid_start, kernel_id; /* enough to tell whether the process still lives */
     double heartbeat, last_progress;   /* seconds since 1970 */
     int64_t step;                      /* completed */

@@ -94,6 +94,8 @@ void phase_end(void) {
     if (entry->peak_bytes == 0)
         entry->peak_bytes = memory_peak();
     entry->seconds += seconds;
+    if (probe.log->head.step < LOG_TIMED_STEPS)
+        entry->step_seconds[probe.log->head.step] += (float)seconds;
     if (entry->calls == 1) {
         entry->first_seconds = seconds;
         entry->first_peak_bytes = entry->peak_bytes;
@@ -123,6 +125,10 @@ void phase_step(int64_t step) {
     probe.log->head.step = step;
     if (probe.at_step)
         probe.at_step();
+}
+
+void phase_note_generic_elpa(void) {
+    probe.log->head.elpa_is_generic = true;
 }
 
 void phase_list_calls(bool on) {

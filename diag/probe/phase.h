@@ -19,6 +19,9 @@ void phase_step(int64_t step);
 /* While this is off, calls are counted and timed, but left out of the list: they are a replay's own checks. */
 void phase_list_calls(bool on);
 
+/* ELPA has chosen its generic kernel. */
+void phase_note_generic_elpa(void);
+
 /* Seconds on a monotonic clock. */
 double phase_clock(void);
 

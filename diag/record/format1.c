@@ -78,7 +78,8 @@ size_t format1_migrate(const char *bytes, size_t room, const OldRun *run, RankLo
         return 0;
     log->head = migrate_head(old, run->watched);
     for (int64_t i = 0; i < old->phase_count; i++) {
-        log->phases[i] = ((const OldPhase *)(old + 1))[i].entry;
+        log->phases[i] = (PhaseEntry){};
+        memcpy(&log->phases[i], ((const OldPhase *)(old + 1))[i].entry, offsetof(PhaseEntry, step_seconds));
         log->phases[i].name[sizeof log->phases[i].name - 1] = '\0';
     }
     for (int64_t i = 0; i < old->sample_count; i++) {

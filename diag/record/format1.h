@@ -8,7 +8,7 @@
 enum { USE_HEAP, USE_MAPPED, USE_ANONYMOUS, USE_KINDS };
 
 typedef struct {
-    PhaseEntry entry;
+    int64_t entry[offsetof(PhaseEntry, step_seconds) / sizeof(int64_t)];
     int64_t growth[USE_KINDS]; /* over the traced steps */
 } OldPhase;
 

@@ -109,15 +109,22 @@ json_t *study_launch(const json_t *report) {
         if (!starts_with(json_text_at(item, "name"), "survey"))
             json_object_set_new(
                 phases, json_text_at(item, "name"),
-                json_pack("{s:f, s:f, s:f}", "seconds",
-                          json_number_at(json_object_get(item, "seconds"), "mean"), "first_peak_bytes",
-                          json_number_at(json_object_get(item, "first_peak_bytes"), "max"), "peak_bytes",
-                          json_number_at(json_object_get(item, "peak_bytes"), "max")));
+                json_pack("{s:O*, s:f, s:f, s:f}", "step_seconds", json_object_get(item, "step_seconds"),
+                          "seconds", json_number_at(json_object_get(item, "seconds"), "mean"),
+                          "first_peak_bytes", json_number_at(json_object_get(item, "first_peak_bytes"), "max"),
+                          "peak_bytes", json_number_at(json_object_get(item, "peak_bytes"), "max")));
     }
     const char *name;
     json_object_foreach (json_object_get(report, "result"), name, item) {
         if (!json_is_array(item))
             json_object_set(result, name, item);
+    }
+    JSON_EACH (json_object_get(json_object_get(report, "result"), "table"), item) {
+        if (item_index == 0)
+            json_object_set_new(result, "usec_by_bytes", json_object());
+        json_object_set(json_object_get(result, "usec_by_bytes"),
+                        phrase_of("%.0f", json_number_at(item, "bytes")).s,
+                        json_object_get(item, "t_avg_usec"));
     }
     const json_t *values = json_object_get(json_object_get(report, "result"), "eigenvalues");
     if (values)

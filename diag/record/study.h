@@ -9,6 +9,8 @@
 #define SWEEP_MANIFEST "sweep.json"
 #define SWEEP_LAUNCHES "launches.jsonl"
 #define SWEEP_SUMMARY "summary.json"
+#define TUNE_MANIFEST "tune.json"
+#define NIGHT_VERDICT "verdict"
 #define HISTORY_NIGHTS "nights"
 
 /* A new reference: a sweep with the launches that have ended so far. */

@@ -75,6 +75,8 @@ static void add_phases(Summary *summary, const Rank *rank) {
         spread_add(&phase->peak_bytes, (double)entry->peak_bytes, number);
         spread_add(&phase->first_peak_bytes, (double)entry->first_peak_bytes, number);
         spread_add(&phase->own_bytes, (double)entry->own_bytes, number);
+        for (int step = 0; step < LOG_TIMED_STEPS; step++)
+            phase->step_seconds[step] += entry->step_seconds[step];
     }
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     int64_t calls; /* on the rank with the most */
     Spread seconds, self_seconds, mpi_seconds, first_seconds, longest_seconds, peak_bytes, first_peak_bytes,
         own_bytes;
+    double step_seconds[LOG_TIMED_STEPS]; /* summed over the ranks */
 } PhaseSummary;
 
 typedef struct {

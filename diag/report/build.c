@@ -22,17 +22,29 @@ static json_t *host_ranks(const Host *host) {
     return ranks;
 }
 
+/* Up to the last of the timed steps in which the phase ran. */
+static json_t *step_seconds_json(const PhaseSummary *phase) {
+    json_t *times = json_array();
+    int count = LOG_TIMED_STEPS;
+    while (count > 0 && !(phase->step_seconds[count - 1] > 0))
+        count--;
+    for (int step = 0; step < count; step++)
+        json_array_append_new(times, number_json(phase->step_seconds[step] / (double)phase->seconds.count));
+    return times;
+}
+
 static json_t *phases_json(const Summary *summary) {
     json_t *phases = json_array();
     for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++)
         json_array_append_new(
             phases,
-            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", p->name, "calls",
+            json_pack("{s:s, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", p->name, "calls",
                       (json_int_t)p->calls, "seconds", spread_json(&p->seconds, false), "self_seconds",
                       spread_json(&p->self_seconds, false), "mpi_seconds", spread_json(&p->mpi_seconds, false),
                       "first_seconds", spread_json(&p->first_seconds, false), "peak_bytes",
                       spread_json(&p->peak_bytes, true), "first_peak_bytes",
-                      spread_json(&p->first_peak_bytes, true), "own_bytes", spread_json(&p->own_bytes, true)));
+                      spread_json(&p->first_peak_bytes, true), "own_bytes", spread_json(&p->own_bytes, true),
+                      "step_seconds", step_seconds_json(p)));
     return phases;
 }
 
@@ -251,7 +263,8 @@ json_t *report_build(const Record *record) {
 }
 
 int report_exit_status(const json_t *report) {
-    if (findings_have_fault(json_object_get(report, "findings")))
+    if (findings_have_fault(json_object_get(report, "findings")) ||
+        streq(json_text_at(report, "status"), "failed"))
         return 1;
     return streq(json_text_at(report, "status"), "ok") ? 0 : 3;
 }

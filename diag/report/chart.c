@@ -83,12 +83,48 @@ void chart_add(json_t *lines, const char *name, double x, double y) {
         json_array_append_new(json_list_at(lines, name), json_pack("[f, f]", x, y));
 }
 
+void chart_add_spread(json_t *lines, const char *name, double x, double y, double low, double high) {
+    if (isfinite(x) && isfinite(y) && isfinite(low) && isfinite(high))
+        json_array_append_new(json_list_at(lines, name), json_pack("[f, f, f, f]", x, y, low, high));
+    else
+        chart_add(lines, name, x, y);
+}
+
+void chart_mark(json_t *marks, ChartMark kind, double x, const char *text) {
+    json_array_append_new(marks, json_pack("[f, i, o]", x, kind, text_json(text)));
+}
+
 static double coordinate(const json_t *point, size_t which) {
     return json_number_value(json_array_get(point, which));
 }
 
 static bool drawable(const Chart *chart, const json_t *point) {
     return !chart->logarithmic || (coordinate(point, 0) > 0 && coordinate(point, 1) > 0);
+}
+
+static void print_marks(const json_t *marks, const Axis *axis, FILE *out) {
+    static const char *const classes[] = {
+        [MARK_BASELINE] = "baseline", [MARK_FAILED] = "failed", [MARK_CHANGE] = "change"};
+    const double step = fmin(place(axis, 1) - place(axis, 0), 40);
+    const json_t *mark;
+    JSON_EACH (marks, mark) {
+        const ChartMark kind = (ChartMark)coordinate(mark, 1);
+        const double width = kind == MARK_CHANGE ? 3 : step, left = place(axis, coordinate(mark, 0)) - step / 2;
+        fprintf(out, "<rect class=\"%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"><title>",
+                classes[kind], left, TOP, width, BOTTOM - TOP);
+        report_print_markup(json_string_value(json_array_get(mark, 2)), out);
+        fputs("</title></rect>\n", out);
+    }
+}
+
+static void print_names(const json_t *names, const Axis *axis, FILE *out) {
+    enum { MOST_NAMES = 8, DATE_LETTERS = 10 };
+    const size_t count = json_array_size(names), stride = (count + MOST_NAMES - 1) / MOST_NAMES;
+    for (size_t i = 0; i < count; i += stride) {
+        fprintf(out, "<path class=\"grid\" d=\"M%.1f %dV%d\"/>", place(axis, (double)i), TOP, BOTTOM);
+        chart_text(place(axis, (double)i), BOTTOM + 16, "middle",
+                   phrase_of("%.*s", DATE_LETTERS, json_string_value(json_array_get(names, i))).s, out);
+    }
 }
 
 static void print_line(const Chart *chart, const json_t *line, const Axis axes[2], const char *colour,
@@ -102,6 +138,12 @@ static void print_line(const Chart *chart, const json_t *line, const Axis axes[2
                     place(&axes[1], coordinate(point, 1)));
     }
     fputs("\"/>\n", out);
+    JSON_EACH (line, point) {
+        if (json_array_size(point) > 2)
+            fprintf(out, "<path class=\"spread\" stroke=\"%s\" d=\"M%.1f %.1fV%.1f\"/>", colour,
+                    place(&axes[0], coordinate(point, 0)), place(&axes[1], coordinate(point, 2)),
+                    place(&axes[1], coordinate(point, 3)));
+    }
     JSON_EACH (json_array_size(line) <= 30 && !dashed ? line : nullptr, point) {
         if (drawable(chart, point))
             fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"/>",
@@ -117,9 +159,9 @@ void chart_print_lines(const Chart *chart, json_t *lines, FILE *out) {
     json_object_foreach (lines, name, line) {
         longest = strlen(name) > longest ? strlen(name) : longest;
         JSON_EACH (line, point) {
-            for (size_t d = 0; d < 2 && drawable(chart, point); d++) {
-                low[d] = fmin(low[d], coordinate(point, d));
-                high[d] = fmax(high[d], coordinate(point, d));
+            for (size_t d = 0; d < json_array_size(point) && drawable(chart, point); d++) {
+                low[d > 0] = fmin(low[d > 0], coordinate(point, d));
+                high[d > 0] = fmax(high[d > 0], coordinate(point, d));
             }
         }
     }
@@ -128,10 +170,16 @@ void chart_print_lines(const Chart *chart, json_t *lines, FILE *out) {
                             : longest > 32 ? 2
                                            : 3,
                   keys = (int)fmin((double)json_object_size(lines), LEGEND_MOST);
-        const Axis axes[2] = {axis_over(low[0], high[0], chart->logarithmic, LEFT, RIGHT),
+        const Axis axes[2] = {chart->x_names
+                                  ? (Axis){-0.5, (double)json_array_size(chart->x_names) - 0.5, 1, LEFT, RIGHT}
+                                  : axis_over(low[0], high[0], chart->logarithmic, LEFT, RIGHT),
                               axis_over(low[1], high[1], chart->logarithmic, BOTTOM, TOP)};
         chart_open(chart->title, BOTTOM + 50 + (keys + columns - 1) / columns * ROW, out);
-        print_ticks(&axes[0], true, TOP, BOTTOM, out);
+        print_marks(chart->marks, &axes[0], out);
+        if (chart->x_names)
+            print_names(chart->x_names, &axes[0], out);
+        else
+            print_ticks(&axes[0], true, TOP, BOTTOM, out);
         print_ticks(&axes[1], false, LEFT, RIGHT, out);
         chart_text((LEFT + RIGHT) / 2.0, BOTTOM + 34, "middle", chart->x_label, out);
         fputs("<g transform=\"rotate(-90)\">", out);
@@ -151,31 +199,33 @@ void chart_print_lines(const Chart *chart, json_t *lines, FILE *out) {
 }
 
 void chart_print_bars(const Chart *chart, const char *const parts[2], bool stacked, json_t *rows, FILE *out) {
-    enum { NAMES = 230 };
-    const int bottom = TOP + ROW * (int)json_object_size(rows);
+    enum { LEAST_LEFT = 230, MOST_LETTERS = 76, LETTER_WIDTH = 7 };
+    const int bottom = TOP + ROW * (int)json_object_size(rows), part_count = parts[1] ? 2 : 1;
     const json_t *row;
     const char *name;
-    double high = 0;
-    json_object_foreach (rows, name, row)
+    double high = 0, left = LEAST_LEFT;
+    json_object_foreach (rows, name, row) {
         high = fmax(high, stacked ? coordinate(row, 0) + coordinate(row, 1)
                                   : fmax(coordinate(row, 0), coordinate(row, 1)));
+        left = fmax(left, 8 + LETTER_WIDTH * fmin((double)strlen(name), MOST_LETTERS));
+    }
     if (high > 0) {
-        const Axis axis = axis_over(0, high, false, NAMES, RIGHT);
-        chart_open(chart->title, bottom + 66, out);
+        const Axis axis = axis_over(0, high, false, left, RIGHT);
+        chart_open(chart->title, bottom + (parts[1] ? 66 : 44), out);
         print_ticks(&axis, true, TOP, bottom, out);
-        chart_text((NAMES + RIGHT) / 2.0, bottom + 34, "middle", chart->x_label, out);
+        chart_text((left + RIGHT) / 2, bottom + 34, "middle", chart->x_label, out);
         int y = TOP;
         json_object_foreach (rows, name, row) {
-            chart_text(NAMES - 8, y + 12, "end", name, out);
-            for (int part = 0; part < 2; part++)
+            chart_text(left - 8, y + 12, "end", name, out); /* too long a name loses its start */
+            for (int part = 0; part < part_count; part++)
                 fprintf(out, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>",
                         place(&axis, stacked && part ? coordinate(row, 0) : 0),
                         y + 2 + (stacked ? 0 : 7 * part),
-                        place(&axis, fmax(coordinate(row, (size_t)part), 0)) - NAMES, stacked ? 14 : 7,
+                        place(&axis, fmax(coordinate(row, (size_t)part), 0)) - left, stacked ? 14 : 7,
                         colours[part]);
             y += ROW;
         }
-        for (int part = 0; part < 2; part++)
+        for (int part = 0; parts[1] && part < 2; part++)
             print_key(part, 3, bottom + 56, colours[part], parts[part], out);
         chart_close(out);
     }

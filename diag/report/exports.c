@@ -45,7 +45,30 @@ static void print_sweep_row(const json_t *point, const json_t *row, FILE *out) {
             json_number_at(row, "efficiency"), json_number_at(row, "peak_bytes"));
 }
 
+static void print_history_csv(const json_t *report, FILE *out) {
+    static const char *const keys[] = {"seconds", "least_seconds", "most_seconds", "efficiency", "peak_bytes"};
+    const json_t *night, *trend;
+    fputs("night,verdict,case,point,seconds,least_seconds,most_seconds,efficiency,peak_bytes\n", out);
+    JSON_EACH (json_object_get(report, "nights"), night) {
+        JSON_EACH (json_object_get(report, "trends"), trend) {
+            print_field(json_string_value(night), out);
+            print_field(json_string_value(json_array_get(json_object_get(report, "verdicts"), night_index)),
+                        out);
+            print_field(json_text_at(trend, "case"), out);
+            print_field(json_text_at(trend, "label"), out);
+            for (size_t i = 0, count = sizeof keys / sizeof *keys; i < count; i++) {
+                const json_t *value = json_array_get(json_object_get(trend, keys[i]), night_index);
+                if (json_is_number(value))
+                    fprintf(out, "%.12g", json_number_value(value));
+                fputc(i + 1 < count ? ',' : '\n', out);
+            }
+        }
+    }
+}
+
 void report_print_csv(const json_t *report, FILE *out) {
+    if (streq(json_text_at(report, "kind"), "history"))
+        return print_history_csv(report, out);
     if (!json_object_get(report, "kind")) {
         print_run_csv(report, out);
         return;

@@ -38,6 +38,7 @@ void report_print_notes(const json_t *report, FILE *out);
 void report_print_memory(const json_t *report, FILE *out);
 void report_print_watch(const json_t *report, FILE *out);
 void report_print_details(const json_t *report, FILE *out);
+void report_describe_time(const json_t *report, Text *text); /* where it went; nothing if no phase has any */
 
 /* The owners that make up the difference between two footprints; and each one's share of a rank, at the points
  * of a sweep. */
@@ -49,10 +50,12 @@ void report_print_line(FILE *out, const char *label, Text *text);
 
 /* Other kinds of report, and other formats. `record` is NULL unless the report is of a run. */
 void report_print_study(const json_t *report, FILE *out);
+void report_print_tune(const json_t *report, FILE *out);
 void report_print_check(const json_t *report, FILE *out);
 void report_print_check_comparison(const json_t *report, FILE *out);
 void report_print_html(const json_t *report, const Record *record, FILE *out);
-void report_print_run_charts(const Record *record, FILE *out);
+void report_print_run_charts(const Record *record, const json_t *report, FILE *out);
+void report_print_study_charts(const json_t *report, FILE *out);
 void report_print_csv(const json_t *report, FILE *out);
 void report_print_junit(const json_t *report, FILE *out);
 void report_print_extrap(const json_t *study, FILE *out, FILE *notes);

@@ -121,10 +121,56 @@ static void print_map(const Summary *summary, FILE *out) {
     chart_close(out);
 }
 
-void report_print_run_charts(const Record *record, FILE *out) {
+/* On the rank that grew most. */
+static void print_owners(const Record *record, FILE *out) {
+    const Rank *worst = record->ranks;
+    if (record->rank_count == 0)
+        return;
+    for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++)
+        worst = rise_of(rank) > rise_of(worst) ? rank : worst;
+    const bool by_clock = worst->head->samples_by_clock;
+    json_t *lines = json_object();
+    for (const OwnerEntry *owner = worst->owners; owner < worst->owners + worst->head->owner_count; owner++) {
+        char *name = text_format("%s%s", owner->library[0] ? owner->library : "unnamed",
+                                 owner->shared_pages ? ", shared segments" : "");
+        const bool is_new = !json_object_get(lines, name);
+        for (int64_t k = 0; is_new && k < worst->head->sample_count; k++)
+            chart_add(lines, name, by_clock ? worst->samples[k].seconds : (double)worst->samples[k].step,
+                      (double)owner->bytes[k] / MIB);
+        free(name);
+    }
+    chart_print_lines(
+        &(Chart){phrase_of("Memory of the owners that grew, on rank %lld", (long long)worst->head->rank).s,
+                 by_clock ? "seconds" : "step", "MiB", .from_zero = true},
+        lines, out);
+}
+
+static void print_peaks(const Summary *summary, FILE *out) {
+    json_t *rows = json_object();
+    for (const PhaseSummary *p = summary->phases; p < summary->phases + summary->phase_count; p++)
+        if (is_leaf(summary, p))
+            json_object_set_new(rows, p->name, json_pack("[f]", p->peak_bytes.max / MIB));
+    chart_print_bars(&(Chart){"Peak memory by phase", "MiB on the fullest rank"}, (const char *const[2]){},
+                     true, rows, out);
+}
+
+static void print_sizes(const json_t *table, FILE *out) {
+    json_t *lines = json_object();
+    const json_t *row;
+    JSON_EACH (table, row) {
+        chart_add(lines, "mean over ranks", json_number_at(row, "bytes"), json_number_at(row, "t_avg_usec"));
+        chart_add(lines, "slowest rank", json_number_at(row, "bytes"), json_number_at(row, "t_max_usec"));
+    }
+    chart_print_lines(&(Chart){"Time by message size", "bytes", "microseconds", true}, lines, out);
+}
+
+void report_print_run_charts(const Record *record, const json_t *report, FILE *out) {
     Summary summary = summary_of(record);
+    print_sizes(json_object_get(json_object_get(report, "result"), "table"), out);
     print_memory(record, out);
+    print_owners(record, out);
     print_breakdown(&summary, out);
+    print_peaks(&summary, out);
     print_map(&summary, out);
     summary_free(&summary);
 }

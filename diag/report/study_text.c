@@ -95,6 +95,10 @@ static void print_effect(const json_t *effect, bool first, FILE *out) {
         text_add(&changed, ", memory (%+.0f%%)", 100 * json_number_at(effect, "memory_change"));
     if (json_is_true(json_object_get(effect, "fingerprint")))
         text_add(&changed, ", the reduction fingerprint");
+    const char *before = json_text_at(effect, "fault_before"), *after = json_text_at(effect, "fault_after");
+    if (!streq(before, after))
+        text_add(&changed, ", the verdict (from %s to %s)", before[0] ? before : "a pass",
+                 after[0] ? after : "a pass");
     text_add(&text, "%s=%s against %s, with %s: %s%s", json_text_at(effect, "setting"),
              json_text_at(effect, "value"), json_text_at(effect, "against"), json_text_at(effect, "with"),
              changed.length ? "changes" : "does nothing that was measured",
@@ -103,6 +107,27 @@ static void print_effect(const json_t *effect, bool first, FILE *out) {
         text_add(&text, " (time needs --repeat 5)");
     report_print_line(out, first ? "effects" : "", &text);
     text_free(&changed);
+}
+
+static void print_best(const char *label, const json_t *best, Phrase figure, FILE *out) {
+    Text text = {};
+    text_add(&text, "%s: %s, %.0f%% less than the next, %s%s", json_text_at(best, "label"), figure.s,
+             100 * json_number_at(best, "lead"), json_text_at(best, "next"),
+             json_is_true(json_object_get(best, "clear")) ? "" : "; these launches do not tell the two apart");
+    report_print_line(out, label, &text);
+}
+
+static void print_ranking(const json_t *ranking, FILE *out) {
+    const json_t *fastest = json_object_get(ranking, "fastest"), *leanest = json_object_get(ranking, "leanest"),
+                 *winner;
+    const char *bytes;
+    fputc('\n', out);
+    print_best("fastest", fastest, text_seconds(json_number_at(fastest, "seconds")), out);
+    print_best("leanest", leanest, text_bytes(json_number_at(leanest, "peak_bytes")), out);
+    if (json_object_size(json_object_get(ranking, "by_size")))
+        fprintf(out, "\n%13s%13s  %s\n", "#bytes", "t_avg[usec]", "fastest at this size");
+    json_object_foreach (json_object_get(ranking, "by_size"), bytes, winner)
+        fprintf(out, "%13s%13.2f  %s\n", bytes, json_number_at(winner, "usec"), json_text_at(winner, "label"));
 }
 
 static void print_sweep(const json_t *report, FILE *out) {
@@ -130,6 +155,9 @@ static void print_sweep(const json_t *report, FILE *out) {
     print_phase_scaling(points, out);
     report_print_owner_scaling(points, out);
     json_decref(points);
+    JSON_EACH (json_object_get(report, "rankings"), point) {
+        print_ranking(point, out);
+    }
     JSON_EACH (json_object_get(report, "effects"), effect) {
         fputs(effect_index ? "" : "\n", out);
         print_effect(effect, effect_index == 0, out);
@@ -153,9 +181,9 @@ static void print_compared_point(const json_t *point, FILE *out) {
                                         "code",   "total",     "pinned"};
     const json_t *phase, *footprints = json_object_get(point, "footprint"),
                          *results = json_object_get(point, "result");
-    fprintf(out, "\n%s: launches %.0f against %.0f; time: %s; dgemm %.1f against %.1f GFLOP/s\n",
-            json_text_at(point, "label"), side(point, "launches", 1), side(point, "launches", 0),
-            json_text_at(point, "time"), side(point, "gflops", 1), side(point, "gflops", 0));
+    fprintf(out, "\n%s: launches %.0f, then %.0f; time: %s; dgemm %.1f, then %.1f GFLOP/s\n",
+            json_text_at(point, "label"), side(point, "launches", 0), side(point, "launches", 1),
+            json_text_at(point, "time"), side(point, "gflops", 0), side(point, "gflops", 1));
     JSON_EACH (json_object_get(point, "phases"), phase) {
         if (phase_index == 0)
             fprintf(out, "%-30s%11s%11s%9s%11s%11s\n", "", "base s", "new s", "", "base MiB", "new MiB");
@@ -173,8 +201,8 @@ static void print_compared_point(const json_t *point, FILE *out) {
     old = json_array_get(results, 0);
     new = json_array_get(results, 1);
     if (json_object_get(old, "energy"))
-        fprintf(out, "energy %.9f in %.0f steps, against %.9f in %.0f\n", json_number_at(new, "energy"),
-                json_number_at(new, "steps"), json_number_at(old, "energy"), json_number_at(old, "steps"));
+        fprintf(out, "energy %.9f in %.0f steps, then %.9f in %.0f\n", json_number_at(old, "energy"),
+                json_number_at(old, "steps"), json_number_at(new, "energy"), json_number_at(new, "steps"));
     if (json_object_get(old, "digest"))
         fprintf(out, "the answers' bits %s\n",
                 json_equal(json_object_get(old, "digest"), json_object_get(new, "digest")) ? "are the same"
@@ -198,8 +226,24 @@ static void print_comparison(const json_t *report, FILE *out) {
 
 static void print_history(const json_t *report, FILE *out) {
     const json_t *point;
-    fprintf(out, "baseline %s\n\n",
+    fprintf(out, "baseline %s\n",
             json_text_at(report, "baseline")[0] ? json_text_at(report, "baseline") : "none");
+    if (json_object_get(report, "stack_changes"))
+        report_print_stack_changes(json_object_get(report, "stack_changes"), out);
+    json_t *failed = json_array();
+    JSON_EACH (json_object_get(report, "verdicts"), point) {
+        if (point_index + 1 < json_array_size(json_object_get(report, "nights")) &&
+            starts_with(json_string_value(point), "FAILED"))
+            json_array_insert(failed, 0, json_array_get(json_object_get(report, "nights"), point_index));
+    }
+    if (json_array_size(failed))
+        text_print_wrapped(out, "earlier", MARGIN,
+                           phrase_of("%s failed, the last on %.30s",
+                                     text_count((double)json_array_size(failed), "night").s,
+                                     json_string_value(json_array_get(failed, 0)))
+                               .s);
+    json_decref(failed);
+    fputc('\n', out);
     JSON_EACH (json_object_get(report, "points"), point) {
         fprintf(out, "%-*s %s\n", label_width(json_object_get(report, "points")), json_text_at(point, "label"),
                 json_text_at(point, "verdict"));

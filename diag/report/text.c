@@ -59,6 +59,8 @@ static void print_case(const json_t *report, FILE *out) {
     report_print_line(out, json_object_get(report, "watch") ? "watched" : "case", &text);
     text_add(&text, "%s", json_text_at(report, "summary"));
     report_print_line(out, "result", &text);
+    report_describe_time(report, &text);
+    report_print_line(out, "time", &text);
     const json_t *stack = json_object_get(report, "stack");
     text_add(&text, "%s", json_text_at(json_object_get(stack, "mpi"), "name"));
     if (json_array_size(json_object_get(report, "transport")))
@@ -120,6 +122,30 @@ static void print_phases(const json_t *report, FILE *out) {
     }
 }
 
+/* By each phase's own time, so that the shares do not overlap. */
+void report_describe_time(const json_t *report, Text *text) {
+    enum { MOST_NAMED = 2 };
+    json_t *own = json_object();
+    const json_t *phase;
+    double all = 0, in_mpi = 0;
+    JSON_EACH (json_object_get(report, "phases"), phase) {
+        const char *name = json_text_at(phase, "name");
+        const double seconds = json_number_at(json_object_get(phase, "self_seconds"), "mean");
+        all += seconds;
+        in_mpi += strchr(name, '/') ? 0 : json_number_at(json_object_get(phase, "mpi_seconds"), "mean");
+        json_object_set_new(own, name, number_json(seconds));
+    }
+    const char *name;
+    for (int named = 0; all > 0 && named < MOST_NAMED && (name = json_largest(own)); named++) {
+        text_add(text, named ? ", and %.0f%% to %s" : "%.0f%% of the time went to %s",
+                 100 * json_number_at(own, name) / all, name);
+        json_object_del(own, name);
+    }
+    if (text->length)
+        text_add(text, "; MPI calls took %.0f%%", 100 * in_mpi / all);
+    json_decref(own);
+}
+
 static void print_timings(const json_t *table, FILE *out) {
     const json_t *row;
     JSON_EACH (table, row) {
@@ -135,6 +161,8 @@ static void print_timings(const json_t *table, FILE *out) {
 
 void report_print_text(const json_t *report, bool full, FILE *out) {
     const char *kind = json_text_at(report, "kind");
+    if (streq(kind, "tune"))
+        return report_print_tune(report, out);
     if (streq(kind, "check"))
         return report_print_check(report, out);
     if (streq(kind, "check comparison"))

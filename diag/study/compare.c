@@ -121,11 +121,9 @@ static void add_owner_changes(const json_t *old, const json_t *new, json_t *row)
 
 static json_t *judge_point(const json_t *base, const json_t *point, double alpha, json_t *findings,
                            TimeVerdict *worst) {
-    static const char *const words[] = {[TIME_SAME] = "no change",
-                                        [TIME_FASTER] = "faster",
-                                        [TIME_SLOWER_MACHINE] = "slower machine",
-                                        [TIME_UNKNOWN] = "inconclusive",
-                                        [TIME_REGRESSION] = "regression"};
+    static const char *const words[] = {
+        [TIME_SAME] = "no change", [TIME_FASTER] = "faster",        [TIME_SLOWER_MACHINE] = "slower machine",
+        [TIME_OPEN] = "open",      [TIME_UNKNOWN] = "inconclusive", [TIME_REGRESSION] = "regression"};
     const json_t *old = study_example(base), *new = study_example(point), *unused;
     rule_launches(base, point, findings);
     const TimeVerdict time = rule_time(base, point, alpha, findings);
@@ -168,6 +166,8 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         [TIME_FASTER] = "OK: faster, with no regression in memory or results",
         [TIME_SLOWER_MACHINE] =
             "OK: every phase is slower alike, which points to the machine and not the stack",
+        [TIME_OPEN] = "INCONCLUSIVE: a phase may be slower; more launches will tell (repeat the sweep with a "
+                      "higher --repeat)",
         [TIME_UNKNOWN] = "INCONCLUSIVE: nothing else regressed, but time needs more launches (--repeat 7)",
         [TIME_REGRESSION] = ""};
     json_t *report =
@@ -203,7 +203,7 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
     study_conclude(
         report,
         json_text_at(json_object_get(json_array_get(json_object_get(new, "points"), 0), "deck"), "fail_on"),
-        worst == TIME_UNKNOWN || json_array_size(missing) ? "inconclusive" : "ok",
+        worst == TIME_UNKNOWN || worst == TIME_OPEN || json_array_size(missing) ? "inconclusive" : "ok",
         json_array_size(missing) ? lacking : verdicts[worst]);
     free(lacking);
     return report;

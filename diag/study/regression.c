@@ -31,25 +31,35 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
         added, json_pack("{s:O, s:f}", "point", json_object_get(point, "label"), "change", after / before - 1));
 }
 
-void rule_result(const json_t *base, const json_t *point, json_t *findings) {
-    /* The first of these that the workload has: an SCF's band energy is less exact than its energy. */
+/* The first of these that the workload has decides: an SCF's band energy is less exact than its energy. */
+const char *result_that_differs(const json_t *expected, const json_t *result) {
     static const char *const names[] = {"energy", "band_energy", "highest_eigenvalue", "truncation_error",
                                         nullptr};
-    const json_t *expected = json_object_get(study_example(base), "result"), *launch;
     const char *const *name = names;
     while (*name && !json_object_get(expected, *name))
         name++;
-    JSON_EACH (*name ? json_object_get(point, "launches") : nullptr, launch) {
-        const double before = json_number_at(expected, *name),
-                     after = json_number_at(json_object_get(launch, "result"), *name);
-        if (!study_completed(launch) || fabs(after - before) <= 1e-8 + 1e-11 * fabs(before))
+    if (!*name)
+        return nullptr;
+    const double before = json_number_at(expected, *name);
+    return fabs(json_number_at(result, *name) - before) <= 1e-8 + 1e-11 * fabs(before) ? nullptr : *name;
+}
+
+void rule_result(const json_t *base, const json_t *point, json_t *findings) {
+    const json_t *expected = json_object_get(study_example(base), "result"), *launch;
+    JSON_EACH (json_object_get(point, "launches"), launch) {
+        const char *name = study_completed(launch)
+                               ? result_that_differs(expected, json_object_get(launch, "result"))
+                               : nullptr;
+        if (!name)
             continue;
+        const double before = json_number_at(expected, name),
+                     after = json_number_at(json_object_get(launch, "result"), name);
         const StudyFinding finding = {
             "result-changed",
             .next =
                 "Both sides passed their own checks, so first make sure that the input files are the same."};
         json_object_set(study_finding_add(findings, finding, "At %s, the %s went from %.10f to %.10f.",
-                                          json_text_at(point, "label"), *name, before, after),
+                                          json_text_at(point, "label"), name, before, after),
                         "point", json_object_get(point, "label"));
         return;
     }

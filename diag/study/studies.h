@@ -18,7 +18,8 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error);
 /* The members that differ between two flat objects, as [{"name", "base", "new"}]. */
 json_t *compare_members(const json_t *base, const json_t *new);
 
-json_t *history_report(const char *folder, Text *error);
+/* Of the newest night or, with `last_night`, as if that were the newest. */
+json_t *history_report(const char *folder, const char *last_night, Text *error);
 
 /* Grades the findings, and sets status and verdict: a fault decides; else `status` and `verdict` stand. */
 void study_conclude(json_t *report, const char *fail_on, const char *status, const char *verdict);

@@ -97,9 +97,21 @@ static json_t *context_of(const json_t *point, const char *axis) {
     return words;
 }
 
+/* What a point's speed-up is measured against: the fewest ranks or, where the ranks do not vary, the first of
+ * its rivals. */
+static const json_t *base_of(const json_t *study, const json_t *point) {
+    const json_t *fewest = with_fewer_ranks(study, point, true), *first = nullptr, *other;
+    JSON_EACH (fewest ? nullptr : json_object_get(study, "points"), other) {
+        if (json_number_at(other, "ranks") != json_number_at(point, "ranks"))
+            return point;
+        if (!first && study_example(other) && study_rivals(other, point))
+            first = other;
+    }
+    return fewest ? fewest : first ? first : point;
+}
+
 static json_t *point_json(const json_t *study, const json_t *point) {
-    const json_t *base = with_fewer_ranks(study, point, true), *example = study_example(point), *unused;
-    base = base ? base : point;
+    const json_t *base = base_of(study, point), *example = study_example(point), *unused;
     const Sample times = study_sample(point, nullptr, "seconds");
     json_t *row = json_pack(
         "{s:s, s:O*, s:o, s:f, s:f, s:f, s:f, s:I, s:I, s:[], s:[], s:O*}", "label",
@@ -116,6 +128,7 @@ static json_t *point_json(const json_t *study, const json_t *point) {
     free(times.values);
     if (example) {
         json_object_update_new(row, scaling_json(study, base, point, nullptr));
+        json_object_set_new(row, "usec_by_bytes", study_times_by_size(point));
         json_object_set(row, "memory_owners", json_object_get(example, "memory_owners"));
         json_object_set_new(row, "ranks_per_node",
                             number_json(json_number_at(point, "ranks") / json_number_at(example, "nodes")));
@@ -129,7 +142,7 @@ static json_t *point_json(const json_t *study, const json_t *point) {
     return row;
 }
 
-static json_t *effect_json(const json_t *base, const json_t *point, const char *axis) {
+static json_t *measured_effect_json(const json_t *base, const json_t *point) {
     const Sample before = study_sample(base, nullptr, "seconds"),
                  after = study_sample(point, nullptr, "seconds");
     const double change =
@@ -143,15 +156,28 @@ static json_t *effect_json(const json_t *base, const json_t *point, const char *
                  new = study_median(point, nullptr, "peak_bytes");
     const json_t *print = json_object_get(study_example(point), "fingerprint");
     return json_pack(
-        "{s:s, s:O, s:O, s:o, s:o, s:o, s:b, s:o, s:o}", "setting", axis, "value",
-        json_object_get(json_object_get(point, "at"), axis), "against",
-        json_object_get(json_object_get(base, "at"), axis), "with", context_of(point, axis), "time",
+        "{s:o, s:o, s:b, s:o, s:o}", "time",
         timed ? json_boolean(p <= TIME_ALPHA / 2 && fabs(change) >= LEAST_TIME_EFFECT) : json_null(),
         "time_change", number_json(change), "memory", memory_rose(old, new) || memory_rose(new, old),
         "memory_change", number_json(new / old - 1), "fingerprint",
         json_array_size(print)
             ? json_boolean(!json_equal(print, json_object_get(study_example(base), "fingerprint")))
             : json_null());
+}
+
+static json_t *effect_json(const json_t *base, const json_t *point, const char *axis) {
+    json_t *effect =
+        json_pack("{s:s, s:O, s:O, s:o, s:s, s:s}", "setting", axis, "value",
+                  json_object_get(json_object_get(point, "at"), axis), "against",
+                  json_object_get(json_object_get(base, "at"), axis), "with", context_of(point, axis),
+                  "fault_before", study_first_fault(base), "fault_after", study_first_fault(point));
+    if (study_example(base) && study_example(point))
+        json_object_update_new(effect, measured_effect_json(base, point));
+    return effect;
+}
+
+static bool has_outcome(const json_t *point) {
+    return study_example(point) || study_first_fault(point)[0];
 }
 
 /* Each value of a setting against its first, in every combination of the others. Points are in the order of a
@@ -167,7 +193,7 @@ static json_t *effects_json(const json_t *study) {
         stride /= values;
         JSON_EACH (stride > 0 ? points : nullptr, point) {
             const json_t *base = json_array_get(points, point_index - point_index / stride % values * stride);
-            if (base != point && study_example(base) && study_example(point))
+            if (base != point && has_outcome(base) && has_outcome(point))
                 json_array_append_new(effects, effect_json(base, point, json_text_at(axis, "name")));
         }
     }
@@ -212,6 +238,7 @@ json_t *sweep_report(const json_t *study) {
         json_pack("{s:i, s:s, s:s, s:b, s:o, s:o, s:o}", "format", RECORD_FORMAT, "kind", "sweep", "title",
                   json_text_at(study, "title"), "weak", json_number_at(study, "work_exponent") > 0, "findings",
                   findings, "points", rows, "effects", effects_json(study));
+    json_object_set_new(report, "rankings", study_rankings(study));
     json_object_set_new(report, "lost", lost_json(study));
     char *verdict =
         text_format("%s: %.0f of %.0f launches completed, at %s", completed < planned ? "INCOMPLETE" : "OK",
@@ -231,12 +258,19 @@ json_t *sweep_summary(const json_t *study) {
         if (!study_example(point))
             continue;
         example = example ? example : study_example(point);
+        const Sample times = study_sample(point, nullptr, "seconds");
+        json_t *scaling = scaling_json(study, base_of(study, point), point, nullptr);
         json_object_set_new(
             points, json_text_at(point, "label"),
-            json_pack("{s:f, s:f, s:f, s:O*}", "seconds", study_median(point, nullptr, "seconds"), "peak_bytes",
+            json_pack("{s:f, s:f, s:O*, s:f, s:f, s:f, s:O*}", "least_seconds", times.values[0], "most_seconds",
+                      times.values[times.count - 1], "efficiency",
+                      with_fewer_ranks(study, point, true) ? json_object_get(scaling, "efficiency") : nullptr,
+                      "seconds", study_median(point, nullptr, "seconds"), "peak_bytes",
                       study_median(point, nullptr, "peak_bytes"), "gflops",
                       study_median(point, nullptr, "gflops"), "energy",
                       json_object_get(json_object_get(study_example(point), "result"), "energy")));
+        json_decref(scaling);
+        free(times.values);
     }
     return json_pack("{s:i, s:o, s:O*}", "format", RECORD_FORMAT, "points", points, "software",
                      json_object_get(example, "software"));

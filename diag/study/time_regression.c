@@ -14,15 +14,51 @@ double study_p_higher(const json_t *base, const json_t *point, const char *phase
     return p;
 }
 
-static Sample against_the_rest(const json_t *point, const char *phase) {
+enum { LEAST_TIMED_STEPS = 3, MOST_USEFUL_LAUNCHES = 21 };
+
+/* A slowdown that passes the test at this level, and not at the true one, leaves the verdict open. */
+static const double OPEN_ALPHA = 0.1;
+
+static const json_t *steps_of(const json_t *launch, const char *phase) {
+    return json_object_get(json_object_get(json_object_get(launch, "phases"), phase), "step_seconds");
+}
+
+static double step_seconds(const json_t *launch, const char *phase, size_t step) {
+    return json_number_value(json_array_get(steps_of(launch, phase), step));
+}
+
+/* A burst of load falls on few steps, so the median over the steps passes it by. The first step is left out: it
+ * holds the set-up. */
+static double ratio_by_steps(const json_t *launch, const char *phase) {
+    double ratios[LOG_TIMED_STEPS];
+    size_t count = 0;
+    for (size_t step = 1; step < json_array_size(steps_of(launch, phase)) && step < LOG_TIMED_STEPS; step++) {
+        double rest = 0;
+        const char *name;
+        const json_t *unused;
+        json_object_foreach (json_object_get(launch, "phases"), name, unused)
+            rest += !streq(name, phase) && study_is_leaf(launch, name) ? step_seconds(launch, name, step) : 0;
+        if (rest > 0 && step_seconds(launch, phase, step) > 0)
+            ratios[count++] = step_seconds(launch, phase, step) / rest;
+    }
+    statistics_sort(ratios, count);
+    return count >= LEAST_TIMED_STEPS ? statistics_median(ratios, count) : NAN;
+}
+
+static double ratio_of_totals(const json_t *launch, const char *phase) {
+    const double seconds = json_number_at(json_object_get(json_object_get(launch, "phases"), phase), "seconds"),
+                 rest = json_number_at(launch, "seconds") - seconds;
+    return rest > 0 ? seconds / rest : NAN;
+}
+
+typedef double Ratio(const json_t *launch, const char *phase);
+
+static Sample against_the_rest(const json_t *point, const char *phase, Ratio *ratio) {
     Sample sample = {text_calloc(json_array_size(json_object_get(point, "launches")), sizeof(double)), 0};
     const json_t *launch;
     JSON_EACH (json_object_get(point, "launches"), launch) {
-        const double seconds =
-                         json_number_at(json_object_get(json_object_get(launch, "phases"), phase), "seconds"),
-                     rest = json_number_at(launch, "seconds") - seconds;
-        if (study_completed(launch) && rest > 0)
-            sample.values[sample.count++] = seconds / rest;
+        if (study_completed(launch) && isfinite(ratio(launch, phase)))
+            sample.values[sample.count++] = ratio(launch, phase);
     }
     statistics_sort(sample.values, sample.count);
     return sample;
@@ -38,28 +74,44 @@ typedef struct {
     double added, relative, p;
 } Slowdown;
 
-/* The phase that lost the most time; with `alone`, among those that also slowed against the rest of their
- * launch. */
-static Slowdown worst_phase(const json_t *base, const json_t *point, double alpha, bool alone) {
+static Slowdown slowdown_by(const json_t *base, const json_t *point, const char *phase, Ratio *ratio) {
+    const Sample before = against_the_rest(base, phase, ratio), after = against_the_rest(point, phase, ratio);
+    const double old = statistics_median(before.values, before.count);
+    const Slowdown slowdown = {
+        phase, study_median(point, phase, "seconds") - study_median(base, phase, "seconds"),
+        old > 0 && after.count > 0 ? statistics_median(after.values, after.count) / old - 1 : 0,
+        before.count && after.count
+            ? statistics_p_higher(before.values, before.count, after.values, after.count)
+            : 1};
+    free(before.values);
+    free(after.values);
+    return slowdown;
+}
+
+/* The totals are tested too: a stall in one step, or in a late one, shows nowhere else. */
+static Slowdown slowdown_of(const json_t *base, const json_t *point, const char *phase) {
+    const Slowdown steps = slowdown_by(base, point, phase, ratio_by_steps),
+                   totals = slowdown_by(base, point, phase, ratio_of_totals);
+    return steps.relative >= LEAST_TIME_EFFECT && (steps.p <= totals.p || totals.relative < LEAST_TIME_EFFECT)
+               ? steps
+               : totals;
+}
+
+/* The phase that lost the most time. With an `alpha` above 0, it is among those that also slowed against the
+ * rest of their launch. */
+static Slowdown worst_phase(const json_t *base, const json_t *point, double alpha) {
     const json_t *launch = study_example(point), *unused;
     const double whole = study_median(point, nullptr, "seconds");
     const char *name;
     Slowdown worst = {nullptr, 0, 0, 1};
     json_object_foreach (json_object_get(launch, "phases"), name, unused) {
-        const double seconds = study_median(point, name, "seconds"),
-                     added = seconds - study_median(base, name, "seconds");
-        if (!study_is_leaf(launch, name) || !(strchr(name, '/') || streq(name, "grid")) ||
-            added <= fmax(worst.added, 0.01 * whole))
+        if (!study_is_leaf(launch, name) || !(strchr(name, '/') || streq(name, "grid")))
             continue;
-        const Sample before = against_the_rest(base, name), after = against_the_rest(point, name);
-        const double old = statistics_median(before.values, before.count);
-        const Slowdown slowdown = {name, added,
-                                   old > 0 ? statistics_median(after.values, after.count) / old - 1 : 0,
-                                   statistics_p_higher(before.values, before.count, after.values, after.count)};
-        free(before.values);
-        free(after.values);
-        if (!alone || (slowdown.p <= alpha * seconds / whole && slowdown.relative >= LEAST_TIME_EFFECT &&
-                       change_of(base, point, name, "seconds") >= LEAST_TIME_EFFECT / 2))
+        const Slowdown slowdown = slowdown_of(base, point, name);
+        if (slowdown.added > fmax(worst.added, 0.01 * whole) &&
+            (alpha == 0 || (slowdown.p <= alpha * study_median(point, name, "seconds") / whole &&
+                            slowdown.relative >= LEAST_TIME_EFFECT &&
+                            change_of(base, point, name, "seconds") >= LEAST_TIME_EFFECT / 2)))
             worst = slowdown;
     }
     return worst;
@@ -89,7 +141,7 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
     free(after.values);
     if (!enough)
         return TIME_UNKNOWN;
-    Slowdown slowdown = worst_phase(base, point, alpha, true);
+    Slowdown slowdown = worst_phase(base, point, alpha);
     if (slowdown.phase) {
         char evidence[80];
         snprintf(evidence, sizeof evidence, "and %+.1f%% against the rest of its own launch",
@@ -97,6 +149,8 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
         report_time(base, point, &slowdown, evidence, findings);
         return TIME_REGRESSION;
     }
+    if (after.count < MOST_USEFUL_LAUNCHES && worst_phase(base, point, OPEN_ALPHA).phase)
+        return TIME_OPEN;
     const double change = change_of(base, point, nullptr, "seconds"),
                  p = study_p_higher(base, point, nullptr, "seconds");
     if (change <= -LEAST_TIME_EFFECT && study_p_higher(point, base, nullptr, "seconds") <= alpha / 2)
@@ -113,7 +167,7 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
     if (json_equal(old, new) ||
         (same_blas && (1 + change) * (1 + change_of(base, point, nullptr, "gflops")) < 1 + LEAST_TIME_EFFECT))
         return TIME_SLOWER_MACHINE;
-    slowdown = worst_phase(base, point, alpha, false);
+    slowdown = worst_phase(base, point, 0);
     slowdown.p = p;
     report_time(base, point, &slowdown, "with the whole run slower on a changed stack", findings);
     return TIME_REGRESSION;

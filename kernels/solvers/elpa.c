@@ -54,6 +54,14 @@ static int elpa_mirror(const Eigenproblem *p) {
     return 0;
 }
 
+/* The real and the complex kernels in plain Fortran have the same two numbers. */
+static void note_kernel(elpa_t handle, bool real) {
+    int kernel, error;
+    elpa_get_integer(handle, real ? "real_kernel" : "complex_kernel", &kernel, &error);
+    if (error == ELPA_OK && (kernel == ELPA_2STAGE_REAL_GENERIC || kernel == ELPA_2STAGE_REAL_GENERIC_SIMPLE))
+        phase_note_generic_elpa();
+}
+
 static int elpa_solve(const Eigenproblem *p, int stages) {
     TRY(elpa_mirror(p));
     int error = elpa_init(ELPA_INTERFACE);
@@ -66,6 +74,8 @@ static int elpa_solve(const Eigenproblem *p, int stages) {
         elpa_eigenvectors(handle, (double complex *)p->a->data, p->values, (double complex *)p->z->data,
                           &error);
     TRY(elpa_agree("elpa_eigenvectors", error));
+    if (stages == ELPA_SOLVER_2STAGE)
+        note_kernel(handle, p->a->layout.scalar->width == 1);
     elpa_deallocate(handle, &error);
     if (error == ELPA_OK)
         elpa_uninit(&error);

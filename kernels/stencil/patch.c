@@ -4,17 +4,54 @@
 #include "kernels/failure.h"
 #include "kernels/random.h"
 
+#include <math.h>
 #include <mpi.h>
 
-Patch patch_of(const Grid *grid, int rank, int64_t n) {
+/* The parts follow their weights, and each has the least side. */
+static void cut_axis(int64_t n, const double *weights, int parts, int64_t *cuts) {
+    double all = 0, before = 0;
+    for (int i = 0; i < parts; i++)
+        all += weights[i];
+    for (int i = 1; i < parts; i++) {
+        before += weights[i - 1];
+        cuts[i] = (int64_t)fmin(fmax((double)n * before / all, (double)(cuts[i - 1] + PATCH_LEAST_SIDE)),
+                                (double)(n - (parts - i) * PATCH_LEAST_SIDE));
+    }
+    cuts[parts] = n;
+}
+
+/* Neighbours must share whole edges, so a row of patches has one height, which its slowest rank sets. */
+int64_t *patch_cuts(const Grid *grid, int64_t n, const double *speeds) {
+    const int rows = grid->rows, cols = grid->cols;
+    int64_t *cuts = own_array(rows + cols + 2, sizeof *cuts);
+    double *widths = own_array(rows + cols, sizeof *widths), *heights = widths + cols, fastest = 0;
+    for (int i = 0; i < rows + cols; i++)
+        widths[i] = speeds ? HUGE_VAL : 1;
+    for (int rank = 0; speeds && rank < rows * cols; rank++) {
+        heights[rank / cols] = fmin(heights[rank / cols], speeds[rank]);
+        fastest = fmax(fastest, speeds[rank]);
+    }
+    for (int row = 0; speeds && row < rows; row++)
+        heights[row] = fmax(heights[row], fastest / PATCH_MOST_IMBALANCE);
+    for (int rank = 0; speeds && rank < rows * cols; rank++)
+        widths[rank % cols] = fmin(widths[rank % cols], fmax(speeds[rank] / heights[rank / cols], 1));
+    cut_axis(n, widths, cols, cuts);
+    cut_axis(n, heights, rows, cuts + cols + 1);
+    own_free(widths);
+    return cuts;
+}
+
+Patch patch_of(const Grid *grid, int rank, const int64_t *cuts) {
     const int rows = grid->rows, cols = grid->cols, row = rank / cols, col = rank % cols;
-    Patch patch = {.n = n,
-                   .x0 = n * col / cols,
-                   .y0 = n * row / rows,
+    const int64_t *y_cuts = cuts + cols + 1;
+    Patch patch = {.n = cuts[cols],
+                   .cuts = cuts,
+                   .x0 = cuts[col],
+                   .y0 = y_cuts[row],
                    .neighbours = {{(row + rows - 1) % rows * cols + col, (row + 1) % rows * cols + col},
                                   {row * cols + (col + cols - 1) % cols, row * cols + (col + 1) % cols}}};
-    patch.nx = n * (col + 1) / cols - patch.x0;
-    patch.ny = n * (row + 1) / rows - patch.y0;
+    patch.nx = cuts[col + 1] - patch.x0;
+    patch.ny = y_cuts[row + 1] - patch.y0;
     patch.pitch = patch.nx + 2 * HALO;
     patch.plane = patch.pitch * (patch.ny + 2 * HALO);
     return patch;
@@ -103,7 +140,7 @@ uint64_t patch_gather(const Patch *patch, const Grid *grid, const double *field,
     MUST(MPI_Gatherv(mine, count, MPI_DOUBLE, whole, counts, starts, MPI_DOUBLE, 0, MPI_COMM_WORLD));
     uint64_t digest = 0;
     for (int rank = 0; rank < gathered; rank++) {
-        const Patch other = patch_of(grid, rank, patch->n);
+        const Patch other = patch_of(grid, rank, patch->cuts);
         for (int64_t plane = 0; plane < planes; plane++)
             digest += rows_digest(&other, whole + starts[rank] + plane * other.nx * other.ny, other.nx, plane);
     }

@@ -9,14 +9,22 @@ enum { HALO = 3, PATCH_LEAST_SIDE = 10 };
 
 typedef struct {
     int64_t n;
+    const int64_t *cuts;
     int64_t x0, y0, nx, ny; /* the first cell and the size, without the halo */
     int64_t pitch, plane;   /* doubles in a row and in a plane, with the halo */
     int neighbours[2][2];   /* [y, x][lower, higher] */
     double *buffers;
 } Patch;
 
-/* The patch of any rank: x is split over the grid's columns and y over its rows, evenly. */
-Patch patch_of(const Grid *grid, int rank, int64_t n);
+/* Where the grid's columns start in x, and then its rows in y, each with n after the last. `speeds` has one for
+ * each rank, or is NULL for an even split. Free it with own_free. */
+int64_t *patch_cuts(const Grid *grid, int64_t n, const double *speeds);
+
+/* The patch of any rank. The cuts must outlive it. */
+Patch patch_of(const Grid *grid, int rank, const int64_t *cuts);
+
+/* No rank counts as slower than the fastest by more than this. */
+enum { PATCH_MOST_IMBALANCE = 4 };
 
 /* Makes room to exchange up to so many planes; free patch->buffers with own_free. */
 void patch_prepare(Patch *patch, int64_t planes);

@@ -27,8 +27,8 @@ static void fill_wave(const Weather *w, double *field, int64_t planes, double co
         }
 }
 
-Weather weather_create(const Grid *grid, int64_t n, int64_t levels, int64_t tracers) {
-    Weather w = {.patch = patch_of(grid, grid->rank, n),
+Weather weather_create(const Grid *grid, const int64_t *cuts, int64_t levels, int64_t tracers) {
+    Weather w = {.patch = patch_of(grid, grid->rank, cuts),
                  .levels = levels,
                  .planes = levels * tracers,
                  .tracer_mode = 0.5,
@@ -41,7 +41,7 @@ Weather weather_create(const Grid *grid, int64_t n, int64_t levels, int64_t trac
     w.wind = w.pressure + levels * p->plane;
     w.waves = own_array(p->nx + p->ny, sizeof(double complex));
     for (int64_t k = 0; k < p->nx + p->ny; k++)
-        w.waves[k] = cexp(2 * M_PI * (double)(k < p->nx ? p->x0 + k : p->y0 + k - p->nx) / (double)n * I);
+        w.waves[k] = cexp(2 * M_PI * (double)(k < p->nx ? p->x0 + k : p->y0 + k - p->nx) / (double)p->n * I);
     fill_wave(&w, w.tracers, w.planes, w.tracer_mode);
     fill_wave(&w, w.pressure, levels, w.pressure_mode);
     return w;
@@ -88,6 +88,18 @@ static void sound(const Weather *w, int update_pressure) {
                 v[i] -= SOUND * (p[i] - p[i - patch->pitch]);
             }
         }
+}
+
+double weather_speed(const Weather *w) {
+    static const double LEAST_SECONDS = 0.03;
+    const double start = phase_clock();
+    double passes = 0;
+    for (; phase_clock() - start < LEAST_SECONDS; passes++) {
+        advect(w, w->tracers, 1, w->stages);
+        for (int i = 0; i < 4; i++)
+            sound(w, i % 2);
+    }
+    return passes * (double)(w->patch.nx * w->patch.ny) / (phase_clock() - start);
 }
 
 static void acoustic_step(Weather *w, double complex turn) {

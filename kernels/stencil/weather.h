@@ -17,8 +17,12 @@ typedef struct {
     int64_t step;
 } Weather;
 
-Weather weather_create(const Grid *grid, int64_t n, int64_t levels, int64_t tracers);
+/* The cuts are from patch_cuts. */
+Weather weather_create(const Grid *grid, const int64_t *cuts, int64_t levels, int64_t tracers);
 void weather_free(Weather *weather);
+
+/* Cells a second on this rank, from a step's arithmetic without its messages. It spoils the fields. */
+double weather_speed(const Weather *weather);
 
 /* Collective. Three Runge-Kutta stages of advection, and seven acoustic sub-steps among them. */
 void weather_step(Weather *weather);

@@ -16,8 +16,10 @@ count_pairs() {
 for turn in {1..8}; do
     planted_sweep "same-$turn" none 0
     planted_sweep "slow-$turn" slow-solver 0.1
+    ((turn > 4)) || planted_sweep "slight-$turn" slow-solver 0.05
 done
 planted_sweep heavy-1 ballast "$("$MINISCF" report "$SCRATCH/same-1" --format json | jq '.points[0].peak_bytes * 0.05')"
 echo "  false alarms: $(count_pairs same '.severity == "fault"') (target: 1 in 50)"
 echo "  a 10% slower eigensolver placed: $(count_pairs slow '.id == "time-regression" and .phase == "scf/solve/eigensolve"') (target: 9 in 10)"
+echo "  a 5% slower one placed: $(count_pairs slight '.id == "time-regression" and .phase == "scf/solve/eigensolve"')"
 echo "  5% more memory caught: $(count_pairs heavy '.id == "memory-regression"') (target: all)"

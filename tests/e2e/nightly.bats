@@ -7,15 +7,17 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     "$MINISCF" sweep --launcher "$(launcher)" n=64 steps=2 -o model >/dev/null
     jq '.repeat = 7' model/sweep.json >seven && mv seven model/sweep.json
-    retime model 'range(7) as $i | .findings = [] | .seconds = 1 + $i / 100 | .phases |= map_values(.seconds = 0.01) |
+    retime model 'range(7) as $i | .findings = [] | .seconds = 1 + $i / 100 | .phases |= map_values(.seconds = 0.01 | del(.step_seconds)) |
                   .phases["scf/solve/eigensolve"].seconds = 0.7 + $i / 100'
     cat >replay <<END
 #!/usr/bin/env bash
 [[ \$1 == sweep ]] || exec "$MINISCF" "\$@"
 [[ \$2 != --dry-run ]] || exit 0
 sleep "\${PAUSE:-0}"
-cp -r "$PWD/model" "\${*: -1}" && cd "\${*: -1}" || exit 2
-jq -c ".seconds += \${SLOWER:-0} | .phases[\"scf/solve/eigensolve\"].seconds += \${SLOWER:-0}" "$PWD/model/launches.jsonl" >launches.jsonl
+cp -rT "$PWD/model" "\${*: -1}" && cd "\${*: -1}" || exit 2
+jq -c "(\${SLOWER:-0} * if \${UNEVEN:-0} == 1 and input_line_number == 1 then -1 else 1 end) as \\\$more | .seconds += \\\$more |
+       .phases[\"scf/solve/eigensolve\"].seconds += \\\$more | .software.mpi = \"\${MPI_NAME:-old}\" |
+       .findings += [range(\${BROKEN:-0}) | {id: \"crash\", severity: \"fault\", message: \"It died.\"}]" "$PWD/model/launches.jsonl" >launches.jsonl
 jq ".points[].seconds = 1 + \${SLOWER:-0} | .software.mpi = \"\${MPI_NAME:-old}\"" "$PWD/model/summary.json" >summary.json
 END
     chmod +x replay
@@ -97,4 +99,48 @@ nightly() {
     says "report.html is not up to date"
     cmp report.html history/report.html
     cmp junit.xml history/junit.xml
+}
+
+@test "twelve nights: a regression, its recovery and a new fault, in each night's words and on the page" {
+    local nights page
+    nightly
+    nightly --accept
+    for night in {2..12}; do
+        case $night in
+        6 | 7 | 8) SLOWER=0.3 MPI_NAME=new nightly ;;
+        11) BROKEN=1 nightly ;;
+        *) nightly ;;
+        esac
+        case $night in
+        6 | 7 | 8)
+            exits 1
+            says "mpi: old -> new"
+            holds '.nights as $n | found("time-regression") | .first_bad_night == $n[5] and .stack_changes[0].new == "new"' history
+            ;;
+        11) exits 1 ;;
+        *)
+            exits 0
+            says "no difference"
+            ;;
+        esac
+    done
+    says "4 nights failed"
+    holds '[.verdicts[5:][] | .[:19]] == [range(3) | "FAILED: time-regres"] + ([range(2) | "OK: no regression a"] | . + ["FAILED: crash", .[0]])' history
+    page=$(sed -n '/small: time by night/,/<\/figure>/p' history/report.html)
+    [[ $(grep -c 'class="failed"' <<<"$page") == 4 && $(grep -c 'class="change"' <<<"$page") == 2 ]]
+    [[ $(grep -c 'class="baseline"' <<<"$page") == 1 && $page == *'class="spread"'* ]]
+    [[ $(wc -l <history/history.csv) == 13 && $(grep -c FAILED history/history.csv) == 4 ]]
+    nights=(history/nights/*)
+    run "$MINISCF" report "${nights[6]}"
+    exits 1
+    says "number 7"
+}
+
+@test "a night whose time is still open gets more launches" {
+    nightly
+    nightly --accept
+    SLOWER=0.05 UNEVEN=1 nightly
+    says "on to 14 launches"
+    SLOWER=0.3 nightly
+    [[ $output != *"more launches"* && $output != *"on to"* ]]
 }

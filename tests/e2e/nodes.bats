@@ -32,6 +32,16 @@ load nodes
     holds 'found("slow-rank") | .hosts == ["beta"] and (.wait_seconds | type) == "number"' local-alpha/out
 }
 
+@test "balance=on gives a slow host less of the halo, with the same digest" {
+    use_nodes
+    mkdir shared
+    PLANT=slow-cpu PLANT_SIZE=5 PLANT_HOST=beta RECORD=shared/even launch 2 workload=halo n=300 steps=10
+    holds 'found("slow-rank") | .hosts == ["beta"] and .balanced_seconds > 0 and .without_seconds > .balanced_seconds' shared/even
+    PLANT=slow-cpu PLANT_SIZE=5 PLANT_HOST=beta RECORD=shared/cut launch 2 workload=halo n=300 steps=10 balance=on
+    holds ".result.digest == $(jq .result.digest shared/even/run.json)" shared/cut
+    holds '[.by_rank[].footprint.steady.arrays] | .[0] > 1.5 * .[1]' shared/cut
+}
+
 @test "nodes with different cores are mixed-nodes, and a variable that reached one node only is ignored" {
     use_nodes
     # shellcheck disable=SC2016

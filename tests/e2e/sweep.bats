@@ -58,6 +58,38 @@ load common
     says "rules=0 ranks=4: does nothing"
 }
 
+@test "a sweep over settings ranks its points, keeps a collective's sizes, and shows a change from fault to pass" {
+    sweep workload=collective max_size=8 steps=1 ranks=2 env.UCX_ANY=a,b,c -o out
+    retime out 'range(7) as $i | .seconds = [2, 1, 0.5][.point] + $i / 100 | .peak_bytes = [1e7, 2e7, 1e6][.point] |
+                .result.usec_by_bytes += {"4": [1, 2, 0.1][.point], "8": [4, 3, 0.1][.point]} |
+                .findings = [select(.point == 2) | {id: "wrong-result", severity: "fault", message: "It is wrong."}]'
+    holds '.rankings[0] | (.fastest | (.label | contains("ANY=b")) and .clear) and (.leanest.label | contains("ANY=a"))'
+    holds '.rankings[0].by_size | (.["4"].label | contains("ANY=a")) and (.["8"].label | contains("ANY=b"))'
+    holds '.points[1].speedup > 1.9'
+    run "$MINISCF" report out
+    says "to wrong-result)"
+    run "$MINISCF" report out --format html
+    says "Time, fastest first"
+    says "Time by message size"
+    [[ $output != *"Scaling against"* ]]
+}
+
+@test "the times of single steps show a slower phase through bursts of load" {
+    sweep n=64 steps=6 -o base
+    cp -r base new
+    for side in base:1 new:1.1; do
+        retime "${side%:*}" "range(7) as \$i | .findings = [] | .phases |= map_values(.seconds = 0.01 | .step_seconds = [range(6) | 0.01]) |
+            .phases[\"scf/solve/eigensolve\"] |= (.step_seconds = [range(5) | ${side#*:} + \$i / 1000] + [1 + \$i] | .seconds = (.step_seconds | add)) |
+            .seconds = .phases[\"scf/solve/eigensolve\"].seconds + 1"
+    done
+    run "$MINISCF" compare base new
+    exits 1
+    says "scf/solve/eigensolve went from"
+    retime new '.phases[] |= del(.step_seconds)'
+    run "$MINISCF" compare base new
+    [[ $status != 1 ]]
+}
+
 @test "compare finds more memory and a changed energy, shows where the memory is, and refuses unlike cases" {
     RECORD=base launch 2 n=64
     RECORD=twin launch 2 n=64

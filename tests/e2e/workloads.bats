@@ -18,6 +18,7 @@ load common
 @test "the halo digest is the same on any number of ranks" {
     for ranks in 1 2 3 4 6; do
         grids $ranks | sed 's/^/workload=halo n=61 levels=2 steps=6 output_every=3 grid=/' >cases
+        echo "workload=halo n=61 levels=2 steps=6 output_every=3 balance=on" >>cases
         run_cases $ranks
     done
     every_outcome '.result.error < 1e-13 and .result.truncation_error < 1e-4'

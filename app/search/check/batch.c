@@ -140,13 +140,18 @@ static void follow_up(Batch *batch, size_t failed, const json_t *finding) {
     *trouble_of(batch, made) += symptom.sign == SIGN_DEATH ? COST_OF_DEATH : 1;
     if (by_operation)
         index_add(&check->failing_operations, operation.s, strlen(operation.s));
+    Origin series = origin; /* the last of a series may only meet the damage that another did */
+    series.routine = "a series of calls";
+    series.op = nullptr;
     Pairs settings = forced_settings(batch, made->routine.s);
     const bool explained =
         fault_count_again(check, &symptom, &origin, &settings) ||
         confirm(batch, &symptom, candidate_of(batch, failed, failed + 1, "none"), &origin) ||
         (settings.count > 0 &&
          confirm(batch, &symptom, candidate_of(batch, failed, failed + 1, made->routine.s), &origin)) ||
-        (failed > 0 && confirm(batch, &symptom, candidate_of(batch, 0, failed + 1, made->routine.s), &origin));
+        (failed > 0 && confirm(batch, &symptom, candidate_of(batch, 0, failed + 1, "none"), &series)) ||
+        (failed > 0 && settings.count > 0 &&
+         confirm(batch, &symptom, candidate_of(batch, 0, failed + 1, made->routine.s), &series));
     bool follows_suspect = false;
     for (size_t i = 0; i < failed; i++)
         follows_suspect |= is_suspect(batch, i);

@@ -39,7 +39,8 @@ typedef struct {
     int64_t numbers, extent; /* in an item, and from one to the next */
     bool derived;
 } Shape;
-enum { SHAPE_UNIT = 12 }; /* numbers that fill whole items of any shape */
+enum { SHAPE_FARTHEST_START = 6 }; /* the greatest lower bound of a shape, in numbers */
+enum { SHAPE_UNIT = 12 };          /* numbers that fill whole items of any shape */
 int64_t type_bytes(const char *type);
 Phrase draw_number_type(Draw *draw);
 Shape draw_shape(Draw *draw, const char *name, const char *type, bool derived);

@@ -59,26 +59,29 @@ static void add_numbers(Text *text, const char *name, const int64_t *numbers, in
         text_add(text, "%s%s%s%lld", i ? "," : " ", i ? "" : name, i ? "" : "=", (long long)numbers[i]);
 }
 
-/* One side of a member's call. `displacements` is NULL where it has one count for all. */
+/* One side of a member's call. `displacements` is NULL where it has one count for all. Where each peer has a
+ * datatype, every second one gets the other side's. */
 static void add_side(const Collective *c, int64_t member, bool sends, const char *displacements, Text *text) {
-    const Shape *shape = sends ? &c->sent : &c->taken;
+    const Shape *const shapes[] = {sends ? &c->sent : &c->taken, sends ? &c->taken : &c->sent};
     const char *side = sends ? "send" : "recv";
     const bool typed = c->name.s[strlen(c->name.s) - 1] == 'w';
     const int64_t peers = !displacements ? 1 : c->name.s[0] == 'N' ? 2 : c->size;
     int64_t *counts = text_calloc(2 * (size_t)peers, sizeof *counts), *starts = counts + peers;
     for (int64_t turn = 0, next = 0; turn < peers; turn++) {
         const int64_t i = c->backwards ? peers - 1 - turn : turn, peer = displacements ? i : c->root;
+        const Shape *shape = shapes[typed && i % 2];
         counts[i] = (sends ? units_between(c, member, peer) : units_between(c, peer, member)) * c->unit /
                     shape->numbers;
-        starts[i] = next * (typed ? shape->extent * c->number_bytes : 1);
-        next += counts[i] + (int64_t)(c->dice % 3);
+        starts[i] = next;
+        next += typed ? (counts[i] * shape->extent + SHAPE_FARTHEST_START) * c->number_bytes
+                      : counts[i] + (int64_t)(c->dice % 3);
     }
     add_numbers(text, phrase_of("%scount%s", side, displacements ? "s" : "").s, counts, peers);
     if (displacements)
         add_numbers(text, displacements, starts, peers);
-    text_add(text, " %stype%s=%s", side, typed ? "s" : "", shape->name.s);
+    text_add(text, " %stype%s=%s", side, typed ? "s" : "", shapes[0]->name.s);
     for (int64_t i = 1; typed && i < peers; i++)
-        text_add(text, ",%s", shape->name.s);
+        text_add(text, ",%s", shapes[i % 2]->name.s);
     free(counts);
 }
 
@@ -116,7 +119,8 @@ static bool reduces(const Collective *c) {
 
 static void choose_data(Collective *c) {
     Draw *draw = c->draw;
-    const bool own_operator = reduces(c) && draw_one_in(draw, 4), unlike = !reduces(c) && draw_one_in(draw, 4);
+    const bool own_operator = reduces(c) && draw_one_in(draw, 4),
+               unlike = !reduces(c) && draw_one_in(draw, strchr(c->name.s, 'w') ? 2 : 4);
     if (reduces(c) && !own_operator)
         draw_operation(draw);
     const Phrase type = draw->made.type.s[0] ? draw->made.type : draw_number_type(draw);

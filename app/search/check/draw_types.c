@@ -105,7 +105,7 @@ Shape draw_shape(Draw *draw, const char *name, const char *type, bool derived) {
         break;
     default:
         draw_line(draw, "%s = MPI_Type_indexed count=1 blocklengths=%lld displacements=%lld oldtype=%s", name,
-                  n, 1 + (long long)draw_below(draw, 6), type);
+                  n, 1 + (long long)draw_below(draw, SHAPE_FARTHEST_START), type);
     }
     draw_line(draw, "MPI_Type_commit datatype=%s", name);
     return shape;

@@ -73,11 +73,11 @@ bool fault_count_again(Check *check, const Symptom *symptom, const Origin *origi
 }
 
 /* A known fault whose own case has passed is not this one. */
-static const Known *known_like(const Check *check, const char *key) {
+static const Known *known_like(const Check *check, const Fault *fault) {
     for (const Known *known = check->known.items; known < check->known.items + check->known.count; known++) {
         const Symptom symptom = {known->id, finding_kind(known->id.s).sign};
-        if (!known->passed && !known->slow &&
-            streq(fault_key(&symptom, known->routine.s, known->op.s, &known->settings).s, key))
+        if (!known->passed && !known->slow && symptom.sign == fault->symptom.sign &&
+            streq(fault_key(&symptom, known->routine.s, known->op.s, &known->settings).s, fault->key.s))
             return known;
     }
     return nullptr;
@@ -103,7 +103,7 @@ void fault_add(Check *check, const Attempt *attempt, const Candidate *candidate,
                      origin->index,
                      pairs_copy(&candidate->settings),
                      .record = phrase_of("fault-%zu", check->fault_count)};
-    fault->known = known_like(check, fault->key.s);
+    fault->known = origin->known ? origin->known : known_like(check, fault);
     fault->is_shrunk = origin->known && strstr(origin->known->path, ".calls");
     note_hit(fault, &symptom, origin);
     char *folder = text_format("%s/%s", check->folder, fault->record.s);
