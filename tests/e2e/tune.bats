@@ -5,13 +5,18 @@ load common
 
 WRONG=$MINISCF_BUILD/tests/corrupt/byte.so
 
-# A wrong MPI_Scan, in the record "out". Under ./faulty it shows unless CURE matches the environment.
+# faulty_launcher LIBRARY SETTING...: ./faulty plants that fault, unless CURE matches the environment.
+faulty_launcher() {
+    printf '%s\n' '#!/bin/sh' "env | grep -v ^CURE= | grep -qE \"\$CURE\" || export ${*:2}" 'ranks=$1 && shift' \
+        "exec $MPIRUN -np \$ranks env LD_PRELOAD=$1 \"\$@\"" >faulty
+    chmod +x faulty
+}
+
+# A wrong MPI_Scan, in the record "out".
 plant_scan() {
     printf '%s\n' "ranks 2" "MPI_Scan count=4 datatype=MPI_DOUBLE op=MPI_SUM comm=world" >my.calls
     WRONG_IF="MPI_Scan:2:>:0" PRELOAD=$WRONG launch 2 workload=replay calls=my.calls
-    printf '%s\n' '#!/bin/sh' 'env | grep -v ^CURE= | grep -qE "$CURE" || export WRONG_IF="MPI_Scan:2:>:0"' \
-        'ranks=$1 && shift' "exec $MPIRUN -np \$ranks env LD_PRELOAD=$WRONG \"\$@\"" >faulty
-    chmod +x faulty
+    faulty_launcher "$WRONG" "'WRONG_IF=MPI_Scan:2:>:0'"
 }
 
 @test "tune refuses a healthy record without a goal, and bad words, and leaves no folder" {
@@ -46,10 +51,11 @@ plant_scan() {
 }
 
 # bats test_tags=long
-@test "tune for memory finds a leaner solver or block, and confirms it in more launches" {
-    launch 2 workload=eigen n=600 block=600 steps=1
-    run "$MINISCF" tune out --for memory -o tuned --launcher "$(launcher)"
+@test "tune for memory finds the lean setting, and confirms it in more launches" {
+    launch 1 workload=eigen n=32 steps=1
+    faulty_launcher "$MINISCF_BUILD/tests/faults/solver.so" PLANT=ballast PLANT_SIZE=2e7
+    CURE="fbox_max=0|FIFO_SIZE=16|I_MPI_SHM=" run "$MINISCF" tune out --for memory -o tuned --launcher "./faulty {ranks}"
     exits 0
-    holds '.cures[0] | .memory_change < -0.03 and .launches >= 5 and (.keys | length > 0)' tuned
+    holds '.cures[0] | .memory_change < -0.2 and .launches >= 5 and (.label | test("fbox_max|FIFO_SIZE|I_MPI_SHM"))' tuned
     [[ $("$MINISCF" report tuned --format html) == *"Memory, leanest first"* ]]
 }

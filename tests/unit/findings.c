@@ -235,6 +235,22 @@ TEST(the_surroundings_give_warnings) {
     start_healthy();
     snprintf(logs[1].head.node.vector_unit, sizeof logs[1].head.node.vector_unit, "avx512");
     assert_findings("blas-kernel warning [1]");
+    start_healthy();
+    logs[0].head.elpa_is_generic = true;
+    assert_findings("blas-kernel warning [0]");
+}
+
+TEST(a_watched_host_that_the_others_wait_for_is_named) {
+    start_healthy();
+    set("watch", "{}");
+    for (int i = 0; i < RANKS; i++) {
+        logs[i].head.work_seconds = 10;
+        logs[i].head.call_count = 1;
+        logs[i].calls[0] = (CallEntry){.name = "MPI_Allreduce", .calls = 1, .seconds = 6};
+    }
+    assert_findings("");
+    logs[1].calls[0].seconds = 1;
+    assert_findings("slow-rank warning [1]");
 }
 
 int main(void) {
@@ -252,6 +268,7 @@ int main(void) {
         cmocka_unit_test(a_rank_is_slow_past_the_threshold_and_fail_on_makes_that_a_fault),
         cmocka_unit_test(a_setting_that_the_library_does_not_know_is_ignored),
         cmocka_unit_test(digests_that_differ_are_not_reproducible),
+        cmocka_unit_test(a_watched_host_that_the_others_wait_for_is_named),
         cmocka_unit_test(the_surroundings_give_warnings)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
