@@ -89,8 +89,9 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
     json_set_alloc_funcs(text_malloc, free);
     const int status = dispatch(argc, argv);
-    /* A run's verdict stands in its record, but a report that was not written out is no report. */
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !streq(argv[1], "run")) {
+    /* A run's verdict stands in its record, but a report that was not written out is no report. A reader
+     * that has closed its pipe has had what it wanted. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && !streq(argv[1], "run")) {
         perror("miniscf: cannot write the output");
         return EXIT_BAD_INPUT;
     }

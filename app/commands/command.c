@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "app/deck/from_calls.h"
+#include "app/deck/shipped.h"
 #include "diag/calls/list_text.h"
 #include "diag/report/report.h"
 #include "kernels/failure.h"
@@ -72,7 +73,7 @@ int command_deck(int count, char **words, Deck *deck) {
         else
             path = words[i];
     }
-    return (path && deck_read(deck, path)) || deck_take_solve(deck);
+    return (path && deck_read(deck, shipped_deck(path))) || deck_take_solve(deck);
 }
 
 int command_count(const char *name, const char *text, int64_t most, int64_t *value) {

@@ -6,4 +6,8 @@
 /* The caller frees it. */
 char *shipped_path(const char *name);
 
+/* `name` itself if that file exists; else the example deck of that name, if there is one. Valid until the next
+ * call. */
+const char *shipped_deck(const char *name);
+
 #endif

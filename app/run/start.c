@@ -1,4 +1,5 @@
 #include "app/commands/command.h"
+#include "app/deck/shipped.h"
 #include "app/run/outcome.h"
 #include "app/run/run.h"
 #include "app/run/supervise.h"
@@ -124,8 +125,9 @@ static double read_command(int count, char **words) {
         if (command_is_assignment(words[i]))
             deck_assign(&deck, words[i]);
     for (int i = 0; i < count; i++)
-        if (!command_is_assignment(words[i]) && stat(words[i], &file) == 0 && S_ISREG(file.st_mode))
-            deck_read(&deck, words[i]);
+        if (!command_is_assignment(words[i]) && stat(shipped_deck(words[i]), &file) == 0 &&
+            S_ISREG(file.st_mode))
+            deck_read(&deck, shipped_deck(words[i]));
     failure_clear();
     return deck.c.hang_timeout;
 }

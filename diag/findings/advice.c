@@ -3,8 +3,12 @@
 static const char RUN_THE_REPLAY[] =
     "Run " WATCH_REPLAY
     ". If the fault shows there too, it is the libraries', and that record proves it without your program.";
+static const char GIVE_WORKSPACE[] =
+    "Run again with workspace=safe. If that passes, the library asks for less workspace than it uses.";
+static const char VARY_THE_CASE[] =
+    "Run again with another solver, BLAS or MPI library, to see which of them the fault follows.";
 static const char VARY_THE_STACK[] =
-    "Run the program on one node, and with another MPI library, to see whether the fault follows.";
+    "Run the program on fewer ranks, and with another MPI library, to see whether the fault follows.";
 
 /* The call at fault may lie inside a routine, which is then what the replay must make. */
 void finding_fit_advice(const Summary *summary, Finding *finding) {
@@ -12,6 +16,8 @@ void finding_fit_advice(const Summary *summary, Finding *finding) {
     if (finding->next == RUN_THE_REPLAY && summary->run.format > 1 && outermost[0] &&
         !routine_is_replayed(outermost))
         finding->next = VARY_THE_STACK;
+    if (finding->next == GIVE_WORKSPACE && finding->phase.s[0] && !strstr(finding->phase.s, "solve"))
+        finding->next = VARY_THE_CASE;
 }
 
 const char *finding_advice(const Summary *summary, const char *id) {
@@ -32,9 +38,5 @@ const char *finding_advice(const Summary *summary, const char *id) {
     if (summary->run.workspace_given)
         return "Run again with workspace=safe lwork=0 lrwork=0 liwork=0. If that passes, the solver was given "
                "too little workspace.";
-    if (summary->run.workspace_queried)
-        return "Run again with workspace=safe. If that passes, the library asks for less workspace than it "
-               "uses.";
-    return "Run again on one rank, and with another solver, BLAS or MPI library, to see which of them the "
-           "fault follows.";
+    return summary->run.workspace_queried ? GIVE_WORKSPACE : VARY_THE_CASE;
 }

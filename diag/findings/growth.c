@@ -71,7 +71,7 @@ static void describe_rise(const Summary *summary, const Cause *cause, Finding *f
     } else {
         text_add(text, "grows by ");
         if (rate.min < 0.9 * rate.max)
-            text_add(text, "%s to ", amount_text(rise->resource, rate.min).s);
+            text_add(text, "between %s and ", amount_text(rise->resource, rate.min).s);
         text_add(text, "%s a %s", amount_text(rise->resource, rate.max).s, rise->by_clock ? "second" : "step");
     }
     text_add(text, " on %s (%s), %s", numbers_as_ranks(&finding->ranks).s,
@@ -175,10 +175,11 @@ static const char *advice_for(const Summary *summary, const Cause *cause) {
                "makers.";
     if (summary->run.watched)
         return finding_advice(summary, "memory-growth");
-    return streq(source, "mpi") ? "Run the same deck on one node, and with another MPI library or transport; "
-                                  "if the growth goes, send both records to the MPI vendor."
-                                : "Run the same deck with another build of that library; if the growth goes, "
-                                  "send both records to its makers.";
+    return streq(source, "mpi")
+               ? "Let tune look for a setting that cures it, and run the same deck with another "
+                 "MPI library; if the growth goes, send both records to the MPI vendor."
+               : "Run the same deck with another build of that library; if the growth goes, "
+                 "send both records to its makers.";
 }
 
 static void add_figures(const Summary *summary, const Cause *cause, Finding *finding) {

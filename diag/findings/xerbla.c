@@ -18,9 +18,10 @@ void rule_xerbla(const Summary *summary, Findings *findings) {
     if (findings->count == 0) {
         Finding *finding = finding_add(findings, "library-error", numbers_of(head->rank));
         finding->call = routine;
-        finding->next =
-            "If the program does not call that routine itself, a driver may have gone on without its "
-            "work. Watch again with --verify.";
+        finding->next = summary->run.verified ? "Every answer that --verify checks was right. See whether the "
+                                                "program uses what that routine should have computed."
+                                              : "If the program does not call that routine itself, a driver "
+                                                "may have gone on without its work. Watch again with --verify.";
     }
     Text *message = &findings->items[0].message;
     text_add(message, "%sScaLAPACK's %s complained on rank %lld that its argument %lld had an illegal value.",

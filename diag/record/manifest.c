@@ -52,6 +52,7 @@ Manifest manifest_of(const Record *record) {
         .is_replay = streq(json_text_at(deck, "workload"), "replay"),
         .workspace_given =
             json_number_at(deck, "lwork") + json_number_at(deck, "lrwork") + json_number_at(deck, "liwork") > 0,
+        .verified = json_is_true(json_object_get(record_watch(record), "verify")),
         .workspace_queried = streq(json_text_at(deck, "workspace"), "queried"),
         .blas_kernel_forced =
             has(json_object_get(json_object_get(json, "stack"), "environment"), "OPENBLAS_CORETYPE"),

@@ -34,7 +34,7 @@ typedef struct {
     bool finished, stopped_early, cut_off;
     bool watched, has_replay; /* its replay.deck repeats something */
     bool is_replay;
-    bool workspace_given, workspace_queried, blas_kernel_forced;
+    bool verified, workspace_given, workspace_queried, blas_kernel_forced;
     Limits limits;
     AgreedFailure failure;
     int64_t ranks_differ, steps_differ; /* the first step whose bits did, or 0 */

@@ -12,7 +12,8 @@ static void print_footprint(const json_t *report, FILE *out) {
     Text text = {};
     if (!steady)
         return;
-    text_add(&text, "%s on all ranks: ", text_bytes(json_number_at(steady, "total")).s);
+    text_add(&text, "%s on all ranks, with shared pages counted once: ",
+             text_bytes(json_number_at(steady, "total")).s);
     if (!json_object_get(report, "watch"))
         text_add(&text, "our arrays %s, workspace %s, other ", text_bytes(json_number_at(steady, "arrays")).s,
                  text_bytes(json_number_at(steady, "workspace")).s);

@@ -59,3 +59,20 @@ load common
         grep -q "\`$key\`" "$ROOT/docs/decks.md" || ! echo "docs/decks.md lacks $key"
     done
 }
+
+@test "an example deck is found by its name from any folder, and a file of that name goes first" {
+    run "$MINISCF" plan water-64 ranks=2
+    says "water-64"
+    echo "workload = halo" >water-64
+    run "$MINISCF" plan water-64 ranks=2
+    says "halo"
+    launch 1 inputs/mixed-nodes.deck n=20 steps=1
+    holds '.deck.workload == "halo"'
+}
+
+@test "a reader that closes its pipe is no failure, and a full disk is" {
+    run bash -c 'trap "" PIPE; exec 3> >(true); wait $!; "$0" --help >&3' "$MINISCF"
+    exits 0
+    run bash -c '"$0" --help >/dev/full' "$MINISCF"
+    exits 2
+}
