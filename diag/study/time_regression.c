@@ -97,6 +97,50 @@ static Slowdown slowdown_of(const json_t *base, const json_t *point, const char 
                : totals;
 }
 
+static bool has_same_blas(const json_t *base, const json_t *point) {
+    const json_t *old = json_object_get(study_example(base), "software"),
+                 *new = json_object_get(study_example(point), "software");
+    return streq(json_text_at(old, "blas"), json_text_at(new, "blas")) &&
+           streq(json_text_at(old, "BLAS kernel"), json_text_at(new, "BLAS kernel")) &&
+           streq(json_text_at(old, "BLAS threads"), json_text_at(new, "BLAS threads"));
+}
+
+/* The median, over the launches and their steps, of one phase's time against another's. */
+static double ratio_between(const json_t *point, const char *phase, const char *other) {
+    const json_t *launches = json_object_get(point, "launches"), *launch;
+    double *ratios = text_calloc(json_array_size(launches) * LOG_TIMED_STEPS, sizeof *ratios);
+    size_t count = 0;
+    JSON_EACH (launches, launch) {
+        for (size_t step = 1; study_completed(launch) && step < LOG_TIMED_STEPS; step++)
+            if (step_seconds(launch, phase, step) > 0 && step_seconds(launch, other, step) > 0)
+                ratios[count++] = step_seconds(launch, phase, step) / step_seconds(launch, other, step);
+    }
+    statistics_sort(ratios, count);
+    const double median = count > 0 ? statistics_median(ratios, count) : NAN;
+    free(ratios);
+    return median;
+}
+
+/* A phase's share also rises when another gets faster. So it must have lost time itself or, on a night when the
+ * machine is faster, have lost against three quarters of the other large phases, taken one by one. */
+static bool is_slower_itself(const json_t *base, const json_t *point, const char *phase) {
+    enum { LEAST_WITNESSES = 3 };
+    if (change_of(base, point, phase, "seconds") >= LEAST_TIME_EFFECT / 2)
+        return true;
+    const json_t *launch = study_example(point), *unused;
+    const char *other;
+    int witnesses = 0, against = 0;
+    json_object_foreach (json_object_get(launch, "phases"), other, unused) {
+        if (streq(other, phase) || !study_is_leaf(launch, other) ||
+            study_median(point, other, "seconds") < 0.01 * study_median(point, nullptr, "seconds"))
+            continue;
+        const double change = ratio_between(point, phase, other) / ratio_between(base, phase, other) - 1;
+        witnesses += isfinite(change) != 0;
+        against += change >= LEAST_TIME_EFFECT / 2;
+    }
+    return has_same_blas(base, point) && witnesses >= LEAST_WITNESSES && 4 * against >= 3 * witnesses;
+}
+
 /* The phase that lost the most time. With an `alpha` above 0, it is among those that also slowed against the
  * rest of their launch. */
 static Slowdown worst_phase(const json_t *base, const json_t *point, double alpha) {
@@ -107,11 +151,13 @@ static Slowdown worst_phase(const json_t *base, const json_t *point, double alph
     json_object_foreach (json_object_get(launch, "phases"), name, unused) {
         if (!study_is_leaf(launch, name) || !(strchr(name, '/') || streq(name, "grid")))
             continue;
-        const Slowdown slowdown = slowdown_of(base, point, name);
+        const double seconds = study_median(point, name, "seconds");
+        Slowdown slowdown = slowdown_of(base, point, name);
+        if (alpha > 0) /* without what the machine's speed explains */
+            slowdown.added = seconds - seconds / (1 + slowdown.relative);
         if (slowdown.added > fmax(worst.added, 0.01 * whole) &&
-            (alpha == 0 || (slowdown.p <= alpha * study_median(point, name, "seconds") / whole &&
-                            slowdown.relative >= LEAST_TIME_EFFECT &&
-                            change_of(base, point, name, "seconds") >= LEAST_TIME_EFFECT / 2)))
+            (alpha == 0 || (slowdown.p <= alpha * seconds / whole && slowdown.relative >= LEAST_TIME_EFFECT &&
+                            is_slower_itself(base, point, name))))
             worst = slowdown;
     }
     return worst;
@@ -143,10 +189,13 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
         return TIME_UNKNOWN;
     Slowdown slowdown = worst_phase(base, point, alpha);
     if (slowdown.phase) {
-        char evidence[80];
-        snprintf(evidence, sizeof evidence, "and %+.1f%% against the rest of its own launch",
-                 100 * slowdown.relative);
-        report_time(base, point, &slowdown, evidence, findings);
+        const Phrase evidence =
+            phrase_of("%s %+.1f%% against the rest of its own launch",
+                      change_of(base, point, slowdown.phase, "seconds") < LEAST_TIME_EFFECT / 2
+                          ? "but the machine was faster, and it is"
+                          : "and",
+                      100 * slowdown.relative);
+        report_time(base, point, &slowdown, evidence.s, findings);
         return TIME_REGRESSION;
     }
     if (after.count < MOST_USEFUL_LAUNCHES && worst_phase(base, point, OPEN_ALPHA).phase)
@@ -161,11 +210,9 @@ TimeVerdict rule_time(const json_t *base, const json_t *point, double alpha, jso
     /* Everything slowed together. With the same BLAS, the calibration measures the machine. */
     const json_t *old = json_object_get(study_example(base), "software"),
                  *new = json_object_get(study_example(point), "software");
-    const bool same_blas = streq(json_text_at(old, "blas"), json_text_at(new, "blas")) &&
-                           streq(json_text_at(old, "BLAS kernel"), json_text_at(new, "BLAS kernel")) &&
-                           streq(json_text_at(old, "BLAS threads"), json_text_at(new, "BLAS threads"));
     if (json_equal(old, new) ||
-        (same_blas && (1 + change) * (1 + change_of(base, point, nullptr, "gflops")) < 1 + LEAST_TIME_EFFECT))
+        (has_same_blas(base, point) &&
+         (1 + change) * (1 + change_of(base, point, nullptr, "gflops")) < 1 + LEAST_TIME_EFFECT))
         return TIME_SLOWER_MACHINE;
     slowdown = worst_phase(base, point, 0);
     slowdown.p = p;

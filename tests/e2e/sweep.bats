@@ -85,6 +85,14 @@ load common
     run "$MINISCF" compare base new
     exits 1
     says "scf/solve/eigensolve went from"
+    cp -r new fast
+    retime fast '.seconds *= 0.7 | .phases[] |= (.seconds = ([.seconds, 0.5] | max) * 0.7 | .step_seconds[] *= 0.7)'
+    run "$MINISCF" compare base fast
+    says "the machine was faster"
+    cp -r base better
+    retime better '.phases[].seconds |= ([., 0.5] | max) | .phases["scf/density"].step_seconds[] = 1e-6 | .phases["scf/mix"].step_seconds[] = 1e-6'
+    run "$MINISCF" compare base better
+    [[ $output != *"eigensolve went"* ]]
     retime new '.phases[] |= del(.step_seconds)'
     run "$MINISCF" compare base new
     [[ $status != 1 ]]
