@@ -29,9 +29,9 @@ Numbers case_placement(const Record *record) {
     for (const Rank *rank = record->ranks; rank < record->ranks + record->rank_count; rank++) {
         const NodeInfo *node = &rank->head->node;
         const uint32_t host = index_add(&hosts, node->host, strlen(node->host));
-        if (host == open.count)
+        if (host >= open.count)
             numbers_add(&open, -1);
-        if (open.items[host] < 0) {
+        if (counts.count == 0 || open.items[host] < 0) {
             open.items[host] = (int64_t)counts.count;
             numbers_add(&counts, 0);
         }

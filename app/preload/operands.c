@@ -14,6 +14,7 @@ static MPI_Comm elpa_lines[2];
 static const Word *words_of(const Operands *call, const char *name) {
     const Signature *signature = &call->frame->tracked->signature;
     const int at = signature_find(signature, name);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a routine with arguments has words
     return at < 0 ? nullptr : call->frame->words + signature->words[at];
 }
 

@@ -120,6 +120,7 @@ static Wait offer_message(Matching *matching, const Membership *membership, Enve
 static Wait offer_collective(Matching *matching, Membership *membership, bool nonblocking) {
     if (!membership)
         return (Wait){WAITS_NOT};
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a membership has its scope
     matching->scopes[membership->scope].arrivals[nonblocking]++;
     return (Wait){nonblocking ? WAITS_FOR_ALL_STARTED : WAITS_FOR_ALL, membership->scope,
                   ++membership->collectives[nonblocking]};

@@ -10,6 +10,7 @@ extern const char finding_warnings[];
 /* How a program of plain calls tells that a fault is there. */
 typedef enum { SIGN_NONE, SIGN_ANSWER, SIGN_DEATH, SIGN_ERROR, SIGN_GROWTH, SIGN_TIME } Sign;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's columns
 typedef struct {
     const char *id;
     Rule *rule; /* NULL where another's rule, or a study's, finds it */

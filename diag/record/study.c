@@ -102,6 +102,15 @@ static bool has_ended(const json_t *report) {
     return true;
 }
 
+double study_table_seconds(const json_t *report) {
+    const json_t *row;
+    double microseconds = 0;
+    JSON_EACH (json_object_get(json_object_get(report, "result"), "table"), row) {
+        microseconds += json_number_at(row, "t_avg_usec");
+    }
+    return 1e-6 * microseconds;
+}
+
 json_t *study_launch(const json_t *report) {
     json_t *phases = json_object(), *result = json_object(), *findings = json_array(),
            *software = json_object(), *machine = json_object(), *item;
@@ -141,15 +150,16 @@ json_t *study_launch(const json_t *report) {
         gflops += json_number_at(item, "gflops") / json_number_at(report, "ranks");
     }
     describe_stack(report, software, machine);
-    return json_pack(
-        "{s:s, s:f, s:f, s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:O*, s:O*, s:O*, s:b}", "status",
-        json_text_at(report, "status"), "seconds", json_number_at(report, "seconds"), "peak_bytes", peak,
-        "gflops", gflops, "nodes", (json_int_t)json_array_size(json_object_get(report, "nodes")), "phases",
-        phases, "result", result, "findings", findings, "software", software, "machine", machine, "footprint",
-        json_object_get(json_object_get(report, "footprint"), "steady"), "memory_owners",
-        json_object_get(report, "memory_owners"), "fingerprint", json_object_get(report, "fingerprint"),
-        "completed",
-        json_text_at(report, "summary")[0] && !json_object_get(report, "stopped_by") && has_ended(report));
+    return json_pack("{s:f, s:s, s:f, s:f, s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:O*, s:O*, s:O*, s:b}",
+                     "table_seconds", study_table_seconds(report), "status", json_text_at(report, "status"),
+                     "seconds", json_number_at(report, "seconds"), "peak_bytes", peak, "gflops", gflops,
+                     "nodes", (json_int_t)json_array_size(json_object_get(report, "nodes")), "phases", phases,
+                     "result", result, "findings", findings, "software", software, "machine", machine,
+                     "footprint", json_object_get(json_object_get(report, "footprint"), "steady"),
+                     "memory_owners", json_object_get(report, "memory_owners"), "fingerprint",
+                     json_object_get(report, "fingerprint"), "completed",
+                     json_text_at(report, "summary")[0] && !json_object_get(report, "stopped_by") &&
+                         has_ended(report));
 }
 
 bool study_lost(const json_t *launch) {

@@ -19,6 +19,9 @@ json_t *study_read_sweep(const char *folder, Text *error);
 /* A new reference: what a study keeps of a run's report. */
 json_t *study_launch(const json_t *report);
 
+/* The sum of a collective's own times, which leave out the checking of its contents; 0 for other workloads. */
+double study_table_seconds(const json_t *report);
+
 /* The numbers that a point's completed launches have for one quantity. */
 typedef struct {
     double *values; /* ascending; free it */

@@ -91,7 +91,12 @@ static void print_sweep_charts(const json_t *report, FILE *out) {
     chart_print_lines(&(Chart){"Time by message size", "bytes", "microseconds", true}, sizes, out);
     if (ranks_vary)
         return print_scaling_charts(report, out);
-    print_ranked(&(Chart){"Time, fastest first", "seconds, median over launches"}, points, "seconds", 1, out);
+    if (json_number_at(json_array_get(points, 0), "table_seconds") > 0)
+        print_ranked(&(Chart){"Time, fastest first", "microseconds, summed over the sizes"}, points,
+                     "table_seconds", 1e-6, out);
+    else
+        print_ranked(&(Chart){"Time, fastest first", "seconds, median over launches"}, points, "seconds", 1,
+                     out);
     print_ranked(&(Chart){"Memory, leanest first", "peak MiB of the fullest rank"}, points, "peak_bytes", MIB,
                  out);
 }

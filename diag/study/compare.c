@@ -166,8 +166,7 @@ json_t *compare_report(const json_t *base, const json_t *new, Text *error) {
         [TIME_FASTER] = "OK: faster, with no regression in memory or results",
         [TIME_SLOWER_MACHINE] =
             "OK: every phase is slower alike, which points to the machine and not the stack",
-        [TIME_OPEN] = "INCONCLUSIVE: a phase may be slower; more launches will tell (repeat the sweep with a "
-                      "higher --repeat)",
+        [TIME_OPEN] = "INCONCLUSIVE: a phase may be slower; sweep again with a higher --repeat",
         [TIME_UNKNOWN] = "INCONCLUSIVE: nothing else regressed, but time needs more launches (--repeat 7)",
         [TIME_REGRESSION] = ""};
     json_t *report =

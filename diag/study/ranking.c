@@ -33,10 +33,12 @@ static json_t *best_json(const json_t *group, const char *key) {
         }
     }
     const double least = study_median(best, nullptr, key), second = study_median(next, nullptr, key);
-    const bool clear = streq(key, "seconds") ? study_p_higher(best, next, nullptr, key) <= TIME_ALPHA
-                                             : memory_rose(least, second);
-    return json_pack("{s:s, s:f, s:s, s:o, s:b}", "label", json_text_at(best, "label"), key, least, "next",
-                     json_text_at(next, "label"), "lead", number_json(1 - least / second), "clear", clear);
+    const bool is_time = !streq(key, "peak_bytes");
+    const bool clear =
+        is_time ? study_p_higher(best, next, nullptr, key) <= TIME_ALPHA : memory_rose(least, second);
+    return json_pack("{s:s, s:f, s:s, s:o, s:b}", "label", json_text_at(best, "label"),
+                     is_time ? "seconds" : key, least, "next", json_text_at(next, "label"), "lead",
+                     number_json(1 - least / second), "clear", clear);
 }
 
 static const json_t *sizes_of(const json_t *launch) {
@@ -93,10 +95,12 @@ json_t *study_rankings(const json_t *study) {
         json_array_append(group, point);
     }
     JSON_EACH (groups, group) {
+        const char *time =
+            study_median(json_array_get(group, 0), nullptr, "table_seconds") > 0 ? "table_seconds" : "seconds";
         if (json_array_size(group) > 1)
-            json_array_append_new(rankings, json_pack("{s:o, s:o, s:o}", "fastest", best_json(group, "seconds"),
-                                                      "leanest", best_json(group, "peak_bytes"), "by_size",
-                                                      winners_by_size(group)));
+            json_array_append_new(rankings,
+                                  json_pack("{s:o, s:o, s:o}", "fastest", best_json(group, time), "leanest",
+                                            best_json(group, "peak_bytes"), "by_size", winners_by_size(group)));
     }
     json_decref(groups);
     return rankings;

@@ -22,7 +22,7 @@ void rule_memory(const json_t *base, const json_t *point, json_t *findings) {
             phase = name;
     }
     const StudyFinding finding = {"memory-regression", phase,
-                                  .next = "The footprint below says whose memory it is."};
+                                  .next = "In the report of compare, the footprint says whose memory it is."};
     json_t *added = study_finding_add(
         findings, finding, "At %s, the fullest rank's peak went from %s to %s (%+.1f%%)%s%s.",
         json_text_at(point, "label"), text_bytes(before).s, text_bytes(after).s, 100 * (after / before - 1),

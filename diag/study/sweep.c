@@ -128,6 +128,7 @@ static json_t *point_json(const json_t *study, const json_t *point) {
     free(times.values);
     if (example) {
         json_object_update_new(row, scaling_json(study, base, point, nullptr));
+        json_object_set_new(row, "table_seconds", number_json(study_median(point, nullptr, "table_seconds")));
         json_object_set_new(row, "usec_by_bytes", study_times_by_size(point));
         json_object_set(row, "memory_owners", json_object_get(example, "memory_owners"));
         json_object_set_new(row, "ranks_per_node",

@@ -20,7 +20,8 @@ static const json_t *software_at(const json_t *summaries, size_t night) {
 }
 
 /* A night was bad if it failed with this finding, or if its figure is nearer to the newest night's than to the
- * baseline's. On the newest night's changed stack, a quarter of the way is enough. */
+ * baseline's. On the newest night's changed stack, a quarter of the way is enough. One that passed on another
+ * stack was not. */
 static bool was_bad(const History *history, const json_t *summaries, size_t night, const json_t *finding,
                     const char *key) {
     const char *label = json_text_at(finding, "point"),
@@ -33,6 +34,8 @@ static bool was_bad(const History *history, const json_t *summaries, size_t nigh
     const bool on_new_stack =
         json_equal(software_at(summaries, night), software_at(summaries, last)) &&
         !json_equal(software_at(summaries, night), software_at(summaries, history->baseline));
+    if (starts_with(verdict, "OK") && !json_equal(software_at(summaries, night), software_at(summaries, last)))
+        return false;
     return way > (on_new_stack ? 0.25 : 0.5) || (way > 0 && strstr(verdict, json_text_at(finding, "id")));
 }
 

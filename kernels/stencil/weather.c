@@ -93,7 +93,8 @@ static void sound(const Weather *w, int update_pressure) {
 /* A step's mix of work. The first pass only touches the pages. */
 double weather_speed(const Weather *w) {
     static const double LEAST_SECONDS = 0.1;
-    double start = phase_clock(), passes = -1;
+    double start = phase_clock();
+    int passes = -1;
     for (; passes < 1 || phase_clock() - start < LEAST_SECONDS; passes++) {
         start = passes == 0 ? phase_clock() : start;
         advect(w, w->tracers, 1, w->stages);

@@ -131,7 +131,7 @@ void dense_combine(float a, const Matrix *x, float b, Matrix *y) {
 /* The real part of the diagonal entry in local column j, or NULL if another rank has it. */
 static float *diagonal_entry(const Matrix *a, int64_t j) {
     const int64_t col = matrix_col(a, j), i = matrix_rows_before(a, col);
-    return i < a->rows && matrix_row(a, i) == col
+    return a->data && i < a->rows && matrix_row(a, i) == col
                ? (float *)a->data + (j * a->rows + i) * a->layout.scalar->width
                : nullptr;
 }

@@ -60,7 +60,7 @@ load common
 
 @test "a sweep over settings ranks its points, keeps a collective's sizes, and shows a change from fault to pass" {
     sweep workload=collective max_size=8 steps=1 ranks=2 env.UCX_ANY=a,b,c -o out
-    retime out 'range(7) as $i | .seconds = [2, 1, 0.5][.point] + $i / 100 | .peak_bytes = [1e7, 2e7, 1e6][.point] |
+    retime out 'range(7) as $i | .seconds = [2, 1, 0.5][.point] + $i / 100 | .table_seconds = .seconds | .peak_bytes = [1e7, 2e7, 1e6][.point] |
                 .result.usec_by_bytes += {"4": [1, 2, 0.1][.point], "8": [4, 3, 0.1][.point]} |
                 .findings = [select(.point == 2) | {id: "wrong-result", severity: "fault", message: "It is wrong."}]'
     holds '.rankings[0] | (.fastest | (.label | contains("ANY=b")) and .clear) and (.leanest.label | contains("ANY=a"))'

@@ -52,7 +52,8 @@ static void say_fill(const Check *c, const char *lead, const char *buffer, const
         text_add(&text, side->displacements.count ? " + " : " + %s * ", whose);
         add_item(c, ARG_COUNTS, side->displacements.count ? side->displacements : side->counts,
                  side->displacements.count > 0, whose, &text);
-        text_add(&text, side->type_each ? "" : " * extent(%s)", type.data);
+        if (!side->type_each)
+            text_add(&text, " * extent(%s)", type.data);
     }
     text_add(&text, ", ");
     add_item(c, ARG_COUNTS, side->counts, side->count_each, whose, &text);

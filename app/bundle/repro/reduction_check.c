@@ -108,7 +108,9 @@ static void add_own_part(const Call *call, const char *me, Text *count, Text *fi
         return;
     }
     text_add(count, "%lld", (long long)side_count(&side, 0));
-    text_add(first, pattern_of(call) == PATTERN_REDUCE_SCATTER ? "%s * %s + " : "", me, count->data);
+    text_add(first, "%s", "");
+    if (pattern_of(call) == PATTERN_REDUCE_SCATTER)
+        text_add(first, "%s * %s + ", me, count->data);
 }
 
 char *typed_reduction_check(Printer *printer, const Buffers *buffers, const char *me) {

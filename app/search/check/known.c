@@ -41,8 +41,7 @@ static int read_line(const Lines *lines, char *line, KnownFaults *known) {
         return 0;
     }
     const char *name = lines_trim(strsep(&line, "="));
-    return (!line || known->count == 0 ||
-            !set_field(&known->items[known->count - 1], name, lines_trim(line))) &&
+    return (!line || !known->items || !set_field(&known->items[known->count - 1], name, lines_trim(line))) &&
            lines_fail(lines, "expected [FILE], and then ranks, finding, what, seen, report, settings, launches "
                              "or slow = its value");
 }

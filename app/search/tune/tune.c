@@ -44,14 +44,8 @@ static void add_sample(Sample *sample, double value) {
     statistics_sort(sample->values, sample->count);
 }
 
-/* A collective's own times leave out the checking of its contents. */
 static double seconds_of(const json_t *report) {
-    const json_t *table = json_object_get(json_object_get(report, "result"), "table"), *row;
-    double microseconds = 0;
-    JSON_EACH (table, row) {
-        microseconds += json_number_at(row, "t_avg_usec");
-    }
-    return microseconds > 0 ? 1e-6 * microseconds : json_number_at(report, "seconds");
+    return study_table_seconds(report) > 0 ? study_table_seconds(report) : json_number_at(report, "seconds");
 }
 
 static double sum_of_peaks(const json_t *report) {
