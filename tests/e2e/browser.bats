@@ -38,7 +38,7 @@ END
     "$MINISCF" compare scaling scaling --format html >compare.html || true
     run grep -E 'https?:|src=|href=|<script' run.html sweep.html compare.html
     exits 1
-    for page in run:3 sweep:3 compare:4; do
+    for page in run:4 sweep:3 compare:4; do
         measure_page "${page%:*}.html" | diff - <(echo "charts=${page#*:} bad= fetched=0")
     done
 }

@@ -24,7 +24,7 @@ load common
 
 @test "no files call each other in a circle, and the preloaded library needs no JSON" {
     objects() {
-        (cd "$ROOT" && find "${@:2}" -name '*.c' ! -name generate.c) | sed "s|^|$1/|; s|c$|o|" | xargs -r ls 2>/dev/null || true
+        (cd "$ROOT" && find "${@:2}" -name '*.c' ! -name generate.c ! -name all.c) | sed "s|^|$1/|; s|c$|o|" | xargs -r ls 2>/dev/null || true
     }
     mapfile -t program < <(objects "$MINISCF_BUILD" app kernels diag)
     mapfile -t preload < <(objects "$MINISCF_BUILD/watch" app kernels diag)

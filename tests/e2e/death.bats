@@ -60,6 +60,7 @@ teardown() {
     exits 0
 }
 
+# bats test_tags=long
 @test "a solve that computes for longer than its size can explain is a hang" {
     PLANT=spin PLANT_RANK=1 launch 2 n=10 hang_timeout=0.3s
     died
@@ -114,6 +115,7 @@ teardown() {
     holds 'found("crash") | (.routine | endswith("pdgemr2d")) and (.next | contains("2 GiB"))'
 }
 
+# bats test_tags=long
 @test "ScaLAPACK of the other MPI family is mixed-mpi, before any BLACS call" {
     other=$(find /usr/lib -name "libscalapack-$([[ $OPEN_MPI ]] && echo mpich || echo openmpi).so.*" | head -n 1)
     [[ $other ]] || skip "only one MPI family is installed"

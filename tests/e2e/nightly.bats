@@ -101,6 +101,7 @@ nightly() {
     cmp junit.xml history/junit.xml
 }
 
+# bats test_tags=long
 @test "twelve nights: a regression, its recovery and a new fault, in each night's words and on the page" {
     local nights page
     nightly

@@ -113,6 +113,7 @@ nothing_leaves() {
     grep -qx 'export FI_PROVIDER=zork' vendor/run.sh
 }
 
+# bats test_tags=long
 @test "miniscf's own messages come through whole" {
     for words in "wrong-entry n=8" "huge-pivot n=8" "info n=8" "mpi-error n=64" "none n=8 max_steps=2" "wrong-gatherv workload=halo n=24" \
         "spin n=2 hang_timeout=0.1s" "none n=9 solver=warm" "none workload=setup" "none workload=collective max_size=16"; do

@@ -31,6 +31,7 @@ load common
     holds '.result.energy | near(-5.378046554; 1e-7)'
 }
 
+# bats test_tags=long
 @test "property: every n from 1 to 250 is right, and the same, on random blocks and grids" {
     local seed=2027
     for n in $(seq 250); do

@@ -79,6 +79,7 @@ fortran() {
 }
 
 # miniscf itself is the program here: what watch finds must be the deck that it was given.
+# bats test_tags=long
 @test "any solve comes back as its own deck, passes --verify, and is saved with its eigenvalues (seeded)" {
     # shellcheck disable=SC2034 # pick reads seed
     local seed=8 solvers=(evd evr evx ev gvx) ranks scalar triangle grid route problem

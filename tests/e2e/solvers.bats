@@ -14,6 +14,7 @@ load common
     every_outcome '(.result.energy + 46.469245161 | fabs) < 1e-7'
 }
 
+# bats test_tags=long
 @test "property: every solver finds known spectra on random sizes, subsets, triangles and grids" {
     local seed=${SEED:-3}
     for ranks in 1 2 3 4 6; do

@@ -122,6 +122,7 @@ load common
     says "unlike cases"
 }
 
+# bats test_tags=long
 @test "compare places a slower eigensolver, and passes the same sweep" {
     sweep n=150 steps=4 --repeat 5 -o base
     PLANT=slow-solver PLANT_SIZE=20 sweep n=150 steps=4 --repeat 5 -o slow
@@ -162,6 +163,7 @@ load common
     [[ -e out/runs/1-6.log ]]
 }
 
+# bats test_tags=long
 @test "compare is inconclusive when the new side lacks a point, and Extra-P gets every call path at every coordinate" {
     sweep n=8,9 block=2,3 solver=evd,gvx -o base
     retime base 'range(7) as $i | .'
@@ -178,6 +180,7 @@ load common
     grep -q '2 of 8 points are left out' note
 }
 
+# bats test_tags=long
 @test "property: whatever stands in a field of a sweep's files, every format prints or refuses" {
     local seed=${SEED:-6} status
     sweep n=8 ranks=1,2 -o model

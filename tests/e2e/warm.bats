@@ -17,6 +17,7 @@ warm_matches_evd() {
     every_outcome '(.case | test("water.*warm") | not) or (.result | .diagonalisations == 1 and .double_diagonalisations == 0)'
 }
 
+# bats test_tags=long
 @test "property: warm matches evd on random sizes, blocks and grids" {
     local seed=17
     for ranks in 1 2 3 4 6; do

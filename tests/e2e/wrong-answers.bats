@@ -38,6 +38,7 @@ rightly_blamed() {
     true_of '.failure? == null or (.failure.call as $call | .case | startswith("CORRUPT=" + $call + ","))' outcomes
 }
 
+# bats test_tags=long
 @test "property: an error in any routine of the eigensolver's route is caught and named, or is harmless" {
     local seed=${SEED:-11} routine words
     local routes=("pdgemr2d pzgemr2d 3 redistribute=on column_block=3" "pdpotrf pzpotrf 2" "pdsyngst pzhengst 2" "pdsygst pzhegst 2 reduction=gst"
@@ -63,6 +64,7 @@ rightly_blamed() {
     rightly_blamed
 }
 
+# bats test_tags=long
 @test "property: an error in any routine of the warm solver or a linear solve is caught, or is harmless" {
     local seed=${SEED:-12} words
     for ranks in 1 2; do

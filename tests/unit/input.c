@@ -56,8 +56,9 @@ TEST(xyz_layouts_give_the_same_ion) {
         "2\nhydroxide, Charge: -1, multiplicity 1\nO 8.0 0 0 0\nH 1.0 0.5 0 0.8\n",
         "2\nCHARGE = -1.0 energy=-4.2\nO 0 0 0 -1.2 7\nH 0.5 0 0.8 0.2 7\n",
         "2\nProperties=id:I:1:species:S:1:charge:R:1:pos:R:3 charge=-1\n1 O -1.2 0 0 0\n2 H 0.2 0.5 0 0.8\n",
-        ("2\nLattice=\"9 0 0 0 9 0 0 0 9\" properties=\"pos:R:3:Z:I:1\" pbc=\"F F F\" total_charge=-1\n0 0 0 "
-         "8\n0.5 0 0.8 1\n"),
+        // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
+        "2\nLattice=\"9 0 0 0 9 0 0 0 9\" properties=\"pos:R:3:Z:I:1\" pbc=\"F F F\" total_charge=-1\n0 0 0 "
+        "8\n0.5 0 0.8 1\n", // NOLINT(clang-diagnostic-string-concatenation)
         "2 bohr\ncharge -1\nO 0 0 0\nH 0.944863062312885 0 1.511780899700616\n",
         "2\ncharge=-1 units=Bohr\nO 0 0 0\nH 0.944863062312885 0 1.511780899700616\n",
         "2\ncharge=-1 from bohr, units=angstrom\nO 0 0 0\nH 0.5 0 0.8\n"};

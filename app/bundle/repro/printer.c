@@ -145,3 +145,23 @@ Phrase number_word(double complex number) {
         return real_word(creal(number));
     return phrase_of("%s + %s * I", real_word(creal(number)).s, real_word(cimag(number)).s);
 }
+
+void add_array(Printer *printer, const Argument *argument, Value value, Text *text) {
+    const bool of_types = argument->kind == ARG_DATATYPES, of_triples = argument->detail == LENGTH_TRIPLES;
+    if (value.count == 0)
+        return text_add(text, of_triples                        ? "NULL"
+                              : of_types                        ? "(MPI_Datatype[]){MPI_BYTE}"
+                              : argument->kind == ARG_ADDRESSES ? "(MPI_Aint[]){0}"
+                                                                : "(int[]){0}");
+    text_add(text, "(%s){",
+             of_types                          ? "MPI_Datatype[]"
+             : argument->kind == ARG_ADDRESSES ? "MPI_Aint[]"
+             : of_triples                      ? "int[][3]"
+                                               : "int[]");
+    for (int64_t i = 0; i < value.count; i++)
+        text_add(text, "%s%s%s%s", i ? ", " : "", of_triples && i % 3 == 0 ? "{" : "",
+                 of_types ? handle_word(printer, HANDLE_TYPE, value.items[i]).s
+                          : phrase_of("%lld", (long long)value.items[i]).s,
+                 of_triples && i % 3 == 2 ? "}" : "");
+    text_add(text, "}");
+}

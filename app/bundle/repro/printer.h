@@ -70,10 +70,10 @@ TypeBounds bounds_of(const Printer *printer, int64_t type);
 Buffers buffers_of_call(const Printer *printer, bool checked);
 const char *buffer_use(Printer *printer, const Phrase *name, double bytes);
 void buffers_declare(const Printer *printer, Text *out);
+void add_array(Printer *printer, const Argument *argument, Value value, Text *text);
 
 /* mpi_call.c and mpi_check.c. The check's first part is said, and the part after the call is returned. */
 void print_mpi_call(Printer *printer);
-void add_array(Printer *printer, const Argument *argument, Value value, Text *text);
 char *typed_reduction_check(Printer *printer, const Buffers *buffers, const char *me); /* reduction_check.c */
 bool mpi_is_checked(const Printer *printer);
 char *mpi_check(Printer *printer, const Buffers *buffers);

@@ -3,9 +3,14 @@
 #include "app/search/check/check.h"
 #include "app/search/launch.h"
 #include "diag/probe/phase.h"
+#include "kernels/failure.h"
 
 #include <math.h>
 #include <unistd.h>
+
+double check_time_left(const Check *check) {
+    return launch_interrupted() || failure.id[0] ? 0 : check->started + check->budget - phase_clock();
+}
 
 /* Growth that a check's own list could cause, or that may be warm-up, accuses no library. */
 static const json_t *first_fault(const json_t *report) {

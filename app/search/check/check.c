@@ -11,10 +11,6 @@
 
 static const double LONG_BUDGET = 600, MOST_FOR_SHRINKING = 0.4, MOST_FOR_KNOWN = 0.3, PROGRESS_SECONDS = 10;
 
-double check_time_left(const Check *check) {
-    return launch_interrupted() || failure.id[0] ? 0 : check->started + check->budget - phase_clock();
-}
-
 static void save(const Check *check) {
     Text error = {};
     if (!check_save(check, &error))

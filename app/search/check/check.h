@@ -67,9 +67,10 @@ int check_run(Check *check);
 void check_free(Check *check);
 
 /* check.c */
-double check_time_left(const Check *check);
 
 /* attempt.c */
+double check_time_left(const Check *check);
+
 typedef struct {
     json_t *report; /* NULL if the launch left no record */
     char *folder;
