@@ -204,7 +204,7 @@ bench: test-programs
 
 C_FILES = $(shell find app kernels diag tests -name '*.[ch]')
 SCRIPTS = .ci/run $(shell grep -rlE '^$(HASH)(!.*(sh|bats)| shellcheck shell=)' app scripts tests)
-lint: $(BUILD)/build_info.h
+lint: $(BUILD)/build_info.h $(BUILD)/technical_words.txt $(BUILD)/own_words.txt
 	clang-format-22 --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 	@! grep -nE '^ +(! |(exits|says|holds|true_of|died|refuses|every_outcome) .*&& (exits|says|holds|\[\[|\(\())' tests/e2e/*.bats || \
