@@ -222,7 +222,9 @@ static void report_cause(const Summary *summary, const Cause *cause, Findings *f
             numbers_add(&finding->ranks, summary->record->ranks[i].head->rank);
     finding_locate(finding, rise->owner ? rank_phase_name(rise->rank, rise->owner->phase) : nullptr,
                    cause->blame.call.s);
-    finding->warning = rise->shape == GROWTH_UNDECIDED;
+    /* A program that crashed while it was setting up never came to the level that would clear it. */
+    finding->warning = rise->shape == GROWTH_UNDECIDED || (rise->shape == GROWTH_BURSTS && rise->by_clock &&
+                                                           streq(findings->items[0].id, "crash"));
     finding->next = advice_for(summary, cause);
     if (rise->owner && rise->owner->backtrace[0])
         finding->at.backtrace = rise->owner->backtrace;

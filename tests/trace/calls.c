@@ -4,6 +4,7 @@
 #include "tests/faults/plant.h"
 
 #include <ctype.h>
+#include <link.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -96,11 +97,21 @@ __attribute__((constructor)) static void announce(void) {
         dprintf(STDOUT_FILENO, "the tracer is loaded\n");
 }
 
+/* Python loads its ScaLAPACK where RTLD_NEXT does not look. */
+static void *find_real(const char *symbol) {
+    void *real = dlsym(RTLD_NEXT, symbol);
+    for (const struct link_map *file = _r_debug.r_map; file && !real; file = file->l_next)
+        if (strstr(file->l_name, "scalapack"))
+            real = dlsym(dlopen(file->l_name, RTLD_LAZY | RTLD_NOLOAD), symbol);
+    return real;
+}
+
 #define WRAP(wrapper, symbol, name, kinds, is_solver)                                                          \
     long wrapper(WORDS) __asm__(symbol);                                                                       \
     long wrapper(WORDS) {                                                                                      \
         static long (*real)(WORDS);                                                                            \
-        FIND_REAL(real, symbol);                                                                               \
+        if (!real)                                                                                             \
+            *(void **)&real = find_real(symbol);                                                               \
         const bool traced = is_traced(name, is_solver);                                                        \
         if (traced && depth++ == 0)                                                                            \
             trace(name, kinds, (Word[]){ARGUMENTS});                                                           \

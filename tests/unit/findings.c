@@ -154,6 +154,17 @@ TEST(a_steady_rise_is_growth_and_one_jump_is_a_warning_if_it_is_large_and_late) 
     assert_findings("");
 }
 
+TEST(bursts_before_a_crash_may_be_the_set_up) {
+    OwnerEntry *owner = start_leaking(PARTY_LIBRARY, nullptr);
+    set("watch", "{}");
+    logs[1].head.samples_by_clock = true;
+    for (int64_t step = 0; step < STEPS; step++)
+        owner->bytes[step] = step / 7 * (64 << 20);
+    assert_findings("memory-growth fault [1]");
+    logs[1].head.exit.state = RANK_CRASHED;
+    assert_findings("crash fault [1]memory-growth warning [1]");
+}
+
 TEST(growth_is_blamed_on_evidence_alone) {
     start_leaking(PARTY_PROGRAM, "MPI_Allreduce");
     assert_source("application");
@@ -261,6 +272,7 @@ int main(void) {
         cmocka_unit_test(a_log_that_was_cut_off_still_shows_a_standstill),
         cmocka_unit_test(a_complaint_of_scalapack_is_a_fault_only_under_watch),
         cmocka_unit_test(a_steady_rise_is_growth_and_one_jump_is_a_warning_if_it_is_large_and_late),
+        cmocka_unit_test(bursts_before_a_crash_may_be_the_set_up),
         cmocka_unit_test(growth_is_blamed_on_evidence_alone),
         cmocka_unit_test(handles_that_are_never_freed_are_their_makers),
         cmocka_unit_test(the_memory_limit_names_the_ranks_that_reached_it),
